@@ -78,7 +78,8 @@ class History:
     def _add_to_totals(self, graded: Graded, earned: float, now: datetime) -> None:
         execute, skill = self.database.execute, graded.question.template
         rows = execute("SELECT attempts, accuracy, card FROM skills WHERE skill = ?", skill)
-        memory = (self._memory(*rows[0]) if rows else Memory()).after(earned, now)
+        memory = self._memory(*rows[0]) if rows else Memory()
+        memory = memory.after(earned, now, partial=graded.verdict == "partial")
         execute(
             "REPLACE INTO skills VALUES (?, ?, ?, ?)", skill, memory.attempts, memory.accuracy, memory.card.to_json()
         )

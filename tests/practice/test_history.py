@@ -3,6 +3,7 @@ import sqlite3
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -121,3 +122,21 @@ def test_a_damaged_or_newer_database_is_named_and_left_alone(damage, said, comma
     before = database_path().read_bytes()
     assert said in run(command, input="1\n", status=1).stderr
     assert database_path().read_bytes() == before
+
+
+@pytest.mark.parametrize("ticked", ["A", "AB"])
+def test_a_partly_right_msq_is_no_pass(ticked):
+    question = sample("kl", "msq").model_copy(update={"key": "A,B,C", "mistakes": ()})
+    now = datetime(2027, 1, 4, tzinfo=UTC)
+    for typed in ("ABC", "ABC", ticked):
+        with open_history(lambda now=now: now) as history:
+            history.record(grade(question, typed, "partial"), "paper")
+            memory = history.memories()["kl"]
+        answered, now = now, memory.card.due
+    assert memory.is_unsettled
+    assert memory.card.due - answered < timedelta(days=1)
+
+
+def test_a_dash_skips_in_practice():
+    shown = run("practice --template kl --type nat -n 1", input="-\n").stdout
+    assert ("Skipped" in shown, "Key" in shown, attempts()) == (True, False, 0)

@@ -67,3 +67,23 @@ def test_a_hinted_answer_counts_for_less():
     assert unaided.mastery(START) > hinted.mastery(START) > missed.mastery(START)
     assert unaided.card.due > hinted.card.due
     assert unaided.mastery(START + timedelta(days=30)) < unaided.mastery(START)
+
+
+def interval(memory):
+    return (memory.card.due - memory.card.last_review).days
+
+
+@pytest.mark.parametrize("hours", [20, 23, 25])
+def test_daily_answers_grow_the_interval_whatever_the_hour(hours):
+    def after_a_week(gap):
+        memory = Memory()
+        for day in range(7):
+            memory = memory.after(1, START + day * timedelta(hours=gap))
+        return interval(memory)
+
+    assert after_a_week(hours) == after_a_week(24) > 3 * after_a_week(1)
+
+
+def test_a_skill_is_due_on_its_day_whatever_the_hour():
+    memory = Memory().after(1, START)
+    assert [memory.is_due(memory.card.due - timedelta(hours=early)) for early in (1, 23)] == [True, False]
