@@ -211,7 +211,7 @@ def export(
 @main.command()
 @click.argument("id", shell_complete=completing("skills"))
 @click.argument("givens", metavar="NAME=VALUE...", nargs=-1)
-@click.option("--decimals", type=click.IntRange(0, 10), help="Decimal places of the key.  [default: 3]")
+@click.option("--decimals", type=click.IntRange(0, 10), help="Decimal places; a tiny key gets more.  [default: 3]")
 @click.option("--answer", metavar="TEXT", help="Also grade this answer.")
 @from_option
 @json_option

@@ -32,6 +32,8 @@ def evaluate(text: str, expected: Expectation) -> Fraction:
     """The value of normalised `text`."""
     if re.search(r"(?<![\d.,])0x", text):
         raise UnreadableError("it looks like a hexadecimal number")
+    if re.search(r"(?:^|[^a-z ]) ?x ?\+|[^a-z ]x ?-|(?<![a-z])x(?:-| - )", text):
+        raise UnreadableError("the x can be a letter or a times sign; give a number, with * for times")
     return _Parser(text, expected).whole_text().settled()
 
 

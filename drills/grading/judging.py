@@ -1,10 +1,13 @@
 """Compares an answer with a question's key, and names the mistake behind a wrong one."""
 
+import re
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
 from drills.grading import reading
+from drills.grading.decorations import asks_for_a_side, bare_value
+from drills.grading.doubts import doubt
 from drills.grading.numerals import Expectation
 from drills.grading.spelling import UnreadableError, normalised
 from drills.numbers import trimmed
@@ -12,14 +15,20 @@ from drills.questions.question import INFINITIES, KnownMistake, Question
 
 Verdict = Literal["correct", "partial", "wrong", "blank", "unreadable"]
 
+_SQUARE = re.compile(r"[(\[]?(\d+) ?(?:[x*,]|by) ?\1[)\]]?\.?")
+
 
 @dataclass(frozen=True)
 class Judgement:
     verdict: Verdict
     read_as: str = ""
-    problem: str = ""  # why it is unreadable
+    problem: str = ""  # why it is unreadable; with `read_as`, why that reading cannot be marked
     mistakes: tuple[KnownMistake, ...] = ()
     share: Fraction = Fraction()  # of an MSQ that is not wholly right: (right - wrong ticks) / right options
+
+    @property
+    def refusal(self) -> str:
+        return "cannot mark" if self.read_as else "cannot read"
 
     @property
     def diagnosis(self) -> str | None:
@@ -33,12 +42,15 @@ class Judgement:
 def judge(question: Question, typed: str) -> Judgement:
     try:
         text = normalised(typed)
-        if not text:
+        if not text.strip("- "):
             return Judgement("blank")
         if question.answer == "choice":
             return _judge_letters(question, text)
+        text = bare_value(question, text)
         if question.answer == "shape":
             return _judge_shape(question, text)
+        if question.answer == "whole" and (square := _SQUARE.fullmatch(text)) and asks_for_a_side(question):
+            return _judge_square(question, square[1], starred="*" in typed)
         return _judge_number(question, text)
     except UnreadableError as problem:
         return Judgement("unreadable", problem=str(problem))
@@ -70,6 +82,18 @@ def _judge_number(question: Question, text: str) -> Judgement:
     if key is not None and abs(value - key) <= question.margin:
         return Judgement("correct", read)
     finite = (mistake for mistake in question.mistakes if mistake.key not in INFINITIES)
-    return Judgement(
-        "wrong", read, mistakes=tuple(m for m in finite if abs(value - Fraction(m.key)) <= question.margin)
-    )
+    mistakes = tuple(m for m in finite if abs(value - Fraction(m.key)) <= question.margin)
+    explained = any(value == Fraction(m.key) for m in mistakes)
+    if key is not None and not explained and (problem := doubt(question, text, value, expected)):
+        return Judgement("unreadable", read, problem)
+    return Judgement("wrong", read, mistakes=mistakes)
+
+
+def _judge_square(question: Question, side: str, *, starred: bool) -> Judgement:
+    """`5x5` for a side is the square of side 5, though `5*5` may be working."""
+    judgement = _judge_number(question, side)
+    if judgement.verdict == "correct" or str(int(side) ** 2) != question.key:
+        return judgement
+    if starred:
+        return Judgement("correct", question.key)
+    raise UnreadableError("it can be a square or a product; give the side alone")

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from drills.questions.blame import crash, fault, file_of, place
 from drills.questions.compose import compose
 from drills.questions.declaration import profile_of
 from drills.questions.givens import UnsuitableError, require
+from drills.questions.precision import vagueness
 from drills.questions.question import Question, identity
 from drills.questions.rng import Rng
 from drills.questions.skills import ExhaustedError, Request
@@ -101,6 +101,6 @@ def _require_sound(solved: Solved) -> None:
     require(not isinstance(solved.value, float), "the answer is infinite")
     if key is None or not (kind.possible(key) or kind.possible(solved.value)):
         raise fault(solved.template, f"the answer {spelled(solved.value)} is not a {kind}.", "answer =")
-    if isinstance(kind, Decimal):
-        require(solved.value == 0 or not kind.accepts(key, Fraction()), "0 would be accepted")
+    if isinstance(kind, Decimal) and (reason := vagueness(solved, kind)):
+        raise UnsuitableError(reason)
     require(len(solved.mistakes) >= 2, "fewer than two mistakes give a wrong answer")

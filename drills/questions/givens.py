@@ -63,6 +63,7 @@ def _must(wanted: str, holds: Callable[[Any], bool]) -> AfterValidator:
 
 def _items(value: object) -> object:
     if isinstance(value, str):
+        refuse_commas_in_numbers(value)
         value = _split(value.strip())
     elif isinstance(value, int | float | Fraction):
         value = [value]
@@ -70,6 +71,13 @@ def _items(value: object) -> object:
         require(value, "is empty")
         require(len(value) <= LONGEST_ROW, f"is longer than the limit of {LONGEST_ROW} entries")
     return value
+
+
+def refuse_commas_in_numbers(text: str) -> None:
+    """In a list, `1,024` would pass for two entries. So would `1,280` where the other commas have a space."""
+    after = r"0\d+|\d{3}" if re.search(r"\d, ", text) else r"0\d+"
+    if found := re.search(rf"\d{{1,3}},(?:{after})(?![\d.])", text):
+        raise UnsuitableError(f"{found[0][:20]} can be one number or two; write each number without a comma in it")
 
 
 def _split(text: str) -> list[str]:

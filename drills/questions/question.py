@@ -14,6 +14,7 @@ from drills.schema import Id, Line, Marks, Model, Text
 QuestionType = Literal["nat", "mcq", "msq"]
 LETTERS = "ABCDEFGH"
 INFINITIES = ("inf", "-inf")
+MOST_PLACES = 28
 
 _KEY_FORMS = {"whole": r"-?\d+", "decimal": r"-?(\d+(\.\d+)?|inf)", "shape": r"\d+(x\d+)*"}
 
@@ -44,7 +45,7 @@ class Question(Model):
     options: Annotated[tuple[Text, ...], Field(max_length=len(LETTERS))] = ()
     key: Line = Field(repr=False)  # a notebook stores the repr beside the page that it shows
     answer: Literal["whole", "decimal", "shape", "choice"]
-    places: Annotated[int, Field(ge=0, le=12)] = 0
+    places: Annotated[int, Field(ge=0, le=MOST_PLACES)] = 0
     log_base: Literal["e", "2", "10"] = "e"
     mistakes: tuple[KnownMistake, ...] = Field((), repr=False)
     solution: tuple[Text, ...] = Field(repr=False)

@@ -11,6 +11,8 @@ from drills.questions.blame import blamed_on, fault
 from drills.questions.template import Claim, Mistake, Quantities, Template
 from drills.questions.values import Value, agree, plain, spelled
 
+_MOST_PLACES_IN_STEPS = 12
+
 
 def _named(result: Any) -> Quantities:
     return result if isinstance(result, Mapping) else {"answer": result}
@@ -28,8 +30,7 @@ class Solved:
         """Raises unless the witness confirms the answer and all else that it or a claim speaks of."""
         if not self.template.has_witness():
             return
-        with blamed_on(self.template, "witness()"):
-            witnessed = {name: plain(value) for name, value in _named(self.template.witness()).items()}
+        witnessed = self.witnessed
         for name in ("answer", *(claim.quantity for claim in self.claims)):
             if name not in witnessed:
                 raise fault(self.template, f"witness() gives no '{name}'.", "def witness")
@@ -38,6 +39,13 @@ class Solved:
                 values = f"the solver gives {spelled(self.exact(name))}, the witness {spelled(value)}"
                 finding = f"the solver and the witness disagree on '{name}': {values}."
                 raise fault(self.template, finding, "def solve", kind=DisagreementError)
+
+    @cached_property
+    def witnessed(self) -> dict[str, Value]:
+        """Empty without a witness."""
+        with blamed_on(self.template, "witness()"):
+            found = _named(self.template.witness()) if self.template.has_witness() else {}
+            return {name: plain(value) for name, value in found.items()}
 
     def exact(self, name: str) -> Value:
         if name not in self.quantities:
@@ -83,7 +91,7 @@ class Solved:
 
     @property
     def _places(self) -> int:
-        return self.kind.places if isinstance(self.kind, Decimal) else 3
+        return min(self.kind.places, _MOST_PLACES_IN_STEPS) if isinstance(self.kind, Decimal) else 3
 
     @cached_property
     def _names(self) -> dict[str, Any]:

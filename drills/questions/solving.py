@@ -10,6 +10,7 @@ from drills.errors import UsageError, unknown
 from drills.questions.answers import Choice, Decimal
 from drills.questions.compose import compose
 from drills.questions.givens import UnsuitableError, as_text, require
+from drills.questions.precision import sharpened
 from drills.questions.question import Question, QuestionType
 from drills.questions.rng import Rng
 from drills.questions.solved import Solved
@@ -41,8 +42,7 @@ def solve(
     if strange := [name for name in givens if name not in template.model_fields]:
         raise UsageError(f"{template.id}: {unknown('given', strange[0], template.model_fields)}")
     try:
-        solved = _solved(template(**givens), decimals)
-        solved.verify()
+        solved = _verified(template(**givens), decimals)
         type = type or ("mcq" if isinstance(solved.kind, Choice) else "nat")
         require(type == "nat" or solved.key is not None, "an infinite answer cannot be an option")
         question = compose(solved, type, rng or Rng(template.id))
@@ -64,8 +64,12 @@ def signature(template: type[Template]) -> str:
     )
 
 
-def _solved(template: Template, decimals: int | None) -> Solved:
+def _verified(template: Template, decimals: int | None) -> Solved:
+    """Chosen givens cannot be drawn again, so a key that would be too vague gets more places."""
     kind = template.answer_kind()
     if decimals is not None and isinstance(kind, Decimal):
         kind = replace(kind, places=decimals)
-    return Solved(template, kind)
+    solved = Solved(template, kind)
+    solved.verify()
+    finer = sharpened(solved, kind, chosen=decimals is not None) if isinstance(kind, Decimal) else kind
+    return solved if finer == kind else Solved(template, finer)

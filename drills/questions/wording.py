@@ -142,7 +142,7 @@ def _approx(context: jinja2.runtime.Context, value: Any) -> str:
     if not isinstance(number, Fraction):
         return _marked(str(number))
     if 0 < abs(number) < 10**-_SMALLEST_POWER:
-        return _marked(f"{float(number):.{context['_digits'] - 1}e}")
+        return _marked(f"{float(number):.4e}")
     return _marked(exactly(number) if _is_short(context, number) else fixed(number, _digits_for(context, number)))
 
 

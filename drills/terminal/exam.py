@@ -15,7 +15,6 @@ from drills.terminal.replies import Reply
 
 _KEYS = {"<": "back", ">": "next", "!": "flag", "#": "review", "q": "quit"}
 _LEGEND = "< back · > next · ! flag · # review · q pause"
-_CLEAR = "-"
 
 
 class Exam:
@@ -39,7 +38,7 @@ class Exam:
         number = self._sitting.position
         self._screen.print(views.entry_view(self._entries[number - 1]), "")
         if earlier := self._sitting.answers()[number - 1]:
-            self._screen.print(f"Your answer so far: {earlier}  (Enter keeps it, {_CLEAR} clears it)")
+            self._screen.print(f"Your answer so far: {earlier}  (Enter keeps it, - clears it)")
         command = self._answer(number)
         onward = self._review if self._to_review and command is None else number + 1
         self._to_review = False
@@ -59,11 +58,11 @@ class Exam:
                 return reply.command
 
     def _keep(self, number: int, typed: str) -> bool:
-        if typed == _CLEAR:
+        judgement = judge(self._entries[number - 1].question, typed)
+        if judgement.verdict == "blank":
             self._sitting.answer("")
             self._screen.print("Answer cleared.")
             return True
-        judgement = judge(self._entries[number - 1].question, typed)
         if judgement.verdict == "unreadable":
             self._screen.print(replies.echo(typed, judgement), replies.unreadable(judgement), sep="\n")
             return False

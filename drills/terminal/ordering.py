@@ -1,5 +1,6 @@
 """`drills paper`: from its options to a saved paper."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -109,7 +110,7 @@ def _with_model(catalogue: Catalogue, order: Order, read: ModelReader) -> tuple[
     if order.model is None or order.input_shape is None:
         return catalogue, None
     sizes = order.input_shape.strip("()[] ").lower().replace("x", ",").split(",")
-    if not all(size.strip().isdecimal() and len(size) < 12 and int(size) for size in sizes):
+    if not all(re.fullmatch(r" *[1-9]\d{0,10} *", size) for size in sizes):  # 1,024 is not two sizes
         raise UsageError(f"--input is one example's shape, such as 3,32,32, not {order.input_shape!r}.")
     file, build = named_callable(order.model)
     with running(file, "calling it with no arguments"):

@@ -77,6 +77,8 @@ class Practice:
             reply = self._read(question)
             if reply.command == "hint":
                 self._hint(question)
+            elif reply.text and not reply.command and judge(question, reply.text).verdict == "blank":
+                return Reply("", "skip")
             elif reply.command or (reply.text and not self._ask_again(question, reply.text)):
                 return reply
             elif not reply.text and not (just_hinted and self._keyboard):  # Enter after ? is a habit, not a skip

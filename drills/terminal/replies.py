@@ -33,4 +33,4 @@ def echo(typed: str, judgement: Judgement) -> str:
 
 
 def unreadable(judgement: Judgement) -> str:
-    return f"Cannot read that: {judgement.problem}."
+    return f"{judgement.refusal.capitalize()} that: {judgement.problem}."

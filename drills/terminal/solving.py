@@ -23,8 +23,6 @@ def show_solution(question: Question, value: Value, answer: str | None, *, as_js
     screen.print(Text("The answer is infinite.") if isinstance(value, float) else views.key_line(question))
     if question.check == "witness":
         screen.print("An independent witness reached the same value.", style="dim")
-    if isinstance(value, Fraction) and question.answer == "decimal" and 0 < abs(value) < 2 * question.margin:
-        screen.print(f"The value, about {float(value):.4g}, is small for this rounding. --decimals gives more places.")
     if judgement:
         screen.print("", views.verdict_view(judgement))
 

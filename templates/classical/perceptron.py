@@ -118,6 +118,7 @@ class PerceptronStep(Template):
         end = visits[-1].after
         return {
             "answer": end.w[self.weight - 1],
+            "unchanged": self.w[self.weight - 1],
             "visits": visits,
             "earlier": [self.start, *(visit.after for visit in visits)],
             "new_w": end.w,

@@ -97,6 +97,7 @@ class GuidedMean(Template):
         shift = self.scale * self.variance * found["slope"]
         return found | {
             "answer": self.mean + shift,
+            "unchanged": self.mean,
             "shift": shift,
             "deviation": sqrt(self.variance),
             "guided_variance": self.variance,

@@ -122,6 +122,7 @@ class GanInversion(Template):
         moved = difference(self.z, [self.lr * slope for slope in gradient])
         return {
             "answer": moved[self.coordinate - 1],
+            "unchanged": self.z[self.coordinate - 1],
             "sums": sums,
             "image": image,
             "residual": residual,

@@ -108,6 +108,7 @@ class GradAccumulation(Template):
         iterations, cleared = self.run(), [step.after for step in self.run(clear=True)]
         return {
             "answer": iterations[-1].after,
+            "unchanged": self.w,
             "iterations": iterations,
             "first": iterations[0].after,
             "stored": iterations[-1].stored,

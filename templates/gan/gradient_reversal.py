@@ -74,6 +74,7 @@ class GradientReversal(Template):
         at_feature = self.label_grad - self.lam * at_layer
         return {
             "answer": self.after(at_feature),
+            "unchanged": self.w,
             "feature": feature,
             "logit": self.v * feature,
             "at_layer": at_layer,

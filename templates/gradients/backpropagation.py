@@ -164,6 +164,7 @@ class Backprop(Template):
         run = self.passed()
         return vars(run) | {
             "answer": self.asked(self.gradient(run)),
+            "unchanged": self.asked(Fraction()),
             "gradient": self.gradient(run),
             "gate": slope(self.hidden, run.h[self.unit - 1]),
             "by_v": run.delta * run.h[self.unit - 1],

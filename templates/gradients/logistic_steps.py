@@ -120,6 +120,7 @@ class LogisticStep(Template):
         gradient = self.gradient(errors)
         return {
             "answer": self.w[self.weight - 1] - self.rate * gradient,
+            "unchanged": self.w[self.weight - 1],
             "z": z,
             "p": p,
             "errors": errors,

@@ -108,6 +108,7 @@ class CoinGradientStep(Flips):
         return {
             "answer": self.after(gradient),
             "before": theta,
+            "unchanged": theta,
             "summed": summed,
             "gradient": gradient,
             "other_gradient": (by_logit if self.logit is None else by_theta) / self.divisor,

@@ -121,6 +121,10 @@ class CoinLikelihood(Flips):
             self.likelihood(self.theta) or not self.logarithm,
             "the data are impossible at this theta, so the log-likelihood is minus infinity",
         )
+        require(
+            self.logarithm or not 0 < self.likelihood(self.theta) < 1e-26,
+            "the likelihood is below the limit of 1e-26, so ask for its logarithm with logarithm=true",
+        )
 
     def likelihood(self, theta: Fraction) -> Fraction:
         return (1 if self.ordered else self.orders) * theta**self.heads * (1 - theta) ** self.tails

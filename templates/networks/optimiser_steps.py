@@ -190,7 +190,8 @@ class OptimiserStep(Template):
     def solve(self) -> Quantities:
         states = self.states()
         end = states[-1]
-        found = {"answer": end.w, "states": states, "last": end.t, "first_w": states[1].w, "last_g": end.g}
+        found = {"answer": end.w, "unchanged": self.w, "states": states, "last": end.t}
+        found |= {"first_w": states[1].w, "last_g": end.g}
         return found | {"last_m": end.m, "last_v": end.v, "first_m": states[1].m, "last_loss": self.loss_at(end.w)}
 
     def witness(self) -> Quantities:

@@ -75,6 +75,7 @@ class Update(Template):
         target, new = self.reward + self.gamma * following, self.after(following)
         return {
             "answer": new,
+            "unchanged": self.q,
             "following": following,
             "target": target,
             "error": target - self.q,

@@ -49,5 +49,10 @@ def test_schemes(marking, type, typed, verdict, share):
     assert (graded.judgement.verdict, graded.marks) == (verdict, 2 * share)
 
 
+def test_a_dash_is_a_blank_and_costs_nothing():
+    graded = grade(choice("mcq", "B"), "-", "gate")
+    assert (graded.verdict, graded.marks) == ("blank", 0)
+
+
 def test_gate_does_not_penalise_a_typed_answer():
     assert grade(sample("kl", "nat"), "99", "gate").marks == 0

@@ -19,6 +19,14 @@ SHAPE = "cnn-shape input=3,32,32 layers=conv:16:5,pool:2"
 WIDE_SHAPE = "cnn-shape input=3,4,4 layers=conv:1536:1"
 VECTOR = "cnn-shape input=3,4,4 layers=dense:1568"
 INFINITE = "kl p=0.5,0.5 q=1,0"
+SIDE_FIVE = "conv-output n=7 k=3"
+SIDE_25 = "conv-output n=27 k=3"
+FIVE_WEIGHTS = "mlp-params layers=5,1 bias=false"
+SHARE = "coin-mle heads=87 flips=200"  # 0.435
+NATS = "kl p=0.5,0.5 q=0.9,0.1"  # 0.511
+BITS = "kl p=0.5,0.5 q=0.9,0.1 base=2"  # 0.737
+LOSS = "reconstruction-mse x=0,0 x_hat=1,2"
+TINY = "kl p=0.5,0.5 q=0.51,0.49"  # 0.0002
 
 SPELLINGS = {
     (QUARTER, "correct"): [
@@ -27,7 +35,7 @@ SPELLINGS = {
         *["sqrt(1/16)", "√0.0625", "√1/4", "1-3/4", "exp(-ln 4)", "e^(-ln(4))", "0.249", "0.251", "2*0,125", "[1/4]"],
         *["0·25", "·25", "0⋅250", "0·0.3+1·0.25", "0.5·0.5", "0.5(0.2+0.3)", "0.125 (1+1)"],
     ],
-    (QUARTER, "wrong"): ["0.2489", "0.2510000000000000000000000000000000000000000001", "25", "-0.25", "1,250"],
+    (QUARTER, "wrong"): ["0.2489", "0.2510000000000000000000000000000000000000000001", "26", "-0.25", "1,250"],
     (QUARTER, "unreadable"): [
         *[
             "0.25 0.75",
@@ -136,7 +144,33 @@ SPELLINGS = {
     (VECTOR, "correct"): ["1568", "1,568", "(1568,)"],
     (INFINITE, "correct"): ["inf", "∞", "+Infinity"],
     (INFINITE, "wrong"): ["0", "-inf"],
-    (QUARTER, "blank"): ["", "  ", "\u200b"],
+    (QUARTER, "blank"): ["", "  ", "\u200b", "-", "--", "–", "—", "- -"],
+    (SIDE_FIVE, "correct"): ["5x5", "5 × 5", "5*5", "5 by 5", "(5, 5)", "5,5", "5x5 pixels", "side = 5", "5 px"],
+    (SIDE_FIVE, "wrong"): ["6x6", "25", "2x3"],
+    (SIDE_FIVE, "unreadable"): ["5x5x16", "16x5x5", "2x+1", "2 x + 3", "6x-1", "6x - 1", "6 x - 1", "5 params"],
+    (SIDE_25, "correct"): ["25x25", "5*5"],
+    (SIDE_25, "unreadable"): ["5x5", "5×5"],
+    (FIVE_WEIGHTS, "correct"): ["5x1", "-5 x -1", "5 params", "5 parameters.", "5 weights", "total params: 5", "N = 5"],
+    (FIVE_WEIGHTS, "wrong"): ["6 params"],
+    (FIVE_WEIGHTS, "unreadable"): ["5x5", "5 layers", "5 million", "5 k", "5 nats", "5 bits", "2n = 5", "1 layer = 5"],
+    (LARGE, "unreadable"): ["20,3530"],
+    (SHARE, "correct"): ["43.5%", "θ = 0.435", "theta=0.435", "θ̂ ≈ 0.435", "MLE: 0.435", "Ans: 87/200", "0.436"],
+    (SHARE, "wrong"): ["0.430", "0.42", "0.45", "0.5", "0", "1", "-0.43", "45.5", "4.35", "3/7", "θ = 0.5"],
+    (SHARE, "unreadable"): [
+        *["0.43", "0.44", ".4", "0,43", "43%", "4.3e-1", "θ = 0.43", "43.5", "44", "0.435%", "4.35e^-1", "۰/۴۳۵"],
+        *["1-θ = 0.435", "0.435 nats", "0.435 or so"],
+    ],
+    (NATS, "correct"): [
+        *["0.511 nats", "0.511nats", "KL = 0.511", "D_KL(P||Q) = 0.511 nats", "KL(P‖Q) ≈ 0.511", "D = ln(5/3) nat"]
+    ],
+    (NATS, "unreadable"): ["0.511 bits", "0.737 bits", "KL(Q||P) = 0.511", "KL = 0.511 = 0.6", "0.5"],
+    (BITS, "correct"): ["0.737 bits", "0.737 bit"],
+    (BITS, "wrong"): ["0.511 bits"],
+    (BITS, "unreadable"): ["0.737 nats", "0.511 nats"],
+    (LOSS, "correct"): ["L = 2.5", "l=2.500", "loss = 2.5", "MSE = 5/2"],
+    (SHAPE, "blank"): ["-"],
+    (TINY, "correct"): ["0.0002", "2e-4"],
+    (TINY, "wrong"): ["-0.001", "0", "0.001", "-0.0002", "0.0003"],
 }
 
 
@@ -164,6 +198,9 @@ def test_spellings(line, verdict):
         (QUARTER, "1/2 ln 2", "denominator"),
         (KILO, "1.024", "1024 or the decimal 1.024"),
         (QUARTER, "x=0.25", "'x' is not a number"),
+        (SHARE, "0.43", "give 3 decimal places"),
+        (SHARE, "43.5", "per cent"),
+        (NATS, "0.511 bits", "'bits' is not the unit"),
         (QUARTER, "9^9^9^9", "too large"),
         (QUARTER, "1" * 501, "limit of 500"),
     ],

@@ -29,7 +29,7 @@ def test_draws_are_fair(id):
         ("reconstruction-mse x=[[0,0],[0,0]] x_hat=[[1,2],[1,2]] --answer 4.5", "before squaring"),
         ("f-conjugate f=kl", ") e^(−t−1) ("),
         ("gmm-responsibility weights=0.5,0.5 means=0,10 variances=1,1 x=0 component=2", "1.9287 × 10⁻²²"),
-        ("coin-likelihood heads=12 flips=20 theta=0.5", "about 9.537e-07, is small"),
+        ("coin-likelihood heads=12 flips=20 theta=0.5", "Key: 0.000000954 "),
         ("invertibility functions=cubic:1:-3,abs:2:1", "f₁ has derivative 3x² − 3."),
         ("invertibility functions=cubic:1:-3,abs:2:1", "f₂ has slope −1 below 0 and 3 above 0."),
     ],
