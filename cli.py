@@ -38,7 +38,7 @@ def choice(*names: str) -> click.Choice[str]:
 paper_argument = click.argument("path", metavar="PAPER", type=FILE)
 blueprint_argument = click.argument("blueprint", required=False, shell_complete=completing("blueprints"))
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-force_option = click.option("--force", is_flag=True, help="Replace files that exist.")
+force_option = click.option("--force", is_flag=True, help="Replace files; papers and sheets are set aside.")
 seed_option = click.option("--seed", help="The same seed gives the same questions.  [default: unguessable]")
 type_option = click.option(
     "--type", "types", multiple=True, type=choice("nat", "mcq", "msq"), help="Of this type (repeatable)."
@@ -67,6 +67,12 @@ from_option = click.option(
     type=click.Path(path_type=Path),
     metavar="FOLDER",
     help="Add your own questions (repeatable).",
+)
+id_column_option = click.option(
+    "--id-column", metavar="HEADING", help="The column of students' ids, by heading or letter.  [default: found]"
+)
+encoding_option = click.option(
+    "--encoding", metavar="NAME", help="Of a text sheet, such as cp1250.  [default: Unicode or Windows-1252]"
 )
 # A saved paper is complete, so the commands that read one take --from and need nothing from it.
 unneeded_from_option = click.option("--from", multiple=True, hidden=True, expose_value=False)
@@ -122,7 +128,9 @@ def main() -> None:
 @click.option("--date", help="Printed as typed.")
 @click.option("--duration", type=int, metavar="MINUTES", help="Also the time limit of `take`.")
 @click.option("--variants", type=click.IntRange(min=1), metavar="K", help="K versions, with other numbers.")
-@click.option("--roster", type=FILE, help="A version for each student in this CSV or xlsx file.")
+@click.option("--roster", type=FILE, help="A version for each student in this spreadsheet.")
+@id_column_option
+@encoding_option
 @click.option("--extend", type=FILE, metavar="PAPER", help="Add late students to this paper.")
 @click.option("--model", metavar="FILE.py:NAME", help="Ask about this PyTorch model.")
 @click.option("--input", "input_shape", metavar="C,H,W", help="The shape of one example for the model.")
@@ -190,8 +198,7 @@ def export(
 
     \b
     .pdf .tex .md  the sheet, or with --key or --solutions those
-    .csv           the key
-    .xlsx          a blank answer sheet
+    .xlsx .csv     a blank answer sheet; a .csv with --key, the key
     .xml           Moodle questions
     .zip           a Canvas quiz
     """
@@ -311,6 +318,8 @@ def progress(blueprint: str | None, csv_path: Path | None, folders: Folders, for
 @click.option("-o", "--output", type=FILE, help="Write the marks as .csv or .xlsx.")
 @click.option("--report", type=FILE, help="Write the class report as .html.")
 @click.option("--feedback", type=click.Path(file_okay=False, path_type=Path), help="Write a PDF for each student here.")
+@id_column_option
+@encoding_option
 @unneeded_from_option
 @force_option
 @json_option
@@ -320,37 +329,59 @@ def grade(
     output: Path | None,
     report: Path | None,
     feedback: Path | None,
+    id_column: str | None,
+    encoding: str | None,
     force: bool,
     as_json: bool,
 ) -> None:
-    """Mark a class from a CSV or xlsx file of answers.
+    """Mark a class from a spreadsheet of answers.
 
     ANSWERS has the columns student, variant (not needed with a roster) and Q1, Q2 and so on.
     Decisions in PAPER-regrade.toml are applied.
     """
+    from drills.classroom.tables import Source
     from drills.terminal import grading
 
-    results = grading.graded_class(path, answers)
-    grading.save_results(results, answers, output, report, feedback, force=force)
-    grading.show_results(results, as_json=as_json, listed=output is None)
+    results = grading.graded_class(path, Source(answers, id_column, encoding))
+    grading.check_names(answers, output, report)
+    if output:
+        grading.save_marks(results, output, force=force)
+    try:  # whatever stops a report or a PDF, the marks and their problems are given
+        if report:
+            grading.save_report(results, report, force=force)
+        if feedback:
+            grading.save_feedback(results, feedback, force=force)
+    finally:
+        grading.show_results(results, as_json=as_json, listed=output is None)
 
 
 @main.command()
 @paper_argument
 @click.argument("answers", type=FILE, required=False)
-@click.option("--student", metavar="ID")
+@click.option("--student", metavar="ID", help="An id, or a name.")
 @click.option("--variant", metavar="ID", help="Instead of a student, without ANSWERS.")
 @click.option(
     "-q", "--question", "numbers", multiple=True, type=click.IntRange(min=1), help="Only this one (repeatable)."
 )
+@id_column_option
+@encoding_option
 @unneeded_from_option
-def show(path: Path, answers: Path | None, student: str | None, variant: str | None, numbers: tuple[int, ...]) -> None:
+def show(
+    path: Path,
+    answers: Path | None,
+    student: str | None,
+    variant: str | None,
+    numbers: tuple[int, ...],
+    id_column: str | None,
+    encoding: str | None,
+) -> None:
     """Show one student's questions, answers, keys and solutions."""
+    from drills.classroom.tables import Source
     from drills.papers.paper import load_paper
     from drills.terminal import grading
 
     if answers and student:
-        grading.show_script(grading.graded_class(path, answers), student, numbers)
+        grading.show_script(grading.graded_class(path, Source(answers, id_column, encoding)), student, numbers)
     elif answers or not (student or variant):
         raise click.UsageError("name the --student.")
     else:

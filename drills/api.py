@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
+from drills import saving
 from drills.discovery import load_catalogue
 from drills.errors import UsageError
-from drills.files import write_files
 from drills.papers.generate import generate
 from drills.papers.paper import Paper
 from drills.papers.requests import requested_blueprint, with_heading
@@ -59,8 +59,8 @@ def make_paper(
 
 
 def save_paper(paper: Paper, path: str | Path, *, force: bool = False) -> None:
-    """As JSON, with its keys. A different file of that name is replaced only with `force`."""
-    write_files({Path(path): paper.to_bytes()}, force=force)
+    """As JSON, with its keys. A different file of that name is set aside, and only with `force`."""
+    saving.save(paper, Path(path), {}, force=force)
 
 
 def export_paper(
@@ -73,6 +73,7 @@ def export_paper(
 ) -> None:
     """In the format that the name's ending gives, as `drills export` does."""
     from drills.export.contents import Document
-    from drills.export.formats import exported
+    from drills.export.formats import exported, write_exports
 
-    write_files({Path(path): exported(Document(paper, part, page_size), Path(path))}, force=force)
+    document = Document(paper, part, page_size)
+    write_exports(document, {Path(path): exported(document, Path(path))}, force=force)

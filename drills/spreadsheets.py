@@ -15,6 +15,11 @@ Rows = Iterable[Sequence[Cell]]
 _PLACES = 4
 
 
+def without_controls(text: str) -> str:
+    """They would break a workbook, or drive the terminal that a file is shown in."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]", " ", text)
+
+
 def csv_bytes(rows: Rows) -> bytes:
     text = io.StringIO()
     csv.writer(text).writerows([_csv_cell(cell) for cell in row] for row in rows)
@@ -53,6 +58,7 @@ def xlsx_bytes(sheets: Mapping[str, Rows]) -> bytes:
 def _csv_cell(cell: Cell) -> str | int | None:
     if isinstance(cell, Fraction):
         return trimmed(cell, _PLACES)
+    cell = without_controls(cell) if isinstance(cell, str) else cell
     # A spreadsheet would run it as a formula.
     if isinstance(cell, str) and re.match(r"\s*[=+\-@]", cell) and not re.fullmatch(r"-\d+(\.\d+)?", cell):
         return "'" + cell
@@ -62,4 +68,4 @@ def _csv_cell(cell: Cell) -> str | int | None:
 def _xlsx_value(cell: Cell) -> str | int | float | None:
     if isinstance(cell, Fraction):
         return float(trimmed(cell, _PLACES))
-    return re.sub(r"[\x00-\x1f\ufffe\uffff]", " ", cell) or None if isinstance(cell, str) else cell
+    return without_controls(cell) or None if isinstance(cell, str) else cell

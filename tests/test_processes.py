@@ -1,20 +1,69 @@
 """Whole `drills` processes, on a machine that fails them or differs."""
 
 import os
+import re
+import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
 
+from drills.papers.paper import load_paper
 from tests.support import DRILLS, ROOT, run
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs Linux")
 
 
-def process(command, variables=(), **options):
+def start(command, variables=(), **options):
     environment = os.environ | {"PYTHONPATH": str(ROOT), "PYTHONDONTWRITEBYTECODE": "1", **dict(variables)}
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-    return subprocess.run([*DRILLS, *command.split()], env=environment, text=True, **options)
+    return subprocess.Popen([*DRILLS, *command.split()], env=environment, text=True, **options)
+
+
+def finish(child):
+    output = child.communicate()
+    return subprocess.CompletedProcess(child.args, child.returncode, *output)
+
+
+def process(command, variables=(), **options):
+    return finish(start(command, variables, **options))
+
+
+def at_once(*commands):
+    return [finish(child) for child in [start(command) for command in commands]]
+
+
+def test_two_extensions_at_once_both_count():
+    for name, ids in (("r", "1"), ("a", "12"), ("b", "13")):
+        Path(f"{name}.csv").write_text("\n".join(["id", *ids]))
+    run("paper -n 2 --template kl --roster r.csv -o p.json")
+    results = at_once(*(f"paper --extend p.json --roster {name}.csv" for name in "ab"))
+    assert [result.returncode for result in results] == [0, 0]
+    assert sorted(load_paper("p.json").by_student) == ["1", "2", "3"]
+
+
+def test_two_papers_at_once_get_a_name_each():
+    results = at_once("paper -n 1 --template kl --title one", "paper -n 1 --template kl --title two")
+    names = [re.search(r"Saved (paper-\d.json)", result.stderr)[1] for result in results]
+    assert [load_paper(name).title for name in names] == ["one", "two"]
+
+
+def test_workers_end_when_their_parent_is_killed():
+    if len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("needs two cores")
+    parent = start("check --draws 100000 --topic cnn")
+    children = Path(f"/proc/{parent.pid}/task/{parent.pid}/children")
+    while len(workers := children.read_text().split()) < 2:
+        assert parent.poll() is None
+        time.sleep(0.05)
+    parent.kill()
+    try:
+        parent.communicate(timeout=60)  # the pipes close when the last worker has gone
+    except subprocess.TimeoutExpired:
+        for pid in workers:
+            os.kill(int(pid), signal.SIGKILL)
+        pytest.fail("the workers outlived their parent")
 
 
 def test_a_closed_pipe_gets_one_line():

@@ -70,3 +70,10 @@ def test_an_interrupted_attempt_resumes():
     with open_history() as history:
         sitting = Sitting(history, paper, paper.variants[0], restart=False, timer=lambda: 0)
         assert (sitting.answers()[0], sitting.flagged(), sitting.position, sitting.seconds) == ("1/2", {2}, 3, 95)
+
+
+def test_the_paper_gets_a_code_that_stays_when_it_is_extended():
+    code = load_paper("paper.json").code
+    Path("roster.csv").write_text("student\n007\n008\n009\n")
+    run("paper --extend paper.json --roster roster.csv")
+    assert json.loads(Path("paper.json").read_bytes())["code"] == code == "PMC67MQ"

@@ -1,20 +1,22 @@
 """Grades a sheet of answers. Whatever cannot be graded for certain is listed, never zeroed in silence."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator
 from fractions import Fraction
-from pathlib import Path
 
+from drills.classroom import provenance
+from drills.classroom.cells import DateText
+from drills.classroom.identity import id_in, identity_of, is_no_student
+from drills.classroom.owners import Owner, Owners, RosterMatch, owners_as_written
 from drills.classroom.results import Problem, Results, Script
-from drills.classroom.roster import STUDENT_HEADINGS, identity_columns
-from drills.classroom.tables import DateText, Row, Table, read_table
-from drills.errors import DrillsError
+from drills.classroom.sheet import Sheet, read_sheet
+from drills.classroom.tables import Row, Source
 from drills.grading.judging import Judgement
 from drills.grading.marking import Graded, grade
 from drills.grading.spelling import quoted
 from drills.numbers import lettered
 from drills.papers.paper import Paper, Variant
-from drills.papers.students import Student, find_id, id_key
+from drills.papers.students import id_key
 from drills.questions.question import Question
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -24,136 +26,151 @@ _DATE = re.compile(
     rf"|\d\d?[-/. ]+{_MONTH}.*|{_MONTH}[-/. ]+\d+.*|0\d/\d\d",
     re.IGNORECASE,
 )
+_ABSENT = re.compile(
+    r"\W*(?:absent\b.*|abs|absence|no[ -]?show|did not (?:sit|attend|appear)|dns|excused|sick)\W*", re.I
+)
+_ABSENT_OR_LETTERS = ("a", "ab")
 
 
-def grade_sheet(paper: Paper, path: Path) -> Results:
-    table = read_table(path, _is_header, "the columns `student` and `Q1`")
-    return _Grader(paper, table).results()
+def grade_sheet(paper: Paper, source: Source) -> Results:
+    sheet = read_sheet(paper, source)
+    rows = _students_rows(paper, sheet)
+    has_code = provenance.require_own_code(paper, sheet.table, rows, sheet.code)
+    identity = identity_of(sheet.table, rows, source.id_column, sheet.taken)
+    if paper.by_student:
+        owners = RosterMatch(paper.register, identity, rows, sheet.taken).owners(chosen=source.id_column is not None)
+    else:
+        owners = owners_as_written(identity, rows)
+    results = _Grader(paper, sheet).results(rows, owners)
+    results.notes += [*sheet.table.notes, *_notes(sheet, rows, owners)]
+    if owners.doubt:
+        results.doubt_all(owners.doubt)
+    if misfit := provenance.misfit(results.scripts):
+        check = f"{misfit}, so the class may have sat another paper; check that the scripts have the code {paper.code}"
+        if has_code:
+            results.notes.append(f"Note: {check}.")
+        else:
+            results.doubt_all(f"{check}, and put it in a column headed `{provenance.CODE_HEADING}`")
+    return results
 
 
-def blank_sheet(paper: Paper, variants: Sequence[Variant]) -> list[list[str]]:
-    """A row for each student; without a roster, empty rows to fill."""
-    questions = [f"Q{number}" for number in range(1, len(variants[0].questions) + 1)]
-    owners = [[v.student or "", v.name, v.id] for v in variants] if paper.by_student else [["", "", ""]] * 500
-    return [["student", "name", "variant", *questions], *([*owner, *[""] * len(questions)] for owner in owners)]
+def _students_rows(paper: Paper, sheet: Sheet) -> list[Row]:
+    """Less totals and the like, and the rows of a blank sheet that were never used."""
+
+    def is_known(row: Row) -> bool:
+        cells = (id_in(row, column) for column in range(len(row.cells)) if column not in taken)
+        return any(paper.register.with_id(cell) for cell in cells if not cell.isdigit() or len(cell) > 4)
+
+    taken = sheet.taken
+    used = (row for row in sheet.table.rows if any(cell for c, cell in enumerate(row.cells) if c != sheet.code))
+    return [row for row in used if not is_no_student(sheet.table, row) or is_known(row)]
 
 
-def _is_header(header: Sequence[str]) -> bool:
-    return "q1" in header and bool(STUDENT_HEADINGS & set(header))
-
-
-def _name_key(name: str) -> tuple[str, ...]:
-    """The same for `Ann Lee` and `LEE, Ann`."""
-    return tuple(sorted(map(id_key, name.replace(",", " ").split())))
+def _notes(sheet: Sheet, rows: list[Row], owners: Owners) -> Iterator[str]:
+    if owners.source:
+        yield f"{sheet.table.path}: students are read from {owners.source}."
+    graded = {row.number for row in rows}
+    for row in sheet.table.rows:
+        if row.number not in graded and is_no_student(sheet.table, row):
+            yield f"No student, so passed over: row {row.number} ({next(filter(None, row.cells))[:30]})."
 
 
 class _Grader:
-    def __init__(self, paper: Paper, table: Table) -> None:
-        self._paper, self._table = paper, table
-        self._identity = identity_columns(table)
+    def __init__(self, paper: Paper, sheet: Sheet) -> None:
+        self._paper, self._sheet = paper, sheet
         self._variants = {id_key(variant.id): variant for variant in paper.variants}
-        self._roster = {id_key(id): id for id in paper.by_student}
-        self._ids_by_name = {_name_key(variant.name): id for id, variant in paper.by_student.items() if variant.name}
-        self._variant_column = table.column("variant", "version")
-        self._columns = self._question_columns()
-        if self._variant_column is None and len(paper.variants) > 1 and not self._roster:
-            raise DrillsError(f"{table.path} needs a `variant` column, since the paper has variants and no roster.")
 
-    def results(self) -> Results:
+    def results(self, rows: list[Row], owners: Owners) -> Results:
         scripts: dict[str, Script] = {}
         first_rows: dict[str, int] = {}
-        strays = self._surplus_columns()
-        for row in self._table.rows:
-            student = self._student(row)
-            key = id_key(student.id)
-            if not student.id:
-                strays.append(self._problem(student, row, "there is no student id, so the row was not graded"))
+        strays = [
+            Problem("", f"the paper has no Q{number}, so this column was ignored", column=lettered(column))
+            for number, column in self._sheet.surplus.items()
+        ]
+        for row, owner in zip(rows, owners.by_row, strict=True):
+            key = id_key(owner.student.id)
+            if not key:
+                strays.append(_problem(owner, row, "there is no student id, so the row was not graded"))
             elif key in scripts:
                 cause = f"repeated student; only row {first_rows[key]} was graded"
-                scripts[key].problems.append(self._problem(student, row, cause))
+                scripts[key].problems += [_problem(owner, row, each) for each in (cause, *owner.doubts)]
             else:
-                scripts[key], first_rows[key] = self._script(student, row), row.number
-        enrolled = {id_key(id): scripts.get(id_key(id)) or self._absent(v) for id, v in self._paper.by_student.items()}
+                scripts[key], first_rows[key] = self._script(owner, row), row.number
+        enrolled = {
+            id_key(id): scripts.get(id_key(id)) or _without_a_row(v) for id, v in self._paper.by_student.items()
+        }
         return Results(self._paper, list((enrolled | scripts).values()), strays)
 
-    def _question_columns(self) -> list[int]:
-        count = len(self._paper.variants[0].questions)
-        columns = {number: self._table.column(f"q{number}") for number in range(1, count + 1)}
-        if missing := [f"Q{number}" for number, column in columns.items() if column is None]:
-            raise DrillsError(
-                f"{self._table.path} has no column {', '.join(missing)}; the paper has {count} questions."
-            )
-        return [column for column in columns.values() if column is not None]
-
-    def _surplus_columns(self) -> list[Problem]:
-        return [
-            Problem("", f"the paper has no {name.upper()}, so this column was ignored", column=lettered(column))
-            for column, name in enumerate(self._table.header)
-            if re.fullmatch(r"q\d+", name) and column not in self._columns
-        ]
-
-    def _student(self, row: Row) -> Student:
-        """As the roster has them, by whichever of the id and the `student` cell it knows."""
-        written = self._identity.student(row)
-        id = find_id(written.id, self._roster) or find_id(row[self._table.column("student")], self._roster)
-        return Student(id, self._paper.by_student[id].name) if id else written
-
-    def _script(self, student: Student, row: Row) -> Script:
-        script = Script(student, None)
-        script.variant = self._variant(script, row)
-        script.problems += self._another_s_name(student, row)
+    def _script(self, owner: Owner, row: Row) -> Script:
+        script = Script(owner.student, None, problems=[_problem(owner, row, doubt) for doubt in owner.doubts])
+        if (code := provenance.code_in(row, self._sheet.code)) not in ("", self._paper.code):
+            cause = f"the paper code is {quoted(code)}, not {self._paper.code}; not graded"
+            script.problems.append(_problem(owner, row, cause, self._sheet.code))
+            return script
+        script.variant = self._variant(script, owner, row)
         if script.variant is None:
             return script
-        cells = [row[column] for column in self._columns]
-        script.answers = [self._graded(q, cell) for q, cell in zip(script.variant.questions, cells, strict=True)]
-        for number, (graded, column) in enumerate(zip(script.answers, self._columns, strict=True), 1):
-            if graded.judgement.verdict == "unreadable":
-                cause = f"cannot read {quoted(graded.typed)}: {graded.judgement.problem}"
-                script.problems.append(
-                    Problem(student.id, cause, row.number, f"{lettered(column)} (Q{number})", number)
-                )
-        if not any(cells):
-            script.absent = True
-            script.problems.append(self._problem(student, row, "absent, or every answer is blank"))
-        elif row.misaligned:
-            counts = f"it has {len(row.cells)} cells under {len(self._table.header)} headings"
-            cause = f"{counts}, so answers may be in the wrong columns; put quotes around any that holds a comma"
-            script.problems.append(Problem(student.id, cause, row.number))
+        questions = zip(script.variant.questions, self._sheet.answers, strict=True)
+        script.answers = [self._graded(question, row[column]) for question, column in questions]
+        if not _is_absent(script.answers):
+            script.problems += self._problems_with_answers(script, owner, row)
+            return script
+        script.answers, script.absent = _blanks(script.variant), True
+        if not script.left:
+            script.problems.append(_problem(owner, row, "absent, or every answer is blank"))
         return script
 
-    def _another_s_name(self, student: Student, row: Row) -> list[Problem]:
-        """A slip in the id would have the answers marked against someone else's paper."""
-        written = _name_key(self._identity.student(row).name)
-        if written == _name_key(student.name) or written not in self._ids_by_name:
-            return []
-        return [self._problem(student, row, f"the roster gives this row's name to {self._ids_by_name[written]}")]
+    def _problems_with_answers(self, script: Script, owner: Owner, row: Row) -> Iterator[Problem]:
+        for number, (graded, column) in enumerate(zip(script.answers, self._sheet.answers, strict=True), 1):
+            if graded.verdict == "unreadable":
+                cause = f"{graded.judgement.refusal} {quoted(graded.typed)}: {graded.judgement.problem}"
+                yield Problem(owner.student.id, cause, row.number, f"{lettered(column)} (Q{number})", number)
+        if said := [column for column, cell in enumerate(row.cells) if _ABSENT.fullmatch(cell[:80])]:
+            yield _problem(owner, row, "the row says absent, but has answers; clear one or the other", said[0])
+        if row.misaligned:
+            counts = f"it has {len(row.cells)} cells under {len(self._sheet.table.titles)} headings"
+            cause = f"{counts}, so answers may be in the wrong columns; put quotes around any that holds a comma"
+            yield Problem(owner.student.id, cause, row.number)
 
-    def _variant(self, script: Script, row: Row) -> Variant | None:
+    def _variant(self, script: Script, owner: Owner, row: Row) -> Variant | None:
         """The variant written in the row, which is the one on the student's paper, before the roster's."""
-        student, written = script.student, row[self._variant_column]
-        own = self._paper.by_student.get(student.id)
+        written, roster = row[self._sheet.variant], self._paper.by_student
+        own = roster.get(owner.student.id)
         named = self._variants.get(id_key(written).removeprefix("variant"))
-        variant = named or own or (self._paper.variants[0] if len(self._variants) == 1 and not self._roster else None)
+        variant = named or own or (self._paper.variants[0] if len(self._variants) == 1 and not roster else None)
         outcome = f"graded as variant {variant.id}" if variant else "not graded"
-        if self._roster and own is None:
-            script.problems.append(self._problem(student, row, f"unknown student, not on the roster; {outcome}"))
+        if roster and own is None:
+            script.problems.append(_problem(owner, row, f"unknown student, not on the roster; {outcome}"))
         elif variant is None or (written and named is None) or (own and variant is not own):
             cause = f"the roster gives variant {own.id}" if own else "the paper has no such variant"
             cause = f"the variant is {quoted(written)} but {cause}" if written else "the variant is missing"
-            script.problems.append(self._problem(student, row, f"{cause}; {outcome}", self._variant_column))
+            script.problems.append(_problem(owner, row, f"{cause}; {outcome}", self._sheet.variant))
         return variant
 
     def _graded(self, question: Question, cell: str) -> Graded:
         graded = grade(question, cell, self._paper.marking)
-        if isinstance(cell, DateText) or (graded.judgement.verdict != "correct" and _DATE.fullmatch(cell)):
+        if isinstance(cell, DateText) or (graded.verdict != "correct" and _DATE.fullmatch(cell)):
             problem = "the spreadsheet turned it into a date; format the cell as text and type it again"
             return Graded(question, cell, Judgement("unreadable", problem=problem), Fraction())
         return graded
 
-    def _absent(self, variant: Variant) -> Script:
-        student = Student(variant.student or "", variant.name)
-        blanks = [grade(question, "") for question in variant.questions]
-        return Script(student, variant, blanks, True, [Problem(student.id, "absent: on the roster, but has no row")])
 
-    def _problem(self, student: Student, row: Row, cause: str, column: int | None = None) -> Problem:
-        return Problem(student.id, cause, row.number, lettered((self._identity.id or 0) if column is None else column))
+def _is_absent(answers: list[Graded]) -> bool:
+    """`A` and `AB` are options, and mean absent only in a row of nothing else where they also stand for a number."""
+    written = [graded for graded in answers if graded.verdict != "blank" and not _ABSENT.fullmatch(graded.typed[:80])]
+    letters = {graded.typed.lower() for graded in written}
+    repeated = len(letters) == 1 and letters <= {*_ABSENT_OR_LETTERS}
+    return not written or (repeated and any(graded.verdict == "unreadable" for graded in written))
+
+
+def _blanks(variant: Variant) -> list[Graded]:
+    return [grade(question, "") for question in variant.questions]
+
+
+def _without_a_row(variant: Variant) -> Script:
+    problems = [] if variant.left else [Problem(variant.owner.id, "absent: on the roster, but has no row")]
+    return Script(variant.owner, variant, _blanks(variant), True, problems)
+
+
+def _problem(owner: Owner, row: Row, cause: str, column: int | None = None) -> Problem:
+    return Problem(owner.student.id, cause, row.number, lettered(owner.column if column is None else column))

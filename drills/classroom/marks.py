@@ -29,6 +29,8 @@ def marks_file(results: Results, path: Path) -> bytes:
 
 
 def status(script: Script) -> str:
+    if script.left and not script.provisional:
+        return "left"
     return "absent (provisional)" if script.absent else "provisional" if script.provisional else "final"
 
 

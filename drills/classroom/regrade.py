@@ -9,13 +9,13 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, StrictInt, model_validator
 
-from drills.classroom.results import Results, Script
+from drills.classroom.results import SET_BY_HAND, Results, Script
 from drills.errors import DrillsError, UsageError, unknown
 from drills.grading.judging import Judgement, judge
 from drills.grading.marking import Graded
 from drills.grading.spelling import quoted
 from drills.numbers import counted
-from drills.papers.students import find_id, id_key
+from drills.papers.students import Register
 from drills.questions.question import Question
 from drills.schema import Line, Model, SignedMarks
 from drills.toml import load_toml
@@ -52,10 +52,6 @@ class Regrade(Model):
     full_marks: tuple[Decision, ...] = ()
     override: tuple[Override, ...] = ()
     drop: tuple[Decision, ...] = ()
-
-
-def regrade_path(paper: Path) -> Path:
-    return paper.with_name(f"{paper.stem}-regrade.toml")
 
 
 def apply_regrade(results: Results, path: Path) -> int:
@@ -130,14 +126,12 @@ def _full_marks(results: Results, decision: Decision) -> None:
 
 def _override(results: Results, decision: Override) -> None:
     scripts = {script.student.id: script for script in results.scripts if script.answers}
-    id = find_id(decision.student, {id_key(id): id for id in scripts})
-    if id is None:
-        raise UsageError(unknown("student", decision.student, scripts))
+    id = Register(script.student for script in scripts.values()).find(decision.student, by_part_of_name=False).id
     worth = scripts[id].answers[decision.question - 1].question.marks
     if abs(decision.marks) > worth:
         raise UsageError(f"question {decision.question} is worth only {counted(worth, 'mark')}.")
     scripts[id].absent = False
-    _settle(scripts[id], decision, decision.marks, "Set by the instructor")
+    _settle(scripts[id], decision, decision.marks, SET_BY_HAND)
 
 
 def _drop(results: Results, decision: Decision) -> None:

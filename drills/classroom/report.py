@@ -4,14 +4,17 @@ import html
 import math
 from collections import Counter
 from dataclasses import dataclass
+from statistics import NormalDist
 
 from drills.classroom.analysis import Analysis, Item, analyse
 from drills.classroom.results import Results
 from drills.errors import DrillsError
 from drills.export.layout import layout
 from drills.render.html import to_html
+from drills.spreadsheets import without_controls
 
 _FEWEST_TO_JUDGE = 20  # students; below it, a correlation is mostly noise
+_WORTH_A_FLAG = -0.1  # however large the class
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ def report_file(results: Results) -> bytes:
         raise DrillsError("no student has an answer to report on.")
     analysis = analyse(results)
     width, bins = _histogram(analysis)
-    page = layout("report.html", html.escape, markup=to_html)
+    page = layout("report.html", lambda text: html.escape(without_controls(text)), markup=to_html)
     advice = {item.number: _advice(item, len(analysis.scores)) for item in analysis.items}
     return page.render(results=results, analysis=analysis, bins=bins, bin_width=width, advice=advice).encode()
 
@@ -39,11 +42,16 @@ def _histogram(analysis: Analysis) -> tuple[int, list[Bin]]:
     return width, [Bin(place * width, counts[place]) for place in places]
 
 
+def _below_chance(students: int) -> float:
+    """A question that tells nothing of ability falls under this correlation in one class of 20 (Fisher's z)."""
+    return min(math.tanh(NormalDist().inv_cdf(0.05) / math.sqrt(students - 3)), _WORTH_A_FLAG)
+
+
 def _advice(item: Item, students: int) -> str:
     if item.dropped:
         return "dropped"
     if students < _FEWEST_TO_JUDGE:
         return ""
-    if item.discrimination is not None and item.discrimination < 0:
+    if item.discrimination is not None and item.discrimination < _below_chance(students):
         return "stronger students did worse"
     return "very hard" if item.facility < 0.2 else "very easy" if item.facility > 0.9 else ""

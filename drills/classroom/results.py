@@ -4,8 +4,11 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from drills.grading.marking import Graded, score
+from drills.numbers import trimmed
 from drills.papers.paper import Paper, Variant
 from drills.papers.students import Student
+
+SET_BY_HAND = "Set by the instructor"
 
 
 @dataclass(frozen=True)
@@ -19,12 +22,8 @@ class Problem:
     question: int | None = None
 
     def __str__(self) -> str:
-        place = [self.row and f"row {self.row}", self.column and f"column {self.column}", self.student]
-        return f"{', '.join(filter(None, map(_printable, place)))}: {self.cause}."
-
-
-def _printable(part: object) -> str:
-    return "" if not part else part if isinstance(part, str) and part.isprintable() else repr(part)
+        place = [f"row {self.row}" if self.row else "", self.column and f"column {self.column}", self.student]
+        return f"{', '.join(filter(None, place))}: {self.cause}.".removeprefix(": ")
 
 
 @dataclass
@@ -36,6 +35,7 @@ class Script:
     answers: list[Graded] = field(default_factory=list)
     absent: bool = False
     problems: list[Problem] = field(default_factory=list)
+    sheet_in_doubt: bool = False
 
     @property
     def score(self) -> Fraction:
@@ -43,11 +43,21 @@ class Script:
 
     @property
     def provisional(self) -> bool:
-        return bool(self.problems)
+        return bool(self.problems) or (self.sheet_in_doubt and not self.left)
 
     @property
     def is_marked(self) -> bool:
         return bool(self.answers) and not self.absent
+
+    @property
+    def left(self) -> bool:
+        return self.absent and self.variant is not None and self.variant.left
+
+    @property
+    def surely_sat(self) -> bool:
+        """Nothing puts in doubt that this student answered this paper."""
+        answered = any(graded.judgement.read_as or graded.note.startswith(SET_BY_HAND) for graded in self.answers)
+        return self.is_marked and answered and not self.sheet_in_doubt and all(p.question for p in self.problems)
 
 
 @dataclass
@@ -56,6 +66,16 @@ class Results:
     scripts: list[Script]
     stray_problems: list[Problem] = field(default_factory=list)  # that belong to no script
     dropped: frozenset[int] = frozenset()
+    doubts: list[Problem] = field(default_factory=list)  # about the whole sheet
+    notes: list[str] = field(default_factory=list)  # how the sheet was read
+
+    def doubt_all(self, cause: str) -> None:
+        self.doubts.append(Problem("", f"no total is final: {cause}"))
+        for script in self.scripts:
+            script.sheet_in_doubt = True
+
+    def outcome(self, script: Script) -> str:
+        return f"{trimmed(script.score, 2)} of {trimmed(self.total, 2)}" + " (provisional)" * script.provisional
 
     @property
     def total(self) -> Fraction:
@@ -65,4 +85,4 @@ class Results:
     @property
     def problems(self) -> list[Problem]:
         found = [*self.stray_problems, *(problem for script in self.scripts for problem in script.problems)]
-        return sorted(found, key=lambda problem: (problem.row is None, problem.row or 0))
+        return sorted(found, key=lambda problem: (problem.row is None, problem.row or 0)) + self.doubts

@@ -1,69 +1,109 @@
 """Who is in the class."""
 
 import re
-from dataclasses import dataclass
-from pathlib import Path
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from drills.classroom.tables import DateText, Row, Table, read_table
+from drills.classroom import headings
+from drills.classroom.cells import DateText
+from drills.classroom.identity import Identity, id_in, identity_of, is_no_student
+from drills.classroom.tables import Row, Source, read_table
 from drills.errors import DrillsError
+from drills.numbers import counted
 from drills.papers.students import Student, id_key
 
-_IDS = ("studentid", "id", "idnumber", "studentnumber", "studentno", "rollno", "rollnumber", "roll", "sisuserid")
-_STAND_INS = ("username", "email", "emailaddress")
-_NAMES = ("name", "studentname", "fullname")
-_FIRST_NAMES, _LAST_NAMES = ("firstname", "givenname", "first"), ("lastname", "surname", "familyname", "last")
-STUDENT_HEADINGS = {"student", *_IDS, *_STAND_INS, *_NAMES}
+_LONGEST = 200
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_SCIENTIFIC = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Identity:
-    """The columns that say whose a row is."""
-
-    id: int | None
-    names: list[int]
-
-    def student(self, row: Row) -> Student:
-        return Student(" ".join(row[self.id].split()), " ".join(" ".join(row[c] for c in self.names).split()))
+class Roster:
+    students: list[Student]
+    notes: list[str]  # how the file was read
 
 
-def identity_columns(table: Table) -> Identity:
-    """`student` is the id, unless it stands beside an id and no name, as in Canvas's export."""
-    student, id, name = table.column("student"), table.column(*_IDS), table.column(*_NAMES)
-    parts = [table.column(*_FIRST_NAMES), table.column(*_LAST_NAMES)]
-    names = [name] if name is not None else [part for part in parts if part is not None]
-    if student is not None and id is not None and not names:
-        return Identity(id, [student])
-    return Identity(next((c for c in (student, id, table.column(*_STAND_INS), name) if c is not None), None), names)
+def read_roster(source: Source) -> Roster:
+    wanted = "a `student` or `id` column; if the ids have another heading, give the --id-column"
+    table = read_table(source, lambda titles: _rate(titles, source.id_column), wanted)
+    rows = [row for row in table.rows if not is_no_student(table, row)]
+    identity = identity_of(table, rows, source.id_column)
+    if identity.ids and source.id_column is None:
+        table.column(table.header[next(iter(identity.ids))] or "student")  # refuses two of that heading
+    spaced = sum(" " in identity.student(row).id for row in rows) > len(rows) / 2
+    rows = [row for row in rows if _is_somebody(row, identity, spaced=spaced)]
+    if not rows:
+        raise DrillsError(f"{source.path} lists no student.")
+    if not identity.ids and any(headings.id_kind(title) is not None for title in table.titles):
+        problem = "there is no student id; give the --id-column, even if it is that of the names"
+        raise DrillsError(f"{source.path}, row {rows[0].number}: {problem}.")
+    students = _students(rows, identity)
+    return Roster(students, [*table.notes, *_notes(rows, identity)])
 
 
-def read_roster(path: Path) -> list[Student]:
-    table = read_table(path, lambda header: bool(STUDENT_HEADINGS & set(header)), "a `student` or `id` column")
-    identity = identity_columns(table)
+def _rate(titles: Sequence[str], chosen: str | None) -> tuple[float, ...]:
+    """A title above the header may hold one of its words, as in `Name, ML 101 roster`."""
+    filled = [title for title in titles if title]
+    named = chosen is not None and any(headings.heading(t) == headings.heading(chosen) != "" for t in filled)
+    who = named + sum(map(headings.says_who, filled))
+    known = who + sum(bool(headings.SERIAL.fullmatch(headings.heading(title))) for title in filled)
+    return bool(who) + named, known, known / max(len(filled), 1)
+
+
+def _is_somebody(row: Row, identity: Identity, *, spaced: bool) -> bool:
+    """Not a row with no id and no name, nor a lone sentence under ids that have no spaces."""
+    student = identity.student(row)
+    remark = " " in student.id and not spaced and len([*filter(None, row.cells)]) == 1
+    return bool(student.id or student.name) and not (remark and not re.fullmatch(r"\w+ \d+", student.id))
+
+
+def _students(rows: Sequence[Row], identity: Identity) -> list[Student]:
     rows_by_id: dict[str, int] = {}
     students = []
-    for row in table.rows:
+    for row in rows:
         student = identity.student(row)
-        if not student.id and student.name.lower() == "points possible":  # Canvas puts it under the header
-            continue
-        if problem := _problem(row, table, identity, rows_by_id):
-            raise DrillsError(f"{path}, row {row.number}: {problem}.")
+        if problem := _problem(row, student, identity, rows_by_id):
+            raise DrillsError(f"{identity.table.path}, row {row.number}: {problem}.")
         rows_by_id[id_key(student.id)] = row.number
         students.append(student)
-    if not students:
-        raise DrillsError(f"{path} lists no student.")
-    return students
+    uses = Counter((heading, id_key(id)) for student in students for heading, id in student.ids.items())
+
+    def own_ids(student: Student) -> dict[str, str]:
+        usable = {
+            " ".join(_CONTROL.sub(" ", h).split()): id for h, id in student.ids.items() if uses[h, id_key(id)] == 1
+        }
+        return {heading: id for heading, id in usable.items() if _is_a_line(id) and not _SCIENTIFIC.fullmatch(id)}
+
+    return [replace(student, ids=own_ids(student)) for student in students]
 
 
-def _problem(row: Row, table: Table, identity: Identity, rows_by_id: dict[str, int]) -> str | None:
-    student = identity.student(row)
-    if row.misaligned and len(row.cells) > len(table.header):
+def _problem(row: Row, student: Student, identity: Identity, rows_by_id: dict[str, int]) -> str | None:
+    if row.misaligned and len(row.cells) > len(identity.table.titles):
         return "it has more cells than the header; put quotes around a name that holds a comma"
     if not student.id:
-        return "there is no student id"
-    if isinstance(row[identity.id], DateText) or re.fullmatch(r"\d[.,]\d+E\+\d+", student.id, re.IGNORECASE):
+        return f"there is no student id in {identity.described()}"
+    if isinstance(row[identity.id_column(row)], DateText) or _SCIENTIFIC.fullmatch(student.id):
         return f"the spreadsheet has turned the id into {student.id}; format the column as text and enter it again"
     if id_key(student.id) in rows_by_id:
-        return f"the id {student.id!r} is also in row {rows_by_id[id_key(student.id)]}"
-    if any(len(text) > 200 or re.search(r"[\x00-\x1f\x7f-\x9f]", text) for text in (student.id, student.name)):
-        return "the id or the name holds a control character, or is longer than the limit of 200 characters"
+        return f"the id {student.id!r} is also in row {rows_by_id[id_key(student.id)]}, in {identity.described()}"
+    if not (_is_a_line(student.id) and _is_a_line(student.name)):
+        return f"the id or the name holds a control character, or is longer than the limit of {_LONGEST} characters"
     return None
+
+
+def _is_a_line(text: str) -> bool:
+    return len(text) <= _LONGEST and not _CONTROL.search(text)
+
+
+def _notes(rows: Sequence[Row], identity: Identity) -> Iterator[str]:
+    table = identity.table
+    main, *others = identity.ids or identity.names[:1]
+    also = f" Answers may also use {', '.join(map(table.described, others))}." if others else ""
+    yield f"{table.path}: {counted(len(rows), 'student')}, known by {identity.described()}.{also}"
+    for row in rows:
+        if identity.ids and not id_in(row, main):
+            yield f"Row {row.number} has nothing there, so its student is known as {identity.student(row)}."
+    kept = {row.number for row in rows}
+    if skipped := [f"row {r.number} ({next(filter(None, r.cells))[:30]})" for r in table.rows if r.number not in kept]:
+        yield f"No student, so passed over: {', '.join(skipped[:10])}{' and more' * (len(skipped) > 10)}."

@@ -1,32 +1,35 @@
-"""Reads a CSV or xlsx file as people save it, down to the rows under its header."""
+"""Reads a spreadsheet as people save it, down to the rows under its header."""
 
-import csv
-import datetime
-import io
-import re
-import warnings
-import zipfile
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
-from drills.errors import DrillsError
-from drills.files import read_bytes, read_text
+from drills.classroom import cells
+from drills.classroom.headings import heading
+from drills.errors import DrillsError, UsageError
+from drills.files import read_bytes
+from drills.numbers import lettered
 
 LARGEST_TABLE_MB = 20
-LARGEST_UNPACKED_MB = 200
 MOST_ROWS = 20_000
 MOST_COLUMNS = 2000
 _HEADER_WITHIN = 50  # rows from the top
+_MOST_ECHOED = 30
 
-IsHeader = Callable[[Sequence[str]], bool]
+# How like the header a row is. It can be one if the first figure is above 0; the others settle which is.
+Rating = Callable[[Sequence[str]], tuple[float, ...]]
 
 
-class DateText(str):
-    """A cell that the spreadsheet holds as a date or a time."""
+@dataclass(frozen=True)
+class Source:
+    """A file, and what its user says of how to read it."""
+
+    path: Path
+    id_column: str | None = None
+    encoding: str | None = None
 
 
 @dataclass(frozen=True)
@@ -42,8 +45,13 @@ class Row:
 @dataclass(frozen=True)
 class Table:
     path: Path
-    header: list[str]  # as `heading` gives them
+    titles: list[str]
     rows: list[Row]
+    notes: list[str] = field(default_factory=list)
+
+    @cached_property
+    def header(self) -> list[str]:
+        return [heading(title) for title in self.titles]
 
     def column(self, *names: str) -> int | None:
         """Of the first of `names` that the header has."""
@@ -54,115 +62,83 @@ class Table:
                 return self.header.index(name)
         return None
 
+    def column_called(self, name: str) -> int:
+        """By its heading, or else its letter."""
+        if self.titles.count(name) == 1:
+            return self.titles.index(name)
+        letters = {lettered(column): column for column in range(len(self.titles))}
+        column = self.column(heading(name)) if heading(name) in filter(None, self.header) else letters.get(name.upper())
+        if column is None:
+            offered = ", ".join(repr(title[:30]) for title in self.titles[:12] if title)
+            raise UsageError(f"{self.path} has no column {name[:60]!r}. Its headings begin: {offered}.")
+        return column
 
-def heading(text: str) -> str:
-    """Without case, spacing, punctuation, or a note in brackets; `Q 01 (2 marks)` is `q1`."""
-    bare = re.sub(r"[\W_]", "", re.sub(r"(?<=\S)\s*[(\[].*[)\]]$", "", text.casefold()))
-    return re.sub(r"^(?:q|question)0*(?=\d+$)", "q", bare)
+    def described(self, column: int) -> str:
+        return f"column {lettered(column)}" + (f" ({self.titles[column][:40]})" if self.titles[column] else "")
 
 
-def read_table(path: Path, is_header: IsHeader, wanted: str) -> Table:
+def read_table(source: Source, rate: Rating, wanted: str) -> Table:
     """`wanted` describes the header, for the message when there is none."""
-    suffix = path.suffix.lower()
-    if suffix in (".xls", ".ods", ".numbers"):
-        raise DrillsError(f"cannot read {path}. Save it as .xlsx or CSV.")
-    if suffix in (".xlsx", ".xlsm"):
-        tables = [table for grid in _worksheets(path) if (table := _under_header(path, grid, is_header, ragged=False))]
+    path, content = source.path, read_bytes(source.path, LARGEST_TABLE_MB)
+    if cells.is_workbook(content):
+        tables = [_under_header(path, grid, rate, ragged=False) for grid in cells.worksheets(path, content)]
     else:
-        tables = _delimited(path, is_header)
-    if not tables:
+        tables = [_from_text(source, content, rate)]
+    likeness = max((rate(table.titles)[0] for table in tables if table), default=0)
+    found = [table for table in tables if table and rate(table.titles)[0] == likeness]
+    if not found:
         raise DrillsError(f"{path} has no header row with {wanted}.")
-    if len(tables) > 1:
+    if len(found) > 1:
         raise DrillsError(f"{path} has several worksheets with {wanted}. Keep one of them.")
-    return tables[0]
+    return found[0]
 
 
-def _delimited(path: Path, is_header: IsHeader) -> list[Table]:
-    """The delimiter is the one that yields the widest header."""
-    text = read_text(path, LARGEST_TABLE_MB)
-    widths = {}
-    for delimiter in ",;\t":
-        top = csv.reader(re.split(r"\r\n?|\n", text[:100_000])[:_HEADER_WITHIN], delimiter=delimiter)
-        widths[delimiter] = max((len(row) for row in top if is_header([heading(_tidy(c)) for c in row])), default=0)
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=max(widths, key=widths.__getitem__), skipinitialspace=True
+def _from_text(source: Source, content: bytes, rate: Rating) -> Table | None:
+    """The delimiter is the one that yields the best header, or else the widest."""
+    text, guessed = cells.decoded(source.path, content, source.encoding)
+
+    def merit(delimiter: str) -> tuple[float, ...]:
+        top = islice(cells.delimited_rows(source.path, text[:100_000], delimiter), _HEADER_WITHIN)
+        return max(((*rate(row[:MOST_COLUMNS])[:2], len(row)) for row in top), default=())
+
+    table = _under_header(
+        source.path, cells.delimited_rows(source.path, text, max(",;\t", key=merit)), rate, ragged=True
     )
-    try:
-        table = _under_header(path, ([_tidy(cell) for cell in row] for row in reader), is_header, ragged=True)
-    except csv.Error as error:
-        raise DrillsError(f"{path}, line {reader.line_num}: {error}.") from error
-    return [table] if table else []
+    if table and guessed:
+        table.notes.extend(_echo(table))
+    return table
 
 
-def _under_header(path: Path, grid: Iterator[list[str]], is_header: IsHeader, *, ragged: bool) -> Table | None:
-    numbered = enumerate(grid, 1)
-    tops = ([heading(cell) for cell in cells] for _, cells in islice(numbered, _HEADER_WITHIN))
-    header = next(filter(is_header, tops), None)
-    if header is None:
+def _echo(table: Table) -> list[str]:
+    """Another code page reads as Windows-1252 without an error, and only a person can see that it is wrong."""
+    accented = [*dict.fromkeys(cell[:60] for row in table.rows for cell in row.cells if not cell.isascii())]
+    more = f"; and {len(accented) - _MOST_ECHOED} more" if len(accented) > _MOST_ECHOED else ""
+    reading = f"{table.path} is not Unicode, and was read as Windows-1252: {'; '.join(accented[:_MOST_ECHOED])}{more}."
+    return [f"{reading} If that is misspelt, give the --encoding, such as cp1250."] if accented else []
+
+
+def _under_header(path: Path, grid: Iterable[list[str]], rate: Rating, *, ragged: bool) -> Table | None:
+    numbered = enumerate((row[:MOST_COLUMNS] for row in grid), 1)
+    top = list(islice(numbered, _HEADER_WITHIN))
+    start, titles = max(top, key=lambda row: rate(row[1]), default=(0, []))
+    if not rate(titles)[0]:
         return None
-    filled = ((number, cells) for number, cells in numbered if any(cells))
-    body = [
-        row
-        for row in islice(filled, MOST_ROWS + 1)
-        if heading(row[1][0]) != header[0] or list(map(heading, row[1])) != header
-    ]
-    if len(body) > MOST_ROWS:
+    filled = list(islice(((n, row) for n, row in chain(top[start:], numbered) if any(row)), MOST_ROWS + 1))
+    if len(filled) > MOST_ROWS:
         raise DrillsError(f"{path} has more than the limit of {MOST_ROWS:,} rows.")
+    body = [(number, row) for number, row in filled if not _repeats(row, titles)]
     # In a CSV, an unquoted `49,794` or `A,C` adds a cell and moves every answer after it.
-    usual = Counter(len(cells) for _, cells in body).most_common(1)[0][0] if len(body) > 2 else len(header)
-    return Table(path, header, [Row(n, cells, ragged and _misaligned(cells, header, usual)) for n, cells in body])
+    usual = Counter(len(row) for _, row in body).most_common(1)[0][0] if len(body) > 2 else len(titles)
+    named = max(place for place, title in enumerate(titles, 1) if title)
+
+    def misaligned(row: list[str]) -> bool:
+        return any(row[len(titles) :]) or len(row) > max(len(titles), usual) or len(row) < named
+
+    return Table(path, titles, [Row(number, row, ragged and misaligned(row)) for number, row in body])
 
 
-def _misaligned(cells: list[str], header: list[str], usual: int) -> bool:
-    named = max(place for place, name in enumerate(header, 1) if name)
-    return any(cells[len(header) :]) or len(cells) > max(len(header), usual) or len(cells) < named
-
-
-def _tidy(text: str) -> str:
-    """Less invisible marks and a spreadsheet's ways of guarding text: `'007` and `="007"`."""
-    if not text.isascii():
-        text = re.sub("[\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]", "", text)
-    return (
-        re.sub(r"""^'(?=[-+=@.\d])|^="(.*)"$""", r"\1", text.strip())
-        if text.lstrip()[:1] in ("'", "=")
-        else text.strip()
+def _repeats(row: list[str], titles: list[str]) -> bool:
+    """As where two sheets were joined."""
+    return len(row) == len(titles) and all(
+        a == b or heading(a) == heading(b) != "" for a, b in zip(row, titles, strict=True)
     )
-
-
-def _worksheets(path: Path) -> list[Iterator[list[str]]]:
-    from openpyxl import load_workbook
-
-    content = read_bytes(path, LARGEST_TABLE_MB)
-    try:
-        if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist()) > LARGEST_UNPACKED_MB << 20:
-            raise DrillsError(f"{path} unpacks to more than the limit of {LARGEST_UNPACKED_MB} MB.")
-        with warnings.catch_warnings(action="ignore"):  # about styles and extensions that are not read
-            values, formulas = (load_workbook(io.BytesIO(content), True, data_only=flag) for flag in (True, False))
-            return [iter(_grid(*sheets)) for sheets in zip(values.worksheets, formulas.worksheets, strict=True)]
-    except DrillsError:
-        raise
-    except Exception as error:  # openpyxl has no error class of its own for a broken file
-        raise DrillsError(f"{path} is not a readable .xlsx file: {error}.") from error
-
-
-def _grid(values: Any, formulas: Any) -> list[list[str]]:
-    """A formula that was never calculated has no value, so its own text stands in and is not taken for a blank."""
-    values.reset_dimensions()
-    formulas.reset_dimensions()
-    rows = zip(values.iter_rows(), formulas.iter_rows(values_only=True), strict=True)
-    return [
-        [_cell_text(cell, formula) for cell, formula in zip(cells[:MOST_COLUMNS], written, strict=False)]
-        for cells, written in rows
-    ]
-
-
-def _cell_text(cell: Any, formula: object) -> str:
-    value = cell.value
-    if value is None:
-        return "" if formula is None or cell.data_type == "str" else str(getattr(formula, "text", formula))
-    if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
-        return DateText(str(value).removesuffix(" 00:00:00"))
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        return _tidy(str(value))
-    text = str(value) if isinstance(value, int) else f"{value:.15g}"
-    return text.zfill(len(cell.number_format)) if set(cell.number_format) == {"0"} else text

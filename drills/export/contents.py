@@ -18,6 +18,7 @@ TYPE_HINTS: dict[QuestionType, str] = {
     "nat": "write the value itself",
 }
 KEY_COLUMNS = ("Question", "Type", "Marks", "Key", "Accepted", "Template")
+_LONGEST_IN_FOOTER = 40
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,12 @@ class Document:
     @property
     def subtitle(self) -> str:
         return "Feedback" if self.marked else {"sheet": "", "key": "Answer key", "solutions": "Solutions"}[self.part]
+
+    def footer(self, variant: Variant | None = None) -> list[str]:
+        """What every page says it is. A long id or name is cut short, since it stands in full at the top."""
+        owner = dict.fromkeys(filter(None, [variant.student, variant.name])) if variant else {}
+        short = [text if len(text) <= _LONGEST_IN_FOOTER else text[:_LONGEST_IN_FOOTER] + "…" for text in owner]
+        return [f"Paper {self.paper.code}", f"Variant {variant.id}" if variant else "Answer key", *short]
 
     @property
     def facts(self) -> list[tuple[str, str]]:

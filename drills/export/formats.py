@@ -1,11 +1,12 @@
 """Chooses the format from a file's name."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import get_args
 
-from drills.classroom.answers import blank_sheet
+from drills.classroom.sheet import blank_sheet
 from drills.errors import UsageError
 from drills.export.contents import Document, Part
 from drills.export.key_table import to_csv
@@ -13,40 +14,56 @@ from drills.export.lms import canvas, moodle
 from drills.export.pdf import to_pdf
 from drills.export.sources import to_md, to_tex
 from drills.parallel import in_parallel
-from drills.spreadsheets import xlsx_bytes
+from drills.spreadsheets import csv_bytes, xlsx_bytes
 from drills.tracking import Tracker, untracked
+from drills.writing import Moves, write_files
 
 
 @dataclass(frozen=True)
 class Format:
     write: Callable[[Document], bytes]
     holds: str = ""  # where that is not the part asked for
-    parts: tuple[Part, ...] = ("sheet", "key", "solutions")
     differences: Callable[[Document], Iterable[str]] = lambda document: ()
+    always_has_keys: bool = False
 
 
-def _answer_sheet(document: Document) -> bytes:
+def _blank_workbook(document: Document) -> bytes:
     return xlsx_bytes({"Answers": blank_sheet(document.paper, document.variants)})
 
 
-_FORMATS = {
-    ".pdf": Format(to_pdf),
-    ".tex": Format(to_tex),
-    ".md": Format(to_md),
-    ".csv": Format(to_csv, "key", ("sheet", "key")),
-    ".xlsx": Format(_answer_sheet, "blank answer sheet", ("sheet",)),
-    ".xml": Format(moodle.to_moodle, "Moodle question bank, with its keys", differences=moodle.differences),
-    ".zip": Format(canvas.to_canvas, "Canvas quiz, with its keys", differences=canvas.differences),
+def _blank_csv(document: Document) -> bytes:
+    return csv_bytes(blank_sheet(document.paper, document.variants))
+
+
+def _for_every_part(format: Format) -> dict[Part, Format]:
+    return dict.fromkeys(get_args(Part), format)
+
+
+_BLANK = "blank answer sheet"
+_FORMATS: dict[str, dict[Part, Format]] = {
+    ".pdf": _for_every_part(Format(to_pdf)),
+    ".tex": _for_every_part(Format(to_tex)),
+    ".md": _for_every_part(Format(to_md)),
+    ".csv": {"sheet": Format(_blank_csv, _BLANK), "key": Format(to_csv)},
+    ".xlsx": {"sheet": Format(_blank_workbook, _BLANK)},
+    ".xml": _for_every_part(Format(moodle.to_moodle, "Moodle question bank, with its keys", moodle.differences, True)),
+    ".zip": _for_every_part(Format(canvas.to_canvas, "Canvas quiz, with its keys", canvas.differences, True)),
 }
 
 
 def format_of(path: Path, part: Part) -> Format:
-    format = _FORMATS.get(path.suffix.lower())
-    if format is None:
+    formats = _FORMATS.get(path.suffix.lower())
+    if formats is None:
         raise UsageError(f"cannot tell the format of {path}. End its name with one of: {', '.join(_FORMATS)}.")
-    if part not in format.parts:
-        raise UsageError(f"a {path.suffix} file holds the {format.holds}. Export the {part} as .pdf, .tex or .md.")
-    return format
+    if part not in formats:
+        raise UsageError(f"a {path.suffix} file cannot hold the {part}. Export that as .pdf, .tex or .md.")
+    return formats[part]
+
+
+def write_exports(document: Document, files: Mapping[Path, bytes], *, force: bool) -> Moves:
+    """Whatever holds a key is for its owner alone."""
+    keyed = {path for path in files if document.part != "sheet" or format_of(path, document.part).always_has_keys}
+    return write_files(files, force=force, private=keyed)
 
 
 def exported(document: Document, path: Path, track: Tracker = untracked) -> bytes:

@@ -4,7 +4,7 @@ import io
 import re
 import tempfile
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 import jinja2
@@ -16,6 +16,7 @@ from drills.export.layout import layout
 from drills.grading.spelling import printable
 from drills.papers.paper import Variant
 from drills.parallel import in_parallel
+from drills.render.direction import isolated, runs_right_to_left
 from drills.render.typst import to_typst
 from drills.render.typst_maths import string
 from drills.tracking import Tracker, untracked
@@ -27,10 +28,15 @@ _DEVANAGARI_FONTS = re.compile("Devanagari|Nirmala|Mangal|FreeSerif")
 
 
 class MissingFontError(RenderError):
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, owner: str = "") -> None:
         script = unicodedata.name(text[0], "such").split()[0].title().replace("Cjk", "CJK")
-        super().__init__(f"no installed font has '{text}'. Install a font for {script} characters, such as Noto's.")
-        self.text = text
+        advice = f"Install a font for {script} characters, such as Noto's."
+        super().__init__(f"{owner}no installed font has '{text}'. {advice}")
+        self.text, self._owner = text, owner
+
+    def __reduce__(self) -> tuple[type["MissingFontError"], tuple[str, str]]:
+        """So that it reads the same when it comes from a worker."""
+        return MissingFontError, (self.text, self._owner)
 
 
 def to_pdf(document: Document, track: Tracker = untracked) -> bytes:
@@ -78,7 +84,17 @@ def _fonts() -> typst.Fonts:
 
 @cache
 def _page() -> jinja2.Template:
-    return layout("paper.typ", string, markup=to_typst, legible=_legible)
+    filters: dict[str, Callable[..., str]] = {
+        "markup": to_typst,
+        "legible": _legible,
+        "literal": string,
+        "from_right": lambda text: str(runs_right_to_left(text)).lower(),
+    }
+    return layout("paper.typ", lambda text: string(isolated(text)), dotted=_dotted, **filters)
+
+
+def _dotted(parts: Sequence[str]) -> str:
+    return string(" · ".join(map(isolated, parts)))
 
 
 def _legible(typed: str) -> str:
@@ -94,7 +110,7 @@ def _compile(document: Document, variants: Sequence[Variant]) -> bytes:
         owner = next((variant for variant in variants if variant.student and error.text in variant.label), None)
         if owner is None:
             raise
-        raise RenderError(f"student {owner.student} ({owner.name}): {error}") from error
+        raise MissingFontError(error.text, f"student {owner.owner}: ") from error
     finally:
         if len(variants) * len(variants[0].questions) > _QUESTIONS_AT_ONCE / 4:
             _empty_cache()

@@ -1,5 +1,8 @@
 """A paper as LaTeX or Markdown."""
 
+import re
+import unicodedata
+
 from drills.errors import RenderError
 from drills.export.contents import Document
 from drills.export.layout import layout
@@ -15,8 +18,13 @@ def to_tex(document: Document) -> bytes:
             latex_text(variant.label)
         except RenderError as error:
             raise RenderError(f"student {variant.student} ({variant.name}): {error}") from error
-    page = layout("paper.tex", latex_text, markup=to_latex, marks=lambda marks: trimmed(marks, 2))
+    page = layout("paper.tex", latex_text, markup=to_latex, breakable=_breakable, marks=lambda marks: trimmed(marks, 2))
     return page.render(document=document, variants=document.variants).encode()
+
+
+def _breakable(text: str) -> str:
+    """A name or an id may have no space at which to break."""
+    return r"\allowbreak{}".join(map(latex_text, re.split(r"(?<=\S{20})(?=\S)", unicodedata.normalize("NFC", text))))
 
 
 def to_md(document: Document) -> bytes:

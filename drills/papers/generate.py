@@ -4,15 +4,18 @@ import math
 import secrets
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
+from dataclasses import dataclass
 
 from drills.catalogue import Catalogue
 from drills.concepts.assembly import CATCH_ALLS
 from drills.errors import UsageError
+from drills.home import private_seed
 from drills.numbers import lettered
 from drills.papers.blueprint import Blueprint, Heading
+from drills.papers.enrolment import enrol, owner_fields
 from drills.papers.paper import FORMAT, MOST_VARIANTS, Paper, Variant
 from drills.papers.plan import Place, located, plan
-from drills.papers.students import Student, find_id, id_key
+from drills.papers.students import Student
 from drills.parallel import in_parallel
 from drills.questions.question import Question
 from drills.questions.rng import Rng
@@ -24,10 +27,20 @@ MOST_QUESTIONS_IN_ALL = 100_000
 Takers = int | Sequence[Student]  # a number of unnamed variants, or a roster
 
 
+@dataclass(frozen=True)
+class Extension:
+    paper: Paper
+    added: Sequence[Variant]
+    changes: Sequence[str]  # to the class, for the instructor to check
+
+
 def generate(
     blueprint: Blueprint, catalogue: Catalogue, seed: str | None = None, takers: Takers = 1, track: Tracker = untracked
 ) -> Paper:
-    seed = secrets.token_hex(16) if seed is None else seed
+    if seed is None:
+        seed = secrets.token_hex(16)
+    elif not isinstance(takers, int):
+        seed = private_seed(seed)
     places = plan(blueprint, catalogue, seed)
     heading = {name: getattr(blueprint, name) for name in Heading.model_fields}
     heading["duration"] = blueprint.duration or _time_needed(places)
@@ -35,17 +48,20 @@ def generate(
     return Paper(**heading, format=FORMAT, seed=seed, blueprint=blueprint, variants=variants)
 
 
-def extend(paper: Paper, catalogue: Catalogue, takers: Takers, track: Tracker = untracked) -> Paper:
-    """Adds whoever is new among `takers`, and leaves every variant that exists as it is."""
+def extend(paper: Paper, catalogue: Catalogue, takers: Takers, track: Tracker = untracked) -> Extension:
+    """Adds whoever is new among `takers`, and leaves every question that exists as it is."""
     if isinstance(takers, int) == bool(paper.by_student):
         raise UsageError(f"extend this paper with {'--roster' if paper.by_student else '--variants'}, as it was made.")
+    existing, changes = list(paper.variants), []
     if isinstance(takers, int):
-        newcomers: Takers = max(takers - len(paper.variants), 0)
+        newcomers: Takers = max(takers - len(existing), 0)
     else:
-        known = {id_key(id): id for id in paper.by_student}
-        newcomers = [student for student in takers if find_id(student.id, known) is None]
-    variants = _Setter(paper.blueprint, _places_of(paper, catalogue), paper.seed, paper.variants).add(newcomers, track)
-    return Paper.model_validate({name: getattr(paper, name) for name in Paper.model_fields} | {"variants": variants})
+        enrolment = enrol(paper, takers)
+        existing, newcomers, changes = enrolment.variants, enrolment.newcomers, enrolment.changes
+    variants = _Setter(paper.blueprint, _places_of(paper, catalogue), paper.seed, existing).add(newcomers, track)
+    longer = Paper.model_validate({name: getattr(paper, name) for name in Paper.model_fields} | {"variants": variants})
+    added = variants[len(existing) :]
+    return Extension(longer, added, changes + [f"Joined: {v.owner}, with variant {v.id}." for v in added if v.student])
 
 
 def _time_needed(places: Sequence[Place]) -> int:
@@ -96,7 +112,7 @@ class _Setter:
             )
         used = {variant.id for variant in self._variants}
         ids = [id for index in range(total) if (id := lettered(index)) not in used][:count]
-        owners = [{}] * count if isinstance(takers, int) else [{"student": s.id, "name": s.name} for s in takers]
+        owners = [{}] * count if isinstance(takers, int) else [owner_fields(s, s.id) for s in takers]
         for id, owner, draft in zip(ids, owners, self._drafts(ids, track), strict=True):
             self._variants.append(Variant(id=id, questions=self._distinct(id, draft), **owner))
         return tuple(self._variants)

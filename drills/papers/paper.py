@@ -5,14 +5,15 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Final, Literal, Self
+from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
 from drills.errors import DrillsError, UsageError, unknown
 from drills.files import read_text
 from drills.papers.blueprint import MOST_QUESTIONS, Blueprint, Heading
-from drills.papers.students import find_id, id_key
+from drills.papers.code import CODE_PATTERN, code_for
+from drills.papers.students import Register, Student, id_key
 from drills.questions.question import Question
 from drills.schema import Line, Model, describe
 
@@ -25,7 +26,13 @@ class Variant(Model):
     id: Annotated[str, Field(pattern=r"^[A-Z]{1,4}$")]
     student: Line | None = None
     name: Line = ""
+    other_ids: dict[Line, Line] = Field(default_factory=dict)  # by the roster's heading
+    left: bool = False  # the student is no longer on the roster
     questions: Annotated[tuple[Question, ...], Field(min_length=1, max_length=MOST_QUESTIONS)]
+
+    @property
+    def owner(self) -> Student:
+        return Student(self.student or "", self.name, self.other_ids)
 
     @property
     def label(self) -> str:
@@ -36,11 +43,18 @@ class Variant(Model):
         return sum((question.marks for question in self.questions), Fraction())
 
 
+def _code(fields: Mapping[str, Any]) -> str:
+    """From what is printed alone. Once stored, it stays as the paper is extended."""
+    pages = [(v.student, [(q.stem, q.options, q.marks) for q in v.questions]) for v in fields["variants"]]
+    return code_for([fields["title"], fields["marking"], pages])
+
+
 class Paper(Heading):
     format: Literal[1]
     seed: Line = Field(repr=False)
     blueprint: Blueprint
     variants: Annotated[tuple[Variant, ...], Field(min_length=1, max_length=MOST_VARIANTS)]
+    code: str = Field(default_factory=_code, pattern=f"^{CODE_PATTERN}$")
 
     @model_validator(mode="after")
     def _variants_match(self) -> Self:
@@ -58,14 +72,23 @@ class Paper(Heading):
         """Empty without a roster."""
         return {variant.student: variant for variant in self.variants if variant.student}
 
+    @cached_property
+    def register(self) -> Register:
+        return Register(variant.owner for variant in self.by_student.values())
+
     def chosen(self, variants: Sequence[str] = (), students: Sequence[str] = ()) -> tuple[Variant, ...]:
         """All of them when none is named."""
-        by_id = {variant.id: variant for variant in self.variants}
         if students and not self.by_student:
             raise UsageError("this paper has no roster, so name a --variant and not a --student.")
-        wanted = {_found("variant", id, by_id).id for id in variants}
-        wanted |= {_found("student", id, self.by_student).id for id in students}
+        wanted = {self._variant_id(typed) for typed in variants}
+        wanted |= {self.by_student[self.register.find(typed).id].id for typed in students}
         return tuple(variant for variant in self.variants if variant.id in wanted or not wanted)
+
+    def _variant_id(self, typed: str) -> str:
+        ids = [variant.id for variant in self.variants]
+        if id_key(typed).upper() not in ids:
+            raise UsageError(unknown("variant", typed, ids))
+        return id_key(typed).upper()
 
     def repeats(self) -> dict[str, int]:
         """For each template that ran out, how many of its questions repeat an earlier one."""
@@ -77,13 +100,6 @@ class Paper(Heading):
 
     def to_bytes(self) -> bytes:
         return self.model_dump_json(indent=1).encode() + b"\n"
-
-
-def _found(what: str, id: str, variants: Mapping[str, Variant]) -> Variant:
-    match = find_id(id, {id_key(name): name for name in variants})
-    if match is None:
-        raise UsageError(unknown(what, id, variants))
-    return variants[match]
 
 
 def load_paper(path: str | Path) -> Paper:

@@ -1,16 +1,14 @@
 """The one SQLite file that holds a student's history: where it is, its schema, and its transactions."""
 
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from platformdirs import user_data_path
-
 from drills.errors import DrillsError
 from drills.files import explained
+from drills.home import data_folder
 
 SCHEMA_VERSION = 1
 APPLICATION_ID = 0x44524C53  # "DRLS"
@@ -41,7 +39,7 @@ _SCHEMA = (
 
 
 def database_path() -> Path:
-    return Path(os.environ.get("DRILLS_HOME") or user_data_path("drills", appauthor=False)) / "progress.sqlite3"
+    return data_folder() / "progress.sqlite3"
 
 
 class Database:

@@ -1,10 +1,14 @@
 """Markdown to HTML, with maths as MathML for browsers or as TeX for a site that runs MathJax."""
 
+import re
 from html import escape
 from xml.etree.ElementTree import tostring
 
 from drills.render import mathml
+from drills.render.direction import runs_right_to_left
 from drills.render.markup import SourceWriter
+
+_TAG = re.compile(r"<[^>]*>")
 
 
 class HtmlWriter(SourceWriter):
@@ -24,7 +28,7 @@ class HtmlWriter(SourceWriter):
         return f"<strong>{content}</strong>" if strong else f"<em>{content}</em>"
 
     def paragraph(self, content: str) -> str:
-        return f"<p>{content}</p>"
+        return f'<p dir="rtl">{content}</p>' if runs_right_to_left(_TAG.sub("", content)) else f"<p>{content}</p>"
 
     def code_block(self, text: str) -> str:
         return f"<pre>{self.code(text)}</pre>"

@@ -6,6 +6,9 @@ from drills.render import mathml
 from drills.render.latex_text import ascii_maths, latex_text
 from drills.render.markup import SourceWriter
 
+_LONG_TABLE, _ROWS_AT_ONCE = 24, 15
+_LONG_FORMULA = 100  # characters; a shorter one fits the page, and is left as plain as its author wrote it
+
 
 class LatexWriter(SourceWriter):
     def text(self, text: str) -> str:
@@ -13,6 +16,8 @@ class LatexWriter(SourceWriter):
 
     def maths(self, latex: str, display: bool) -> str:
         body = re.sub(r"\\mathbb *(?:\{1\}|1)", r"\\indicator{}", ascii_maths(mathml.checked(latex, display)))
+        if len(body) > _LONG_FORMULA and (display or r"\\" in body):
+            return rf"\[ \fitted{{$\displaystyle {body}$}} \]" if display else rf"\fitted{{${body}$}}"
         return rf"\[ {body} \]" if display else f"${body}$"
 
     def code(self, text: str) -> str:
@@ -32,15 +37,17 @@ class LatexWriter(SourceWriter):
         return _environment("enumerate" if numbered else "itemize", entries)
 
     def table(self, rows: list[list[str]]) -> str:
+        """A tabular cannot break across pages, so a long table is several, each under the header."""
         header, *body = (" & ".join(row) + r" \\" for row in rows)
-        lines = [
-            r"\toprule",
-            header,
-            r"\midrule",
-            *(re.sub(r"^\*", "{*}", line) for line in body),
-            r"\bottomrule",
-        ]
-        return _environment("center", _environment("tabular", "\n".join(lines), f"{{{'c' * len(rows[0])}}}"))
+        size = _LONG_TABLE if len(body) <= _LONG_TABLE else _ROWS_AT_ONCE
+        return "\n".join(_tabular(header, body[at : at + size], len(rows[0])) for at in range(0, len(body) or 1, size))
+
+
+def _tabular(header: str, body: list[str], columns: int) -> str:
+    lines = [r"\toprule", header, r"\midrule", *(re.sub(r"^\*", "{*}", line) for line in body), r"\bottomrule"]
+    # Standing on its last row it has no depth, which TeX would let hang out of a solution's frame.
+    tabular = _environment("tabular", "\n".join(lines), f"[b]{{{'c' * columns}}}")
+    return _environment("center", rf"\fitted{{{tabular}}}")
 
 
 def _environment(name: str, body: str, argument: str = "") -> str:

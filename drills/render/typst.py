@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+from drills.render.direction import CLOSE, OPEN, runs_right_to_left
 from drills.render.markup import SourceWriter
 from drills.render.typst_maths import string, typst_maths
 
@@ -20,6 +21,10 @@ class TypstWriter(SourceWriter):
             re.sub(r'^#" ', '#"', part) if before.endswith(" $") else part for before, part in pairwise(["", *parts])
         )
 
+    def paragraph(self, content: str) -> str:
+        prose = "" if content.isascii() else "".join(re.findall(r'#"((?:[^"\\]|\\.)*)";', content))
+        return self.text(OPEN) + content + self.text(CLOSE) if runs_right_to_left(prose) else content
+
     def code(self, text: str) -> str:
         return f"#raw({string(text)});"
 
@@ -34,8 +39,8 @@ class TypstWriter(SourceWriter):
         return f"#{'enum' if numbered else 'list'}({entries})"
 
     def table(self, rows: list[list[str]]) -> str:
-        cells = ", ".join(f"[{cell}]" for row in rows for cell in row)
-        return f"#align(center, table(columns: {len(rows[0])}, {cells}))"
+        header, *body = (", ".join(f"[{cell}]" for cell in row) for row in rows)
+        return f"#align(center, table(columns: {len(rows[0])}, table.header({header}), {', '.join(body)}))"
 
 
 to_typst = TypstWriter()

@@ -10,13 +10,13 @@ from string import Template as Text
 
 from drills.catalogue import Catalogue
 from drills.errors import DrillsError, UsageError
-from drills.files import write_files
 from drills.numbers import counted
 from drills.questions.drawing import TemplateSkill
 from drills.questions.rng import Rng
 from drills.questions.skills import Request, Skill
 from drills.render.markdown import markdown_text, to_markdown
 from drills.terminal.screen import say, typed
+from drills.writing import write_files
 
 
 def write_starter(path: Path, catalogue: Catalogue) -> None:

@@ -1,63 +1,58 @@
 """`drills paper` and `drills export`: which files are written, and what is said about them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 
-from drills.classroom.regrade import regrade_path
-from drills.errors import DrillsError, UsageError
-from drills.export.contents import Document, PageSize, Part
-from drills.export.formats import exported, exported_apart, format_of
-from drills.files import refuse_existing, write_files
+from drills import saving
+from drills.errors import UsageError
+from drills.export.contents import Document, PageSize
+from drills.export.formats import exported, exported_apart, format_of, write_exports
+from drills.files import read_bytes
 from drills.numbers import counted
-from drills.papers.paper import Paper
+from drills.papers.generate import Extension
+from drills.papers.paper import LARGEST_PAPER_MB, Paper, load_paper
 from drills.terminal import views
-from drills.terminal.screen import console, say, tracked, typed
+from drills.terminal.screen import console, say, say_moves, tracked, typed
+from drills.toml import LARGEST_TOML_MB
+from drills.writing import locked, refuse_existing
 
 
 @dataclass(frozen=True)
 class Destination:
-    path: Path
+    path: Path | None  # None for the next free name
     pdf: bool
     page_size: PageSize
     force: bool
 
-    @property
-    def pdfs(self) -> dict[Part, Path]:
-        return _pdfs(self.path) if self.pdf else {}
-
-
-def destination(
-    wanted: Path | None, *, pdf: bool, page_size: PageSize, force: bool, in_place: bool = False
-) -> Destination:
-    """Settled before any question is drawn, so that a refusal comes at once. `in_place` frees only the paper's name."""
-    if wanted is None:
-        names = (Path(f"paper-{number}.json") for number in count(1))
-        wanted = next(
-            path for path in names if not any(map(Path.exists, [path, regrade_path(path), *_pdfs(path).values()]))
-        )
-    if wanted.suffix.lower() != ".json":
-        raise UsageError(f"a paper's name ends in .json, unlike {wanted}. Add --pdf to get PDFs beside it.")
-    chosen = Destination(wanted, pdf, page_size, force or in_place)
-    for path in (wanted, *chosen.pdfs.values()):
-        if not force and not (in_place and path == wanted):
+    def check(self, *, in_place: bool = False) -> None:
+        """Before any question is drawn, so that a refusal comes at once. `in_place` frees only the paper's name."""
+        if self.path is None:
+            return
+        if self.path.suffix.lower() != ".json":
+            raise UsageError(f"a paper's name ends in .json, unlike {self.path}. Add --pdf to get PDFs beside it.")
+        pdfs = saving.pdf_paths(self.path).values() if self.pdf else ()
+        for path in () if self.force else (*pdfs,) if in_place else (self.path, *pdfs):
             refuse_existing(path)
-    return chosen
+
+    def printed(self, paper: Paper) -> dict[str, bytes]:
+        documents = [Document(paper, "sheet", self.page_size), Document(paper, "solutions", self.page_size)]
+        return {document.part: exported(document, Path("paper.pdf"), tracked) for document in documents if self.pdf}
 
 
 def save_new(paper: Paper, to: Destination) -> None:
-    if regrade_path(to.path).exists():
-        raise DrillsError(
-            f"{regrade_path(to.path)} would be applied to the new paper. Move it, or choose another name."
-        )
-    _save(paper, to)
+    pdfs = to.printed(paper)
+    with locked(to.path or saving.free_name()):
+        path = to.path or saving.free_name()
+        moves = saving.save(paper, path, pdfs, force=to.force)
     console().print(views.paper_view(paper, paper.variants[0]))
     variants = f", with {len(paper.variants)} variants of which this is the first" if len(paper.variants) > 1 else ""
-    say(f"\nSaved {to.path}{variants}. It holds the keys, so hand out only a sheet.")
-    _report(paper, to)
-    name = typed(to.path)
+    say(f"\nSaved {path}{variants}. Its code is {paper.code}. It holds the keys, so hand out only a sheet.")
+    say_moves(moves)
+    _report(paper, path, to)
+    name = typed(path)
     if not to.pdf:
-        say(f"Print it:  drills export {name} -o {typed(to.path.with_suffix('.pdf'))}")
+        say(f"Print it:  drills export {name} -o {typed(path.with_suffix('.pdf'))}")
     if len(paper.variants) > 1:
         say(f"Collect:   drills export {name} -o answers.xlsx")
         say(f"Grade:     drills grade {name} answers.xlsx -o marks.xlsx")
@@ -65,39 +60,50 @@ def save_new(paper: Paper, to: Destination) -> None:
         say(f"Take it:   drills take {name}")
 
 
-def save_extended(paper: Paper, before: Paper, to: Destination) -> None:
-    added = paper.variants[len(before.variants) :]
-    _save(paper, to)
-    say(f"Saved {to.path}, with {counted(len(added), 'variant')} added and the others as they were.")
-    _report(paper, to)
-    if 0 < len(added) <= 10:
-        choice = " ".join(f"--variant {variant.id}" for variant in added)
-        say(f"Print the new ones:  drills export {typed(to.path)} {choice} -o late.pdf")
+def save_extended(source: Path, extended: Callable[[Paper], Extension], to: Destination) -> None:
+    """If another run changes the paper meanwhile, the work starts again from what that one saved."""
+    path = to.path or source
+    in_place, regrade = path.resolve() == source.resolve(), saving.regrade_path(source)
+    to.check(in_place=in_place)
+    while True:
+        original = read_bytes(source, LARGEST_PAPER_MB)
+        extension = extended(load_paper(source))
+        pdfs = to.printed(extension.paper)
+        with locked(path):
+            if read_bytes(source, LARGEST_PAPER_MB) == original:
+                decisions = read_bytes(regrade, LARGEST_TOML_MB) if regrade.exists() and not in_place else None
+                moves = saving.save(extension.paper, path, pdfs, force=to.force, regrade=decisions, update=in_place)
+                break
+    say(f"Saved {path}, with {counted(len(extension.added), 'variant')} added and the others' questions as they were.")
+    say_moves(moves)
+    if decisions is not None:
+        say(f"Copied the decisions in {regrade} to {saving.regrade_path(path)}.")
+    _report_extension(extension, path, to)
 
 
 def save_export(document: Document, path: Path, *, apart: bool, force: bool) -> None:
     format = format_of(path, document.part)
     files = exported_apart(document, path, tracked) if apart else {path: exported(document, path, tracked)}
-    write_files(files, force=force)
+    say_moves(write_exports(document, files, force=force))
     written = str(next(iter(files))) + (f" and {len(files) - 1} more" if len(files) > 1 else "")
     say(f"Wrote the {format.holds or document.part} to {written}.")
     for difference in format.differences(document):
         say(f"Note: {difference}")
 
 
-def _save(paper: Paper, to: Destination) -> None:
-    printed = {file: exported(Document(paper, part, to.page_size), file, tracked) for part, file in to.pdfs.items()}
-    write_files({to.path: paper.to_bytes(), **printed}, force=to.force)
+def _report_extension(extension: Extension, path: Path, to: Destination) -> None:
+    for change in extension.changes:
+        say(change)
+    _report(extension.paper, path, to)
+    if 0 < len(extension.added) <= 10:
+        choice = " ".join(f"--variant {variant.id}" for variant in extension.added)
+        say(f"Print the new ones:  drills export {typed(path)} {choice} -o late.pdf")
 
 
-def _report(paper: Paper, to: Destination) -> None:
-    for part, file in to.pdfs.items():
+def _report(paper: Paper, path: Path, to: Destination) -> None:
+    for part, file in saving.pdf_paths(path).items() if to.pdf else ():
         say(f"Wrote the {part} to {file}.")
     for template, repeats in paper.repeats().items():
         say(f"Note: {template} ran out of fresh questions, so {repeats} of its questions repeat another student's.")
     if unchecked := sorted({q.template for q in paper.variants[0].questions if q.check == "none"}):
         say(f"Note: the keys of {', '.join(unchecked)} are unchecked, for want of a witness.")
-
-
-def _pdfs(path: Path) -> dict[Part, Path]:
-    return {"sheet": path.with_suffix(".pdf"), "solutions": path.with_name(f"{path.stem}-solutions.pdf")}

@@ -8,12 +8,12 @@ from typing import Any, Protocol
 
 from drills.catalogue import Catalogue
 from drills.classroom.roster import read_roster
+from drills.classroom.tables import Source
 from drills.discovery import load_catalogue
 from drills.errors import DrillsError, UsageError
 from drills.export.contents import PageSize
 from drills.papers.blueprint import Blueprint
 from drills.papers.generate import Takers, extend, generate
-from drills.papers.paper import load_paper
 from drills.papers.requests import USUAL_COUNT, requested_blueprint, with_heading
 from drills.questions.drawing import TemplateSkill
 from drills.questions.template import Template
@@ -45,6 +45,8 @@ class Order:
     seed: str | None
     variants: int | None
     roster: Path | None
+    id_column: str | None
+    encoding: str | None
     extend: Path | None
     model: str | None
     input_shape: str | None
@@ -58,13 +60,14 @@ class Order:
 def fulfil(order: Order, heading: Mapping[str, Any], read_model: ModelReader) -> None:
     if order.variants is not None and order.roster:
         raise UsageError("give --variants or --roster, not both: a roster makes one variant for each student.")
-    takers = read_roster(order.roster) if order.roster else order.variants
+    takers = _takers(order)
     catalogue, model = _with_model(load_catalogue(order.folders), order, read_model)
     if order.extend:
         _extend(order, order.extend, heading, catalogue, takers)
         return
     blueprint = with_heading(_blueprint(order, catalogue, model), heading)
-    to = making.destination(order.output, pdf=order.pdf, page_size=order.page_size, force=order.force)
+    to = making.Destination(order.output, order.pdf, order.page_size, order.force)
+    to.check()
     making.save_new(generate(blueprint, catalogue, order.seed, takers or 1, tracked), to)
     for omission in model.passed_over if model else ():
         say(f"Passed over: {omission}.")
@@ -77,12 +80,19 @@ def _extend(order: Order, path: Path, heading: Mapping[str, Any], catalogue: Cat
         raise UsageError("--extend keeps the paper's questions and heading, so they cannot be chosen again.")
     if takers is None:
         raise UsageError("--extend needs the longer --roster, or a larger number of --variants.")
-    paper = load_paper(path)
-    in_place = order.output is None or order.output.resolve() == path.resolve()
-    to = making.destination(
-        order.output or path, pdf=order.pdf, page_size=order.page_size, force=order.force, in_place=in_place
-    )
-    making.save_extended(extend(paper, catalogue, takers, tracked), paper, to)
+    to = making.Destination(order.output or path, order.pdf, order.page_size, order.force)
+    making.save_extended(path, lambda paper: extend(paper, catalogue, takers, tracked), to)
+
+
+def _takers(order: Order) -> Takers | None:
+    if order.roster is None:
+        if order.id_column or order.encoding:
+            raise UsageError("--id-column and --encoding say how to read a --roster.")
+        return order.variants
+    roster = read_roster(Source(order.roster, order.id_column, order.encoding))
+    for note in roster.notes:
+        say(note)
+    return roster.students
 
 
 def _blueprint(order: Order, catalogue: Catalogue, model: ModelQuestions | None) -> Blueprint:

@@ -7,14 +7,14 @@ from pathlib import Path
 from rich.console import RenderableType, group
 from rich.table import Table
 
-from drills.files import write_files
 from drills.numbers import counted
 from drills.practice.history import COLUMNS, History
 from drills.practice.progress import Day, Progress
 from drills.render.terminal import labelled
 from drills.spreadsheets import csv_bytes
 from drills.terminal import views
-from drills.terminal.screen import console, print_json, say
+from drills.terminal.screen import console, print_json, say, say_moves
+from drills.writing import write_files
 
 _HEIGHTS = "▁▂▃▄▅▆▇█"
 
@@ -30,7 +30,7 @@ def show_progress(progress: Progress, *, as_json: bool) -> None:
 
 def export_history(history: History, path: Path, *, force: bool) -> None:
     attempts = history.attempts()
-    write_files({path: csv_bytes([COLUMNS, *attempts])}, force=force)
+    say_moves(write_files({path: csv_bytes([COLUMNS, *attempts])}, force=force))
     say(f"Wrote {counted(len(attempts), 'attempt')} to {path}.")
 
 

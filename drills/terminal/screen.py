@@ -1,10 +1,12 @@
 """Results go to stdout; progress and messages to stderr."""
 
 import json
+import re
 import shlex
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,6 +15,7 @@ from rich.console import Console
 T = TypeVar("T")
 
 WIDEST = 100
+_MOST_MOVES_SHOWN = 10
 
 
 class _Console(Console):
@@ -26,8 +29,15 @@ def console(*, stderr: bool = False) -> Console:
 
 
 def say(message: str) -> None:
-    """Unwrapped, so that a command or a path in it can be copied."""
-    print(message, file=sys.stderr)
+    """Unwrapped, so that a command or a path in it can be copied. What it quotes cannot drive the terminal."""
+    print(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda char: repr(char[0])[1:-1], message), file=sys.stderr)
+
+
+def say_moves(moves: Mapping[Path, Path]) -> None:
+    for old, new in islice(moves.items(), _MOST_MOVES_SHOWN):
+        say(f"Moved the old {old} to {new}.")
+    if len(moves) > _MOST_MOVES_SHOWN:
+        say(f"Moved {len(moves) - _MOST_MOVES_SHOWN} more in the same way.")
 
 
 def print_json(value: Any) -> None:

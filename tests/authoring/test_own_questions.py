@@ -141,7 +141,7 @@ def test_keys_without_a_witness_are_marked_wherever_they_appear():
         run("practice --from my --template dropout --type nat -n 1", input="0\n").output,
     ]
     for name, flag in [
-        ("k.csv", ""),
+        ("k.csv", "--key"),
         ("k.md", "--key"),
         ("s.md", "--solutions"),
         ("s.tex", "--solutions"),

@@ -3,7 +3,6 @@ from pathlib import Path
 import pytest
 from openpyxl import load_workbook
 
-from drills.classroom.roster import read_roster
 from drills.export import pdf
 from drills.papers.paper import load_paper
 from drills.papers.students import Student
@@ -39,38 +38,6 @@ def test_late_students_leave_the_other_papers_as_they_were():
     assert [(v.id, v.student) for v in after.variants[2:]] == [("C", "9")]
     assert "Variant C" in pdf_pages("p.pdf")[-1]
     assert "--roster" in run("paper --extend p.json --variants 9", status=2).stderr
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "student,name\n007,Ärla Öst\n",
-        "\ufeffClass list;\n\n Student ID ;NAME;Group\n007;Ärla  Öst;2\n;;\n",
-        "First name,Surname,ID number,Email address\nÄrla,Öst,007,a@example.org\n",
-        'Student,ID,Section\nPoints Possible,,\nÄrla Öst,="007",1\n',
-        "Roll No.\tName\r\n'007\tÄrla Öst\r\n",
-    ],
-)
-def test_rosters_as_they_are_saved(text):
-    Path("r.csv").write_text(text, encoding="utf-8", newline="")
-    assert read_roster(Path("r.csv")) == [Student("007", "Ärla Öst")]
-
-
-@pytest.mark.parametrize(
-    ("content", "said"),
-    [
-        (b"id,name\n1,A\n1,B\n", "row 3: the id '1' is also in row 2"),
-        (b"id,name\n,A\n", "row 2: there is no student id"),
-        (b"id,name\n1,Ost, Arla\n", "quotes"),
-        (b"id,name\n1.2E+11,A\n", "format the column as text"),
-        (b"1,A\n2,B\n", "no header row"),
-        (b"id,name\n", "no student"),
-        (b"id,name\n1,\xc4rla\n", "UTF-8"),
-    ],
-)
-def test_a_faulty_roster_is_named(content, said):
-    Path("r.csv").write_bytes(content)
-    assert said in run("paper --roster r.csv", status=1).stderr
 
 
 @pytest.mark.parametrize("suffix", [".pdf", pytest.param(".tex", marks=needs_tex)])
@@ -109,9 +76,9 @@ def test_greek_and_cyrillic_names_print():
 
 
 def test_the_blank_answer_sheet_is_all_text():
-    class_paper()
+    code = class_paper().code
     run("export p.json -o a.xlsx")
     sheet = load_workbook("a.xlsx").active
-    assert [cell.value for cell in sheet[3]] == ["s2", "=SUM(A1)", "B", *[None] * 5]
+    assert [cell.value for cell in sheet[3]] == ["s2", "=SUM(A1)", "B", *[None] * 5, code]
     assert {cell.number_format for row in sheet for cell in row} == {"@"}
     assert sheet["B3"].data_type == "s"

@@ -9,8 +9,10 @@ import pytest
 from openpyxl import load_workbook
 from scipy import stats
 
-from drills.classroom.analysis import analyse
+from drills.classroom.analysis import Item, analyse
 from drills.classroom.answers import grade_sheet
+from drills.classroom.report import _advice
+from drills.classroom.tables import Source
 from drills.papers.paper import load_paper
 from drills.questions.rng import Rng
 from tests.classroom.helpers import class_paper, perfect_rows, save_csv
@@ -62,7 +64,7 @@ def test_from_roster_to_report():
     assert np.array_equal(marks, np.column_stack([truth, totals]))
     assert stats.spearmanr(abilities, totals).statistic > 0.6
 
-    analysis = analyse(grade_sheet(paper, Path("a.xlsx")))
+    analysis = analyse(grade_sheet(paper, Source(Path("a.xlsx"))))
     assert {(m.template, m.id): m.students for m in analysis.mistakes[:2]} == planted
     covariance = np.cov(truth.T)
     alpha = 8 / 7 * (1 - np.trace(covariance) / covariance.sum())
@@ -84,3 +86,11 @@ def test_from_roster_to_report():
 def test_a_report_with_no_spread_says_so(students):
     run(f"grade p.json {save_csv(perfect_rows(class_paper())[: students + 1])} --report r.html")
     assert '<b id="alpha">n/a</b>' in Path("r.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("students", "discrimination", "flagged"),
+    [(80, -0.01, False), (5000, -0.05, False), (20, -0.3, False), (20, -0.45, True), (80, -0.2, True)],
+)
+def test_only_a_correlation_beyond_chance_says_that_stronger_students_did_worse(students, discrimination, flagged):
+    assert ("did worse" in _advice(Item(1, None, False, 0.5, discrimination, 0), students)) == flagged

@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 import pytest
 
 from drills.grading.marking import grade
+from drills.papers.paper import load_paper
 from tests.classroom.helpers import class_paper
 from tests.support import run
 
@@ -115,6 +116,24 @@ def test_a_title_stays_text():
     run("paper -n 1 -o p.json --title 'a/b <i> & \"c\"'")
     run("export p.json -o quiz.xml")
     run("export p.json -o quiz.zip")
-    assert ElementTree.parse("quiz.xml").findtext(".//category/text") == '$course$/top/a//b <i> & "c"/Q1'
+    assert ElementTree.parse("quiz.xml").findtext(".//category/text").startswith('$course$/top/a//b <i> & "c" (')
     archive = zipfile.ZipFile(Path("quiz.zip"))
     assert ElementTree.fromstring(archive.read(archive.namelist()[1])).findtext("{*}title") == 'a/b <i> & "c"'
+
+
+def test_moodle_s_categories_name_their_marks_and_never_merge_with_another_paper_s():
+    categories = []
+    for name in "ab":
+        run(f"paper --template kl --type msq -n 1 --title Quiz -o {name}.json")
+        said = run(f"export {name}.json -o {name}.xml").stderr
+        categories.append(ElementTree.parse(f"{name}.xml").findtext(".//category/text"))
+        assert categories[-1] == f"$course$/top/Quiz ({load_paper(f'{name}.json').code})/Q1 (2 marks)"
+    assert categories[0] != categories[1]
+    assert "worth 1. Set its mark" in said
+
+
+def test_moodle_s_reading_of_a_fraction_is_told_to_both_sides():
+    class_paper()
+    assert "3/4 counts as 3" in run("export p.json -o quiz.xml").stderr
+    stems = ElementTree.parse("quiz.xml").iterfind("question[@type='numerical']/questiontext/text")
+    assert {"no fraction" in stem.text for stem in stems} == {True}

@@ -1,6 +1,8 @@
 import csv
 import json
 import re
+import shutil
+import subprocess
 import unicodedata
 from pathlib import Path
 
@@ -53,7 +55,7 @@ def test_a_sheet_has_all_that_an_examiner_expects(suffix):
     ]:
         assert squeezed(expected) in squeezed(sheet[0])
     for number, page in enumerate(sheet, 1):
-        assert squeezed(f"Variant A Page {number} of {len(sheet)}") in squeezed(page)
+        assert squeezed(f"Paper {paper.code} · Variant A Page {number} of {len(sheet)}") in squeezed(page)
         assert len(re.findall(r"Question \d+", page)) == page.count("Answer:")  # none is split
     labels = re.findall(r"\[(NAT|MCQ|MSQ), (\d) marks?\]", " ".join(sheet))
     assert labels == [(q.type.upper(), str(q.marks)) for q in paper.variants[0].questions]
@@ -75,7 +77,7 @@ def test_a_title_reads_as_typed_in_markdown_and_the_terminal(title):
     assert title in run("take p.json", input="").stdout
 
 
-@pytest.mark.parametrize("suffix", [".pdf", ".tex", ".md"])
+@pytest.mark.parametrize("suffix", [".pdf", ".tex", ".md", ".csv"])
 def test_a_sheet_is_the_same_whatever_the_keys_and_the_seed(suffix):
     make()
     run(f"export p.json -o one{suffix}")
@@ -98,7 +100,7 @@ def test_key_and_solutions_give_every_accepted_range(suffix, flag):
 
 def test_the_csv_key_matches_the_paper():
     questions = make().variants[0].questions
-    run("export p.json -o key.csv")
+    run("export p.json -o key.csv --key")
     rows = list(csv.DictReader(Path("key.csv").read_text().splitlines()))
     assert [row["key"] for row in rows] == [question.key for question in questions]
     assert [(r["low"], r["high"]) for r in rows if "." in r["key"]] == [
@@ -132,3 +134,66 @@ def test_an_edited_export_is_not_overwritten():
 def test_wrong_usage(arguments):
     make(options="-n 1")
     assert "Error" in run(f"export p.json {arguments}", status=2).stderr
+
+
+def changed(question=(), variant=(), **heading):
+    make(options="-n 1 --template kl --type nat")
+    fields = json.loads(Path("p.json").read_text()) | heading
+    fields["variants"][0].update(variant)
+    fields["variants"][0]["questions"][0].update(question)
+    Path("p.json").write_text(json.dumps(fields))
+
+
+def placed(page=0):
+    """Each piece of text in out.pdf, with how far right and how far up it begins."""
+    pieces = []
+
+    def note(text, outer, inner, *_):
+        pieces.append((text, inner[4] * outer[0] + outer[4], inner[5] * outer[3] + outer[5]))
+
+    PdfReader("out.pdf").pages[page].extract_text(visitor_text=note)
+    return [piece for piece in pieces if piece[0].strip()]
+
+
+@both_ways
+@pytest.mark.parametrize("flag", ["", "--solutions"])
+def test_a_long_table_and_long_instructions_stay_on_their_pages(suffix, flag):
+    table = "| i | x |\n| --- | --- |\n" + "".join(f"| row{n}. | {n} |\n" for n in range(90))
+    changed({"stem": table, "solution": [table]}, instructions="".join(f"Rule {n}.\n" for n in range(80)))
+    printed = pages(suffix, flag)
+    assert all(" ".join(printed).count(f"row{n}.") == 1 + bool(flag) for n in range(90))
+    assert (
+        min(y for page in range(len(printed)) for text, _, y in placed(page) if re.match(r"\W*R(ow|ule)", text, re.I))
+        > 50
+    )
+
+
+@both_ways
+def test_a_wide_table_is_shrunk_to_the_page(suffix):
+    changed({"stem": "|" + " wide |" * 30 + "\n|" + " --- |" * 30 + "\n|" + " 0.125 |" * 30})
+    assert pages(suffix)[0].count("0.125") == 30
+    sizes = set()
+    PdfReader("out.pdf").pages[0].extract_text(
+        visitor_text=lambda text, outer, inner, font, size: "0.125" in text and sizes.add(abs(size * outer[0]))
+    )
+    assert max(sizes) < 6
+
+
+@both_ways
+def test_a_long_name_keeps_clear_of_the_page_number(suffix):
+    changed(variant={"student": "s" * 60, "name": "Wm " * 60})
+    assert squeezed(pages(suffix)[0]).count("Wm") > 60  # whole at the top
+    foot = [(text, x) for text, x, y in placed() if y < 60]
+    assert sum(text.count("Wm") for text, _ in foot) <= 14
+    assert "Page 1 of 1" in "".join(text for text, _ in foot)
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not installed")
+@pytest.mark.parametrize("place", ["instructions", "title", "stem"])
+def test_hebrew_clauses_around_a_latin_word_run_from_the_right(place):
+    text = "אאא Casio בבב"
+    changed({"stem": text}) if place == "stem" else changed(**{place: text})
+    run("export p.json -o out.pdf")
+    shown = subprocess.run(["pdftotext", "-bbox", "out.pdf", "-"], capture_output=True, text=True).stdout
+    left = {word: float(x) for x, word in re.findall(r'xMin="([\d.]+)"[^>]*>\W*(אאא|Casio|בבב)', shown)}
+    assert left["בבב"] < left["Casio"] < left["אאא"]

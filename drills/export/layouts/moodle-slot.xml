@@ -1,5 +1,5 @@
   <question type="category">
-    <category><text>$course$/top/<<category>>/<<group.name>></text></category>
+    <category><text>$course$/top/<<category>>/<<group.name>> (<< counted(group.first.marks, "mark") >>)</text></category>
   </question>
 <% for variant, question in group.questions.items() %>
 <% set kind = "multichoice" if question.options else "shortanswer" if lms.is_textual(question) else "numerical" %>

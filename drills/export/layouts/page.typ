@@ -9,13 +9,28 @@
   stroke: (_, row) => (top: if row == 0 { 0.8pt } else if row == 1 { 0.4pt } else { 0pt }, bottom: 0.8pt),
 )
 
-// An equation too wide for the page is scaled down, since Typst would let it run over the margin.
+// An equation too large for the page is scaled down, since Typst would let it run over the margin.
 #show math.equation.where(block: true): it => layout(room => {
-  let width = measure(it).width
-  if width <= room.width { it } else { scale(room.width / width * 100%, reflow: true, box(width: width, it)) }
+  let (width, height) = measure(it)
+  let excess = calc.max(width / room.width, height / (page.height - 8cm))
+  if excess <= 1 { it } else { align(center, scale(100% / excess, reflow: true, box(width: width, it))) }
 })
 
+// So is a table of many columns, which would print over each other. One of few columns wraps its text.
+#show table: it => if it.columns.len() <= 8 { it } else {
+  layout(room => {
+    let width = measure(it).width
+    if width <= room.width { it } else { scale(room.width / width * 100%, reflow: true, box(width: width, it)) }
+  })
+}
+
 #let write-in(value, width) = if value == "" { box(width: width, stroke: (bottom: 0.5pt)) } else { value }
+
+// A name or an id may have no space at which to break.
+#let breakable(body) = {
+  show regex("\\S{24,}"): word => word.text.clusters().join(sym.zws)
+  body
+}
 
 #let heading-block(course, title, subtitle, facts) = {
   align(center, {
@@ -31,10 +46,16 @@
 #let candidate(name, id) = block(above: 1.7em, below: 1.3em, grid(
   columns: (3fr, 2fr),
   gutter: 1.5em,
-  [*Name:* #write-in(name, 1fr)], [*ID:* #write-in(id, 1fr)],
+  breakable[*Name:* #write-in(name, 1fr)], breakable[*ID:* #write-in(id, 1fr)],
 ))
 
-#let instructions(..lines) = block(width: 100%, stroke: 0.5pt, inset: 9pt, text(9.5pt)[*Instructions* #list(..lines)])
+#let instructions(..lines) = block(width: 100%, stroke: 0.5pt, inset: 9pt, text(9.5pt, {
+  strong[Instructions]
+  for (line, from-right) in lines.pos() {
+    set text(dir: if from-right { rtl } else { ltr })
+    block(above: 0.8em, below: 0.8em, width: 100%, list(line))
+  }
+}))
 
 #let section(title) = block(above: 1.6em, sticky: true, text(12pt, weight: "bold", title))
 
@@ -82,7 +103,9 @@
   let next = query(selector(<booklet>).after(here())).at(0, default: none)
   let first = own.location().page()
   let last = if next == none { counter(page).final().first() } else { next.location().page() - 1 }
-  text(9pt)[#own.value #h(1fr) Page #(here().page() - first + 1) of #(last - first + 1)]
+  set text(9pt)
+  set par(leading: 0.4em)
+  grid(columns: (1fr, auto), gutter: 1.5em, own.value, [Page #(here().page() - first + 1) of #(last - first + 1)])
 }
 
 // `duplex` ends on a back side, so that the next paper starts on a front.

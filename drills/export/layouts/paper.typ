@@ -1,15 +1,15 @@
 <% include "page.typ" %>
 <% set paper = document.paper %>
-#set document(title: <<paper.title>>)
+#set document(title: << paper.title | literal >>)
 #set page(paper: << "a4" if document.page_size == "a4" else "us-letter" >>, margin: (x: 2cm, y: 2cm), footer: page-footer)
 <% macro top() %>
 #heading-block(<<paper.course>>, <<paper.title>>, <<document.subtitle>>, (<% for name, value in document.facts %>(<<name>>, <<value>>), <% endfor %>))
 <% endmacro %>
 <% if document.part == "key" %>
-#booklet("Answer key")[
+#booklet(<< document.footer() | dotted >>)[
 << top() | raw >>
 <% for variant in variants %>
-#section(<<variant.label>>)
+#section(<< variant.label.split(" · ") | dotted >>)
 #table(columns: <<key_columns | length>>, inset: (x: 8pt, y: 3pt), table.header(<% for name in key_columns %>strong(<<name>>), <% endfor %>),
 <% for entry in entries(variant) %>
   <% for cell in entry.key_row %><<cell>>, <% endfor %>
@@ -20,13 +20,13 @@
 ]
 <% else %>
 <% for variant in variants %>
-#booklet(<<variant.label>>, duplex: << document.duplex | lower | raw >>)[
+#booklet(<< document.footer(variant) | dotted >>, duplex: << document.duplex | lower | raw >>)[
 << top() | raw >>
 <% if document.part == "sheet" or variant.student %>
 #candidate(<<variant.name>>, << variant.student or "" >>)
 <% endif %>
 <% if document.part == "sheet" %>
-#instructions(<% for line in document.instructions %><<line>>, <% endfor %>)
+#instructions(<% for line in document.instructions %>(<<line>>, << line | from_right >>), <% endfor %>)
 <% endif %>
 <% for entry in entries(variant) %>
 <% if entry.opens_section %>

@@ -37,7 +37,7 @@ def differences(document: Document) -> Iterator[str]:
     if common.has(document, "mcq") and marking == "gate":
         yield "Canvas has no negative marking, so a wrong MCQ gives 0."
     if common.has(document, "nat"):
-        yield common.TYPED_ANSWERS
+        yield "Canvas takes plain numbers only, not arithmetic such as 3/4. Each question says so."
         yield "Canvas marks every listed number right, so known mistakes go in the feedback for a wrong answer."
     if any(q.type == "nat" and not q.key.strip("0.") for variant in document.variants for q in variant.questions):
         yield "Canvas may read text that is not a number as 0, which is the key of some questions here."

@@ -8,7 +8,7 @@ from drills.export.contents import Document
 from drills.questions.question import Question
 from drills.render.html import to_mathjax
 
-TYPED_ANSWERS = "Typed answers must be plain numbers: fractions and arithmetic such as 3/4 are not read."
+_PLAIN_NUMBER = "Type a plain number, with no fraction, arithmetic or commas."
 
 
 @dataclass(frozen=True)
@@ -44,9 +44,13 @@ def shape_spellings(key: str) -> list[str]:
     ]
 
 
+def instructions_html(text: str) -> str:
+    return "".join(to_mathjax.paragraph(to_mathjax.text(line)) for line in text.splitlines() if line.strip())
+
+
 def stem_html(question: Question) -> str:
     if question.type == "nat":
-        form = "Type the sizes with x between them." if is_textual(question) else "Type a plain number, with no commas."
+        form = "Type the sizes with x between them." if is_textual(question) else _PLAIN_NUMBER
     else:
         form = "Select all that apply." if question.type == "msq" else ""
     return to_mathjax(f"{question.stem} {form}")

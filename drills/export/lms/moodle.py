@@ -10,7 +10,7 @@ from drills.export.contents import Document
 from drills.export.layout import layout
 from drills.export.lms import common
 from drills.grading.marking import Marking
-from drills.numbers import trimmed
+from drills.numbers import counted, trimmed
 from drills.parallel import in_parallel
 from drills.questions.question import Question
 from drills.render.html import to_mathjax
@@ -33,9 +33,15 @@ class Answer:
 def to_moodle(document: Document) -> bytes:
     marking = document.paper.marking
     page = layout("moodle-slot.xml", escape)
-    # A single slash would open a subcategory.
-    category = document.paper.title.strip("/ ").replace("/", "//") or "drills"
-    values = {"category": category, "lms": common, "trimmed": trimmed, "answers": lambda q: _answers(q, marking)}
+    # A single slash would open a subcategory, and categories of one name merge.
+    category = f"{document.paper.title.strip('/ ').replace('/', '//') or 'drills'} ({document.paper.code})"
+    values = {
+        "category": category,
+        "lms": common,
+        "trimmed": trimmed,
+        "counted": counted,
+        "answers": lambda q: _answers(q, marking),
+    }
     groups = list(common.groups(document))
     chunk = math.ceil(_QUESTIONS_A_TASK / len(document.variants))
     slots = in_parallel(lambda group: page.render(values, group=group), groups, untracked, "Writing", chunk)
@@ -43,10 +49,11 @@ def to_moodle(document: Document) -> bytes:
 
 
 def differences(document: Document) -> Iterator[str]:
+    yield "Moodle makes each random question worth 1. Set its mark in the quiz to the one in its category's name."
     if common.has(document, "msq") and document.paper.marking != "partial":
         yield "Moodle cannot mark an MSQ all or nothing. A wrong tick gives 0, but missing ticks only cost a share."
     if common.has(document, "nat"):
-        yield common.TYPED_ANSWERS
+        yield "Moodle reads only the first number typed, so 3/4 counts as 3. Each question asks for a plain number."
 
 
 def _answers(question: Question, marking: Marking) -> list[Answer]:

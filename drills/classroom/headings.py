@@ -1,0 +1,93 @@
+"""What a column's heading says that it holds, in the words of offices, gradebooks and online forms."""
+
+import re
+import unicodedata
+from enum import IntEnum
+from functools import lru_cache
+
+_LONGEST = 200  # of a heading that is read; a form repeats a whole question there
+
+
+class IdKind(IntEnum):
+    """The earlier, the better it serves as a student's main id."""
+
+    STUDENT = 0  # as in our own sheets
+    OFFICIAL = 1
+    PLAIN = 2  # `ID`, which is as often a system's own number
+    LOGIN = 3
+    EMAIL = 4
+    UNHEADED = 5  # known only by what it holds
+
+
+_NUMBER = "(?:id|no|nr|num|number|code)"
+_ASKING = r"\d*(?:please|enter|write|type|whatis|your|full|university|college|school|institute)*"
+_IDS = {
+    IdKind.STUDENT: "student",
+    IdKind.OFFICIAL: r"(?:student|candidate|roll|reg|regd|register|registration|matr\w*?|enroll?(?:ment)?|admission"
+    rf"|adm|entry|index|hallticket|exam(?:roll)?|university|college|school|campus|learner|id){_NUMBER}{{1,2}}"
+    r"|roll|sid|sisuserid|sisid|orgdefinedid|matrikelnummer|matricule|matricola|matricula|usn|prn|uin|uid",
+    IdKind.PLAIN: "id",
+    IdKind.LOGIN: "user(?:name|id)|(?:sis)?login(?:id)?|netid",
+    IdKind.EMAIL: r"(?:student)?e?mail(?:address|id)?\d?",
+}
+FULL_NAME = re.compile(rf"{_ASKING}(?:(?:student|candidate)s?(?:full)?)?name(?:of(?:the)?(?:student|candidate))?\d?")
+FIRST_NAME = re.compile(rf"{_ASKING}(?:first(?:name)?|given ?names?|forename|vorname|prenom)")
+LAST_NAME = re.compile(rf"{_ASKING}(?:last(?:name)?|surname|familyname|nachname|nom)")
+SERIAL = re.compile(r"(?:s|sl|sr|serial|row|response)(?:no|num|number|id)|no|nr|sn|row|serial")
+# Columns whose numbers may look like ids, and are not.
+NO_ID = re.compile(
+    r"total|score|mark|grade|point|rank|group|section|class|course|seat|room|attempt|phone|mobile|date|time"
+)
+
+_ABOUT_ANOTHER = re.compile(r"\[(?:score|feedback)\]$|^(?:points|feedback) - ")  # as forms head what they add
+_NOT_AN_ANSWER = r"(?! *(?:/ ?\d|\W*(?:marks?|scores?|points?|grade|feedback|comments?|key|correct|time)\W*$))"
+# The earlier, the surer. Moodle's `Question 1` is the question's text, beside `Response 1`.
+_QUESTIONS = (
+    re.compile(r"(?:response|answer|ans)\W*(?:to )?(?:q|question)?\W*(\d{1,4})\W*"),
+    re.compile(r"(?:q|question|ques|qn)[\W_]*(?:no\W*)?(\d{1,4})\W*?(?:[(\[].*[)\]])?"),
+    re.compile(rf"(?:q|question)[\W_]*(\d{{1,4}})(?![\d.]*\d){_NOT_AN_ANSWER}[\W_].*"),
+    re.compile(r".*\[(?:q|question) ?(\d{1,4})\]"),
+    re.compile(r"(\d{1,4})[.):] ?[^\d\s].*"),
+    re.compile(r"(\d{1,4})\.?"),
+)
+BARE_NUMBER = len(_QUESTIONS) - 1
+
+
+def _plain(title: str) -> str:
+    """Empty for a column that only comments on another."""
+    if _ABOUT_ANOTHER.search(title[:_LONGEST].casefold()) or _ABOUT_ANOTHER.search(title[-12:].casefold()):
+        return ""
+    return " ".join(unicodedata.normalize("NFKD", title[:_LONGEST]).casefold().split())
+
+
+@lru_cache(maxsize=4096)
+def heading(title: str) -> str:
+    """Without case, accents, spacing, punctuation, or a note in brackets."""
+    bare = re.sub(r"(?<=\S) ?[(\[].*[)\]]$", "", _plain(title))
+    return re.sub(r"[\W_]", "", re.sub(r"(?<=\w) ?#$", "no", bare))
+
+
+@lru_cache(maxsize=4096)
+def id_kind(title: str) -> IdKind | None:
+    if title == "Sid":  # a name
+        return None
+    return next((kind for kind, words in _IDS.items() if re.fullmatch(f"{_ASKING}(?:{words})", heading(title))), None)
+
+
+def is_name(title: str) -> bool:
+    return any(pattern.fullmatch(heading(title)) for pattern in (FULL_NAME, FIRST_NAME, LAST_NAME))
+
+
+@lru_cache(maxsize=4096)
+def says_who(title: str) -> bool:
+    return id_kind(title) is not None or is_name(title)
+
+
+@lru_cache(maxsize=4096)
+def question_of(title: str) -> tuple[int, int] | None:
+    """The number of the question whose answers it heads, and how far down the list of spellings it stands."""
+    plain = _plain(title)
+    for place, pattern in enumerate(_QUESTIONS):
+        if found := pattern.fullmatch(plain):
+            return None if says_who(title) else (int(found[1]), place)
+    return None

@@ -1,0 +1,64 @@
+"""Whether a sheet's answers were written to this paper, and not to another from the same blueprint."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from drills.classroom.results import Script
+from drills.classroom.tables import Row, Table
+from drills.errors import DrillsError
+from drills.grading.marking import Graded
+from drills.grading.spelling import quoted
+from drills.papers.code import CODE_PATTERN
+from drills.papers.paper import Paper
+
+CODE_HEADING = "paper code"
+_FEWEST_TYPED, _LARGEST_SHARE = 4, 0.25
+_FEWEST_CHOICES, _LARGEST_EDGE = 12, 0.1  # above the share that guessing gets
+
+
+def code_column(table: Table) -> int | None:
+    """A column headed only `code` or `paper` may be a course's, so it must also hold something of a code's form."""
+    for column, name in enumerate(table.header):
+        holds_one = ("code" in name or "paper" in name) and any(_is_a_code(code_in(row, column)) for row in table.rows)
+        if holds_one or name == "papercode":
+            return column
+    return None
+
+
+def code_in(row: Row, column: int | None) -> str:
+    return re.sub(r"^PAPER|[\W_]", "", row[column].upper())
+
+
+def require_own_code(paper: Paper, table: Table, rows: Sequence[Row], column: int | None) -> bool:
+    """Whether the sheet has a code. One row with another is that row's problem."""
+    codes = [code for row in rows if (code := code_in(row, column))]
+    if codes and paper.code not in codes:
+        raise DrillsError(
+            f"{table.path} has the paper code {quoted(codes[0])}, but this paper's is {paper.code}. "
+            "Grade it against the paper whose code is printed at the foot of the scripts."
+        )
+    return bool(codes)
+
+
+def misfit(scripts: Iterable[Script]) -> str:
+    """Why the class seems to have sat another paper, or nothing. Options are guessable, so typed answers come first."""
+    given = [graded for script in scripts if script.is_marked for graded in script.answers if graded.judgement.read_as]
+    typed = [graded for graded in given if graded.question.type == "nat"]
+    if len(typed) >= _FEWEST_TYPED:
+        fitting = sum(graded.verdict != "wrong" or bool(graded.judgement.mistakes) for graded in typed)
+        finding = f"only {fitting} of {len(typed)} typed answers match a key or a named mistake"
+        return finding if fitting <= _LARGEST_SHARE * len(typed) else ""
+    right = sum(graded.verdict == "correct" for graded in given)
+    if len(given) >= _FEWEST_CHOICES and right <= sum(map(_chance, given)) + _LARGEST_EDGE * len(given):
+        return f"only {right} of {len(given)} answers are right, as by guessing"
+    return ""
+
+
+def _chance(graded: Graded) -> float:
+    options = len(graded.question.options)
+    answers = (1 << options) - 1 if graded.question.type == "msq" else options
+    return 1 / answers if answers else 0
+
+
+def _is_a_code(text: str) -> bool:
+    return bool(re.fullmatch(CODE_PATTERN, text))
