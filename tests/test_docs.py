@@ -16,7 +16,7 @@ from drills.grading.judging import judge
 from drills.papers import generate
 from tests.support import CATALOGUE, ROOT, TEMPLATE_IDS, run, sample, solve
 
-PAGES = {path.name: path for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
+PAGES = {path.name: path for path in (ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md")))}
 # These install the project, run these tests or take minutes, so .ci/run takes them from the pages and runs them.
 RUN_BY_CI = ("python3 -m venv", ".venv/bin/pip install", "python scripts/benchmark.py")
 
@@ -96,12 +96,26 @@ def test_the_spellings_are_read_as_the_rules_say():
         "MCQ": sample("kl", "mcq"),
         "MSQ": sample("kl", "msq"),
     }
-    rows = re.findall(r"(?m)^\| (\w+) \| (`.*`) \| (.*) \|$", text("grading.md"))
+    rows = re.findall(r"(?m)^\| ([a-zA-Z]+) \| (`.*`) \| (.*) \|$", text("grading.md"))
     assert {asked for asked, *_ in rows} == questions.keys()
     for asked, spellings, meaning in rows:
         for typed in re.findall("`(.*?)`", spellings):
             is_a_cause = " " in meaning
             assert judge(questions[asked], typed).read_as == ("" if is_a_cause else meaning), typed
+
+
+def test_the_near_misses_are_asked_again():
+    lines = {
+        "0.435": "coin-mle heads=87 flips=200",
+        "5": "conv-output n=7 k=3",
+        "203530": "mlp-params layers=784,256,10",
+    }
+    rows = re.findall(r"(?m)^\| ([\d.]+) \| (`.*`) \| .* \|$", text("grading.md"))
+    assert {key for key, _ in rows} == lines.keys()
+    for key, spellings in rows:
+        assert {judge(solve(lines[key])[0], typed).verdict for typed in re.findall("`(.*?)`", spellings)} == {
+            "unreadable"
+        }
 
 
 def test_the_readme_counts_what_is_shipped():
