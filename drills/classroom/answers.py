@@ -27,8 +27,12 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _ABSENT = re.compile(
-    r"\W*(?:absent\b.*|abs|absence|no[ -]?show|did not (?:sit|attend|appear)|dns|excused|sick)\W*", re.I
+    r"\W*(?:absent\b.*|abs|absence|no[ -]?show|did not (?:sit|attend|appear)|dns|excused|sick"
+    r"|(?:on|medical|sick) leave\b.*|deferred|make-?up)\W*",
+    re.IGNORECASE,
 )
+_UNANSWERED = re.compile(r"\W*(?:unanswered|not answered|no answer|not attempted|blank)\W*", re.IGNORECASE)
+_UNFINISHED = ("in progress", "overdue", "never submitted")  # the states of a Moodle attempt
 _ABSENT_OR_LETTERS = ("a", "ab")
 
 
@@ -43,6 +47,11 @@ def grade_sheet(paper: Paper, source: Source) -> Results:
         owners = owners_as_written(identity, rows)
     results = _Grader(paper, sheet).results(rows, owners)
     results.notes += [*sheet.table.notes, *_notes(sheet, rows, owners)]
+    results.notes += [
+        f"Note: {script.student} had left the roster, but has answers."
+        for script in results.scripts
+        if script.is_marked and script.variant and script.variant.left
+    ]
     if owners.doubt:
         results.doubt_all(owners.doubt)
     if misfit := provenance.misfit(results.scripts):
@@ -127,16 +136,26 @@ class _Grader:
                 yield Problem(owner.student.id, cause, row.number, f"{lettered(column)} (Q{number})", number)
         if said := [column for column, cell in enumerate(row.cells) if _ABSENT.fullmatch(cell[:80])]:
             yield _problem(owner, row, "the row says absent, but has answers; clear one or the other", said[0])
-        if row.misaligned:
+        if state := next((cell for cell in row.cells if cell.casefold() in _UNFINISHED), None):
+            yield _problem(owner, row, f"the attempt is marked {state!r}; clear that cell once it is over")
+        if self._spills(script.answers[-1].question, row):
+            cause = "it has an answer under no heading, so answers may be in the wrong columns"
+            yield _problem(owner, row, cause, self._sheet.spare)
+        elif row.misaligned:
             counts = f"it has {len(row.cells)} cells under {len(self._sheet.table.titles)} headings"
             cause = f"{counts}, so answers may be in the wrong columns; put quotes around any that holds a comma"
             yield Problem(owner.student.id, cause, row.number)
+
+    def _spills(self, last: Question, row: Row) -> bool:
+        """A comma that split an answer leaves this trace in a sheet that was then saved with even rows."""
+        cell = row[self._sheet.spare]
+        return bool(cell) and not row.misaligned and bool(grade(last, cell).judgement.read_as)
 
     def _variant(self, script: Script, owner: Owner, row: Row) -> Variant | None:
         """The variant written in the row, which is the one on the student's paper, before the roster's."""
         written, roster = row[self._sheet.variant], self._paper.by_student
         own = roster.get(owner.student.id)
-        named = self._variants.get(id_key(written).removeprefix("variant"))
+        named = self._variants.get(re.sub("^(?:variant|version|set)(?=.)", "", id_key(written)))
         variant = named or own or (self._paper.variants[0] if len(self._variants) == 1 and not roster else None)
         outcome = f"graded as variant {variant.id}" if variant else "not graded"
         if roster and own is None:
@@ -148,7 +167,7 @@ class _Grader:
         return variant
 
     def _graded(self, question: Question, cell: str) -> Graded:
-        graded = grade(question, cell, self._paper.marking)
+        graded = grade(question, "" if _UNANSWERED.fullmatch(cell[:80]) else cell, self._paper.marking)
         if isinstance(cell, DateText) or (graded.verdict != "correct" and _DATE.fullmatch(cell)):
             problem = "the spreadsheet turned it into a date; format the cell as text and type it again"
             return Graded(question, cell, Judgement("unreadable", problem=problem), Fraction())

@@ -24,7 +24,7 @@ _ASKING = r"\d*(?:please|enter|write|type|whatis|your|full|university|college|sc
 _IDS = {
     IdKind.STUDENT: "student",
     IdKind.OFFICIAL: r"(?:student|candidate|roll|reg|regd|register|registration|matr\w*?|enroll?(?:ment)?|admission"
-    rf"|adm|entry|index|hallticket|exam(?:roll)?|university|college|school|campus|learner|id){_NUMBER}{{1,2}}"
+    rf"|adm|entry|index|hallticket|(?:exam|class)roll|exam|spr|university|college|school|campus|learner|id){_NUMBER}{{1,2}}"
     r"|roll|sid|sisuserid|sisid|orgdefinedid|matrikelnummer|matricule|matricola|matricula|usn|prn|uin|uid",
     IdKind.PLAIN: "id",
     IdKind.LOGIN: "user(?:name|id)|(?:sis)?login(?:id)?|netid",
@@ -40,11 +40,13 @@ NO_ID = re.compile(
 )
 
 _ABOUT_ANOTHER = re.compile(r"\[(?:score|feedback)\]$|^(?:points|feedback) - ")  # as forms head what they add
-_NOT_AN_ANSWER = r"(?! *(?:/ ?\d|\W*(?:marks?|scores?|points?|grade|feedback|comments?|key|correct|time)\W*$))"
+_NOT_AN_ANSWER = r"(?! *(?:/ ?\d|\W*(?:marks?|scores?|points?|grade|feedback|comments?|key|correct|time|weight)\W*$))"
 # The earlier, the surer. Moodle's `Question 1` is the question's text, beside `Response 1`.
+_NUMBERED = r"(?:\d+[.):] )?"  # by the form, as in `3. Answer to Q2`
 _QUESTIONS = (
-    re.compile(r"(?:response|answer|ans)\W*(?:to )?(?:q|question)?\W*(\d{1,4})\W*"),
-    re.compile(r"(?:q|question|ques|qn)[\W_]*(?:no\W*)?(\d{1,4})\W*?(?:[(\[].*[)\]])?"),
+    re.compile(rf"{_NUMBERED}(?:response|answer|ans|antwort)\W*(?:to )?(?:q|question)?\W*(\d{{1,4}})\W*"),
+    re.compile(r"(?:q|question)\W*(\d{1,4})\W+(?:student )?(?:response|answer)(?:\(s\))?"),
+    re.compile(rf"{_NUMBERED}(?:q|question|ques|qn|frage|aufgabe)[\W_]*(?:no\W*)?(\d{{1,4}})\W*?(?:[(\[].*[)\]])?"),
     re.compile(rf"(?:q|question)[\W_]*(\d{{1,4}})(?![\d.]*\d){_NOT_AN_ANSWER}[\W_].*"),
     re.compile(r".*\[(?:q|question) ?(\d{1,4})\]"),
     re.compile(r"(\d{1,4})[.):] ?[^\d\s].*"),

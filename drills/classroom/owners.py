@@ -1,7 +1,7 @@
 """Whose each row of answers is. Every column that can tell is heard, and where they disagree, that is said."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from drills.classroom.headings import IdKind, heading
 from drills.classroom.identity import Identity, counts_rows, id_in, looks_like_ids, may_hold_ids
@@ -11,6 +11,7 @@ from drills.grading.spelling import printable, quoted
 from drills.papers.students import Found, Index, Register, Student
 
 _NAME_IT = "give the --id-column"
+_FEWEST_TO_SHOW_A_KIND = 3  # rows; in fewer, ids that fit nobody may be slips and not ids of another kind
 
 
 @dataclass(frozen=True)
@@ -126,10 +127,18 @@ class RosterMatch:
         row = self._rows[place]
         deciding = next((reading for reading in readings if len(reading.found[place]) == 1), None)
         if deciding is None:
-            return _as_written(self._identity, row, readings[0].column)
+            several = next((reading.found[place] for reading in readings if reading.found[place]), None)
+            doubts = [f"it can be {_either(several)}"] if several else []
+            return replace(_as_written(self._identity, row, readings[0].column), doubts=doubts)
         (id,) = deciding.found[place]
         doubts = [self._dissent(r, r.found[place]) for r in readings if r.found[place] and id not in r.found[place]]
-        passed = self._identity.ids if deciding.of_names else [r.column for r in readings[: readings.index(deciding)]]
+        if not any(r.of_names and r.found[place] for r in readings):
+            alike = self._register.most_like(self._identity.name(row))
+            if alike and id not in alike and self._register.students[id].name:
+                doubts.append(f"this row's name is more like that of {_either(alike)}")
+        passed = [reading.column for reading in readings[: readings.index(deciding)]]
+        if deciding.of_names and len(self._rows) < _FEWEST_TO_SHOW_A_KIND:
+            passed = list(self._identity.ids)
         for column in dict.fromkeys(column for column in passed if id_in(row, column)):
             source = self._table.described(deciding.column)
             doubts.append(f"{quoted(row[column])} is not one student on the roster, so {source} was used")
@@ -137,7 +146,11 @@ class RosterMatch:
 
     def _dissent(self, reading: _Reading, found: Found) -> str:
         what = "name" if reading.of_names else self._table.described(reading.column)
-        return f"the roster gives this row's {what} to {' or '.join(sorted(found)[:3])}"
+        return f"the roster gives this row's {what} to {_either(found)}"
+
+
+def _either(found: Found) -> str:
+    return " or ".join(sorted(found)[:3])
 
 
 def _as_written(identity: Identity, row: Row, first: int | None = None) -> Owner:

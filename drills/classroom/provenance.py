@@ -12,7 +12,7 @@ from drills.papers.code import CODE_PATTERN
 from drills.papers.paper import Paper
 
 CODE_HEADING = "paper code"
-_FEWEST_TYPED, _LARGEST_SHARE = 4, 0.25
+_FEWEST_TYPED, _LARGEST_SHARE = 3, 0.25
 _FEWEST_CHOICES, _LARGEST_EDGE = 12, 0.1  # above the share that guessing gets
 
 

@@ -56,8 +56,13 @@ class Script:
     @property
     def surely_sat(self) -> bool:
         """Nothing puts in doubt that this student answered this paper."""
-        answered = any(graded.judgement.read_as or graded.note.startswith(SET_BY_HAND) for graded in self.answers)
+        answered = any(map(_shows_an_attempt, self.answers))
         return self.is_marked and answered and not self.sheet_in_doubt and all(p.question for p in self.problems)
+
+
+def _shows_an_attempt(graded: Graded) -> bool:
+    """A row of zeros is how some enter an absentee."""
+    return graded.judgement.read_as not in ("", "0") or graded.verdict == "correct" or SET_BY_HAND in graded.note
 
 
 @dataclass

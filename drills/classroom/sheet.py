@@ -1,7 +1,9 @@
 """The answer sheet: the blank one that we write, and the columns of a filled one, whoever made it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from drills.classroom import headings
 from drills.classroom.provenance import CODE_HEADING, code_column
@@ -19,6 +21,13 @@ class Sheet:
     surplus: dict[int, int]  # by number, columns for questions that the paper lacks
     variant: int | None
     code: int | None
+
+    @cached_property
+    def spare(self) -> int | None:
+        """The column after the answers, unless it has a heading or a number in every row, as a total would."""
+        column, titles = max(self.answers) + 1, self.table.titles
+        totals = all(re.fullmatch(r"-?[\d.,]+", row[column]) for row in self.table.rows)
+        return None if totals or any(titles[column : column + 1]) else column
 
     @property
     def taken(self) -> set[int]:
@@ -40,7 +49,7 @@ def read_sheet(paper: Paper, source: Source) -> Sheet:
     count, columns = len(paper.variants[0].questions), _question_columns(table)
     if missing := [f"Q{number}" for number in range(1, count + 1) if number not in columns]:
         raise DrillsError(f"{table.path} has no column {', '.join(missing)}; the paper has {count} questions.")
-    variant = table.column("variant", "version")
+    variant = table.column("variant", "version", *(() if paper.by_student else ("set",)))
     if variant is None and len(paper.variants) > 1 and not paper.by_student:
         raise DrillsError(f"{table.path} needs a `variant` column, since the paper has variants and no roster.")
     answers = [columns.pop(number) for number in range(1, count + 1)]

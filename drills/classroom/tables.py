@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 from drills.classroom import cells
@@ -89,7 +89,7 @@ def read_table(source: Source, rate: Rating, wanted: str) -> Table:
     if not found:
         raise DrillsError(f"{path} has no header row with {wanted}.")
     if len(found) > 1:
-        raise DrillsError(f"{path} has several worksheets with {wanted}. Keep one of them.")
+        raise DrillsError(f"{path} has several worksheets with {wanted}. Put all the rows on one, and remove the rest.")
     return found[0]
 
 
@@ -123,6 +123,11 @@ def _under_header(path: Path, grid: Iterable[list[str]], rate: Rating, *, ragged
     start, titles = max(top, key=lambda row: rate(row[1]), default=(0, []))
     if not rate(titles)[0]:
         return None
+    if start > 1:  # a heading may span two rows
+        titles = [
+            title or above for title, above in zip_longest(titles, top[start - 2][1][: len(titles)], fillvalue="")
+        ]
+    start = max([start, *(number for number, row in top[start : start + 2] if _ends_a_header(row))])
     filled = list(islice(((n, row) for n, row in chain(top[start:], numbered) if any(row)), MOST_ROWS + 1))
     if len(filled) > MOST_ROWS:
         raise DrillsError(f"{path} has more than the limit of {MOST_ROWS:,} rows.")
@@ -135,6 +140,12 @@ def _under_header(path: Path, grid: Iterable[list[str]], rate: Rating, *, ragged
         return any(row[len(titles) :]) or len(row) > max(len(titles), usual) or len(row) < named
 
     return Table(path, titles, [Row(number, row, ragged and misaligned(row)) for number, row in body])
+
+
+def _ends_a_header(row: list[str]) -> bool:
+    """Qualtrics's row of field ids, or a row that numbers the columns."""
+    numbers_columns = len(row) > 4 and row == [str(number) for number in range(1, len(row) + 1)]
+    return numbers_columns or any(cell.startswith('{"ImportId"') for cell in row[:1])
 
 
 def _repeats(row: list[str], titles: list[str]) -> bool:

@@ -9,7 +9,7 @@ from drills.grading.numerals import Expectation
 from drills.grading.reading import read_number
 from drills.grading.spelling import UnreadableError
 from drills.numbers import counted
-from drills.questions.question import Question
+from drills.questions.question import INFINITIES, Question
 
 _LONE_NUMBER = re.compile(r"[=≈~]? ?[-+]? ?\d*(?:[.,·](?P<decimals>\d*))?(?:e(?P<power>[-+]?\d+))? ?(?P<cent>%?)\.?")
 _SIZES = re.compile(r"[(\[]?\d+(?:(?: ?[x*] ?|,)\d+)+[)\]]?")
@@ -17,21 +17,19 @@ _SIZES = re.compile(r"[(\[]?\d+(?:(?: ?[x*] ?|,)\d+)+[)\]]?")
 
 def doubt(question: Question, text: str, value: Fraction, expected: Expectation) -> str:
     """What the student should put right, or nothing if the answer is simply wrong."""
-    key = Fraction(question.key)
+    key, places = Fraction(question.key), _places_typed(text) if question.answer == "decimal" else None
+    if places is not None and places < question.places and _is_shortened(value, places, key):
+        return f"it has too few decimals; give {counted(question.places, 'decimal place')}"
+    if any(mistake.key not in INFINITIES and value == Fraction(mistake.key) for mistake in question.mistakes):
+        return ""
     if _SIZES.fullmatch(text) and question.answer == "whole" and question.key in re.findall(r"\d+", text):
         return "it can be a list of sizes or one number; give the one number asked for"
     for spelling, cause in _other_spellings(text, question):
         with suppress(UnreadableError):
             if spelling != text and abs(read_number(spelling, expected) - key) <= question.margin:
                 return cause
-    places = _places_typed(text)
-    if places is None or question.answer != "decimal":
-        return ""
-    if places < question.places and _is_shortened(value, places, key):
-        return f"it has too few decimals; give {counted(question.places, 'decimal place')}"
-    as_fraction = value / 100
-    if 0 < key <= 1 and "%" not in text and value > 1:
-        near = abs(as_fraction - key) <= question.margin or _is_shortened(as_fraction, places + 2, key)
+    if places is not None and "%" not in text and 0 < key <= 1 < value:
+        near = abs(value / 100 - key) <= question.margin or _is_shortened(value / 100, places + 2, key)
         return "it looks like a per cent; give a fraction, or add %" if near else ""
     return ""
 

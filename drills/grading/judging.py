@@ -83,8 +83,7 @@ def _judge_number(question: Question, text: str) -> Judgement:
         return Judgement("correct", read)
     finite = (mistake for mistake in question.mistakes if mistake.key not in INFINITIES)
     mistakes = tuple(m for m in finite if abs(value - Fraction(m.key)) <= question.margin)
-    explained = any(value == Fraction(m.key) for m in mistakes)
-    if key is not None and not explained and (problem := doubt(question, text, value, expected)):
+    if key is not None and (problem := doubt(question, text, value, expected)):
         return Judgement("unreadable", read, problem)
     return Judgement("wrong", read, mistakes=mistakes)
 

@@ -32,6 +32,7 @@ def enrol(paper: Paper, roster: Sequence[Student]) -> Enrolment:
         _refuse_other_ids(paper.register, roster)
         note = "The roster has nobody whom the paper had, so it is taken to list only those who joined."
         return Enrolment(list(paper.variants), newcomers, [note])
+    _refuse_renumbering(paper.register, known)
     variants = [_updated(variant, known.get(variant.student or "")) for variant in paper.variants]
     changes = [
         change
@@ -73,6 +74,20 @@ def _refuse_other_ids(register: Register, roster: Sequence[Student]) -> None:
     if sum(bool(register.names.find(student.name)) for student in roster) > max(len(roster) // 2, 1):
         example = next(iter(register.students))
         raise UsageError(f"the roster has the paper's names, but no ids like {example!r}. Give the --id-column.")
+
+
+def _refuse_renumbering(register: Register, known: dict[str, Student]) -> None:
+    """Under an id that has passed to someone else, a script would be graded against another student's paper."""
+    renamed = {id: new for id, new in known.items() if name_words(new.name) != name_words(register.students[id].name)}
+    displaced = (register.students.keys() - known.keys()) | renamed.keys()
+    moved = [id for id, new in renamed.items() if register.names.find(new.name) & displaced]
+    strangers = [id for id, new in renamed.items() if not _may_be_one(new.name, register.students[id].name)]
+    if moved or (len(strangers) == len(known) and len(register.students) > 1):
+        id = (moved or strangers)[0]
+        raise UsageError(
+            f"the paper has {register.students[id]}, but the roster gives that id to {known[id].name}. "
+            "Printed papers go by id, so keep each student's id as it was, and give newcomers new ones."
+        )
 
 
 def _updated(variant: Variant, student: Student | None) -> Variant:

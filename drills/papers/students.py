@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from functools import cached_property
 
 from drills.errors import UsageError
 
@@ -72,6 +73,21 @@ class Register:
 
     def with_id(self, typed: str) -> Found:
         return self.main_ids.find(typed) or frozenset().union(*(ids.find(typed) for ids in self.other_ids.values()))
+
+    def most_like(self, name: str) -> Found:
+        """Those with whom it shares the most words, as `Ed Epps` does with `Ed Eps`."""
+        words = {word for word in name_words(name) if len(word) > 1}
+        shared = Counter(id for word in words for id in self._by_word.get(word, ()))
+        most = max(shared.values(), default=0)
+        return frozenset(id for id, count in shared.items() if count == most)
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[str]]:
+        students = defaultdict(list)
+        for id, student in self.students.items():
+            for word in set(name_words(student.name)):
+                students[word].append(id)
+        return students
 
     def find(self, typed: str, *, by_part_of_name: bool = True) -> Student:
         """By any id, or by name. An id is never guessed at, since the one that is spelt most alike is a stranger's."""

@@ -47,6 +47,8 @@ def _exact(value: object) -> Fraction:
 
 def _whole(value: object) -> int:
     number = _number(value)
+    grouped = isinstance(value, str) and re.fullmatch(r"[1-9]\d{0,2}\.000", value.strip())
+    require(not grouped, f"{value} can be thousands or a decimal; leave the point out of a whole number")
     require(abs(number) <= LARGEST_WHOLE, f"is beyond the limit of {LARGEST_WHOLE:,}")
     require(number.denominator == 1, f"must be a whole number, not {value}")
     return int(number)
@@ -63,7 +65,7 @@ def _must(wanted: str, holds: Callable[[Any], bool]) -> AfterValidator:
 
 def _items(value: object) -> object:
     if isinstance(value, str):
-        refuse_commas_in_numbers(value)
+        _refuse_commas_in_numbers(value)
         value = _split(value.strip())
     elif isinstance(value, int | float | Fraction):
         value = [value]
@@ -73,11 +75,12 @@ def _items(value: object) -> object:
     return value
 
 
-def refuse_commas_in_numbers(text: str) -> None:
-    """In a list, `1,024` would pass for two entries. So would `1,280` where the other commas have a space."""
-    after = r"0\d+|\d{3}" if re.search(r"\d, ", text) else r"0\d+"
-    if found := re.search(rf"\d{{1,3}},(?:{after})(?![\d.])", text):
-        raise UnsuitableError(f"{found[0][:20]} can be one number or two; write each number without a comma in it")
+def _refuse_commas_in_numbers(text: str) -> None:
+    """In a list, `1,024` would pass for two entries. So would `1,280` or `1,5` where other commas have a space."""
+    for row in re.split(r"[\[\]()]", text):
+        after = r"\d" if re.search(r"\d, +[-+.\d]", row) else r"0\d"
+        if found := re.search(rf"\d{{1,3}},{after}\d{{0,9}}", row):
+            raise UnsuitableError(f"{found[0]} can be one number or two; write each number without a comma in it")
 
 
 def _split(text: str) -> list[str]:

@@ -118,6 +118,7 @@ class AdaboostRound(Template):
         alpha, new = log(odds) / 2, self.reweighted(odds)
         return {
             "answer": alpha if self.find == "alpha" else new[self.point - 1],
+            "unchanged": 0 if self.find == "alpha" else self.old[self.point - 1],
             "missed": names([place for place, wrong in enumerate(self.wrong) if wrong]),
             "error": error,
             "odds": odds,

@@ -90,6 +90,7 @@ class DiffusionForward(Template):
         kept = Fraction(prod(factors))
         return {
             "answer": self.sample(kept),
+            "unchanged": self.x0,
             "time": len(factors) if self.betas else "t",
             "factors": factors,
             "kept": kept,

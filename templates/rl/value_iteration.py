@@ -108,7 +108,7 @@ class ValueIteration(Template):
 
     def solve(self) -> Quantities:
         history = self.process.sweeps(self.start, self.sweeps)
-        return {"history": history, **self._named(history)}
+        return {"history": history, "unchanged": self.start[self.state - 1], **self._named(history)}
 
     def witness(self) -> Quantities:
         from solvers.witness.planning import iterate

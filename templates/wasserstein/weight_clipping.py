@@ -75,6 +75,7 @@ class WeightClipping(Template):
         clipped = self.clip(self.step(gap))
         return {
             "answer": dot(clipped, gap),
+            "unchanged": dot(self.w, gap),
             "gap": gap,
             "stepped": self.step(gap),
             "clipped": clipped,

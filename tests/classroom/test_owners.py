@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from drills.papers.students import Student
-from tests.classroom.helpers import class_paper, save_csv
+from tests.classroom.helpers import class_paper, perfect_rows, save_csv, save_xlsx
 from tests.support import run, run_json
 
 CLASS = tuple(
@@ -45,6 +45,7 @@ TIMES = ",".join(["2027-02-15 10:01"] * 3)
         ({"S.No": "1,2,3", "ID": "4402,4403,4401"}, "B"),
         ({"student": "2,trois@example.org,4401"}, "A"),
         ({"student": "2,,", "email": EMAILS}, "B"),
+        ({"Username": "x,y,z", "Full Name": "Pupil deux,Pupil trois,Pupil un"}, "B"),
         ({"Reg No": "3,1,2"}, "A"),
         ({"Total": "1,2,3", "Who": EMAILS}, "B"),
         ({"student": "2,3,1", "Checked by": "1,2,3"}, "A"),
@@ -94,6 +95,42 @@ def test_one_slip_in_an_id_holds_up_only_those_it_touches(ids, cause):
     assert cause in run("grade p.json a.csv").stderr
 
 
+@pytest.mark.parametrize("name", ["Trois", "Pupill Trois", "trois, P."])
+def test_a_name_more_like_another_student_s_holds_up_the_row(name):
+    rows = perfect_rows(class_paper(CLASS))
+    save_csv([[*row, written] for row, written in zip(rows, ["name", "Pupil", name, "A nickname"], strict=True)])
+    assert scores("a.csv") == ALL_RIGHT | {"2": (10, True)}
+
+
+def test_a_name_that_two_students_have_is_neither_s():
+    takers = (Student("1", "Pupil"), Student("2", "Pupil"), Student("3", "Other"))
+    assert scores(sheet({"name": "Pupil,Other,"}, takers=takers))["3"] == (10, False)
+    assert "it can be 1 or 2" in run("grade p.json a.csv").stderr
+
+
+def test_letters_that_spilt_past_the_last_heading_hold_up_the_row():
+    run(f"paper --template kl --type msq -n 1 --roster {save_csv([['id'], [1], [2]], 'r.csv')} -o p.json")
+    marks = scores(save_xlsx([["id", "Q1"], [1, "A", "D"], [2, "B", "came late"]]))
+    assert [provisional for _, provisional in marks.values()] == [True, False]
+
+
+def test_an_open_attempt_is_not_final():
+    assert scores(sheet({"student": "2,3,1", "State": "Finished,In progress,Finished"})) == ALL_RIGHT | {"3": (10, True)}
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        [["S.No", "Roll No", "Answers", "", "", "", ""], ["", "", *QUESTIONS]],
+        [["S.No", "Roll No", *QUESTIONS], list("1234567")],
+        [["Status", "Roll No", *QUESTIONS], ["Type", "Your roll", *"abcde"], ['{"ImportId":"status"}', *"abcdef"]],
+    ],
+)
+def test_headers_of_several_rows(header):
+    rows = [[number, row[0], *row[2:]] for number, row in enumerate(perfect_rows(class_paper(CLASS))[:0:-1], 1)]
+    assert scores(save_csv([*header, *rows])) == ALL_RIGHT
+
+
 def test_without_a_roster_a_form_s_own_id_is_passed_over():
     name = sheet({"ID": "1,2,3", "Start time": TIMES, "Roll No": "7,8,9", "variant": "B,C,A"}, takers=3)
     assert scores(name) == dict.fromkeys("789", (10, False))
@@ -111,6 +148,7 @@ def test_without_a_roster_a_form_s_own_id_is_passed_over():
             "Q5 - Shape",
         ],
         [f"Answers [Q{n}]" for n in range(1, 6)],
+        ["2. Answer to Q1", "9002: Q2", "Question 3 Student Response(s)", "Frage 4", "Ans 5"],
         ["1", "2", "3", "4", "5"],
         ["Q1. " + "( " * 40_000, *QUESTIONS[1:]],
     ],

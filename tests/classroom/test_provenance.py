@@ -53,6 +53,11 @@ def test_one_row_with_another_code_is_not_graded():
     assert run_json("grade p.json a.csv")["students"][1]["answers"] == []
 
 
+def test_a_make_up_sitting_of_three_is_checked_too():
+    _, other = twins("--template kl --type nat -n 1")
+    assert provisional(save_csv(perfect_rows(other)[:4])) == [True] * 4
+
+
 def test_a_course_s_code_is_a_further_column():
     assert provisional(with_codes(perfect_rows(class_paper()), *["ML101"] * 3, heading="code")) == [False] * 3
 
@@ -95,7 +100,9 @@ def test_an_absent_student_gets_no_mark_and_no_keys(cells):
     assert ",B,,,,,,,10,absent" in Path("m.csv").read_text("utf-8-sig")
 
 
-@pytest.mark.parametrize("row", ["s2,B,on leave,,,,", "s2,B,absent,0,0,0,0", "s2,C,1,1,a,a,1", "s9,B,1,1,a,a,1"])
+@pytest.mark.parametrize(
+    "row", ["s2,B,in hospital,,,,", "s2,B,0,0,,,", "s2,B,absent,0,0,0,0", "s2,C,1,1,a,a,1", "s9,B,1,1,a,a,1"]
+)
 def test_no_keys_go_to_one_who_may_not_have_sat_that_paper(row):
     rows = perfect_rows(class_paper())
     rows[2] = row.split(",")

@@ -83,6 +83,8 @@ LAYOUTS = {
     "Roll number": "ID,Start time,Email,Name,Roll number\n1,x,anonymous,,K11\n2,x,anonymous,,K22\n",
     "Enrolment Number": "ID,Enrolment Number\n1,K11\n2,K22\nPrinted by the office,\n",
     "Tunnus": "No.,Name,Tunnus,Phone\n1,A,K11,5550001\n2,B,K22,5550002\n",
+    "Email Address": "Last Name,First Name,Email Address,Quiz\nDate,,,1-Jan\nPoints,,,10\nU,P,K11,1\nD,P,K22,2\n",
+    "Student No": "Student No,Role\nK11,Student\nT1,Instructor\nK22,Student\nT2,TA\nendHISsheet,\n",
     "student": "```csv\nstudent,id\nK11,1\nK22,2\n```\n",
 }
 
@@ -176,6 +178,14 @@ def test_extending_says_who_left_joined_or_was_renamed_and_which_id_it_took():
     assert run_json(f"grade p.json {save_csv(perfect_rows(after))}")["students"][1]["score"] == 1
     assert "Back: 008" in extended("id\n007\n008\n009\n010\n")
     assert not any(left for *_, left in enrolled())
+
+
+@pytest.mark.parametrize("later", ["1,Un\n2,Trois\n", "1,Quatre\n", "1,Deux\n2,Un\n3,Trois\n"])
+def test_a_renumbered_class_is_refused(later):
+    made("id,name\n1,Un\n2,Deux\n3,Trois\n")
+    before = Path("p.json").read_bytes()
+    assert "keep each student's id" in extended(f"id,name\n{later}", status=2)
+    assert Path("p.json").read_bytes() == before
 
 
 def test_9_is_a_new_student_while_009_is_still_there():

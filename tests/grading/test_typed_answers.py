@@ -5,6 +5,7 @@ from functools import cache
 import pytest
 
 from drills.grading.judging import judge
+from drills.questions.question import KnownMistake
 from tests.support import cases, run_json, solve
 
 QUARTER = "coin-mle heads=1 flips=4"
@@ -26,6 +27,7 @@ SHARE = "coin-mle heads=87 flips=200"  # 0.435
 NATS = "kl p=0.5,0.5 q=0.9,0.1"  # 0.511
 BITS = "kl p=0.5,0.5 q=0.9,0.1 base=2"  # 0.737
 LOSS = "reconstruction-mse x=0,0 x_hat=1,2"
+NEGATIVE = "q-learning q=0 alpha=1 reward=-1.5 gamma=0 q_next=0"
 TINY = "kl p=0.5,0.5 q=0.51,0.49"  # 0.0002
 
 SPELLINGS = {
@@ -168,6 +170,10 @@ SPELLINGS = {
     (BITS, "wrong"): ["0.511 bits"],
     (BITS, "unreadable"): ["0.737 nats", "0.511 nats"],
     (LOSS, "correct"): ["L = 2.5", "l=2.500", "loss = 2.5", "MSE = 5/2"],
+    (LOSS, "unreadable"): ["Ans:- 2.5", "L:-2.5", "-L = 2.5", "input = 2.5", "2.5 squared"],
+    (NEGATIVE, "correct"): ["Ans:- -1.5", "Q: -1.5", "new Q(s,a) = -1.5", "Q(s, a) ← -1.5", "The answer is -1.5"],
+    (NEGATIVE, "unreadable"): ["Ans:- 1.5", "Q(s',a') = -1.5", "|Q| = -1.5"],
+    ("entropy p=0.5,0.5 base=2", "correct"): ["H(X) = 1 bit", "Ans. 1", "entropy: 100 per cent"],
     (SHAPE, "blank"): ["-"],
     (TINY, "correct"): ["0.0002", "2e-4"],
     (TINY, "wrong"): ["-0.001", "0", "0.001", "-0.0002", "0.0003"],
@@ -207,6 +213,13 @@ def test_spellings(line, verdict):
 )
 def test_an_unreadable_answer_names_the_cause(line, typed, cause):
     assert cause in judge(question(line), typed).problem
+
+
+def test_a_short_answer_that_is_also_a_mistake_s_value_is_asked_again():
+    mistaken = question("coin-mle heads=49 flips=100").model_copy(
+        update={"mistakes": [KnownMistake(id="half", message="Half.", key="0.500")]}
+    )
+    assert (judge(mistaken, "0.5").verdict, judge(mistaken, "0.500").diagnosis) == ("unreadable", "Half.")
 
 
 def test_a_known_mistake_is_named():

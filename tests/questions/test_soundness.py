@@ -109,6 +109,7 @@ def test_with_few_places_too_a_draw_never_accepts_0_for_another_value():
         ("coin-mle heads=1 flips=250 --decimals 3", "0.004"),
         ("coin-likelihood heads=75 flips=100 theta=0.75", "0.000000000000000000000000379"),
         ("optimiser-step optimiser=sgd w=1 rate=0.0001 gradients=2", "0.9998"),
+        ("weight-clipping w=0.12,0.16,0.12 real=1,5,2 fake=2,3,3 lr=0.00001 c=0.2", "0.08006"),
         ("q-learning q=5 alpha=0.001 reward=5.03 gamma=0 q_next=0", "5.00003"),
     ],
 )
@@ -139,11 +140,16 @@ def test_a_float_s_noise_is_not_made_a_key():
         "mlp-params layers=10,000,10",
         "mlp-params 'layers=[784, 1,280, 10]'",
         "cnn-shape input=3,1,024 layers=pool:2",
+        "laplace-location 'data=1,5, 2,5, 3,5'",
         "kl p=0,05,0,95 q=0.5,0.5",
     ],
 )
 def test_a_comma_inside_a_given_s_number_is_refused(line):
     assert "one number or two" in run(f"solve {line}", status=2).stderr
+
+
+def test_a_point_that_may_group_thousands_is_refused_in_a_count():
+    assert "leave the point out" in run("solve coin-mle heads=1 flips=60.000", status=2).stderr
 
 
 def test_a_narrow_layer_is_still_a_layer():
