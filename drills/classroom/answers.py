@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from fractions import Fraction
 
-from drills.classroom import provenance
+from drills.classroom import attendance, provenance
 from drills.classroom.cells import DateText
-from drills.classroom.identity import id_in, identity_of, is_no_student
+from drills.classroom.identity import id_in, identity_of
 from drills.classroom.owners import Owner, Owners, RosterMatch, owners_as_written
 from drills.classroom.results import Problem, Results, Script
 from drills.classroom.sheet import Sheet, read_sheet
@@ -26,14 +26,7 @@ _DATE = re.compile(
     rf"|\d\d?[-/. ]+{_MONTH}.*|{_MONTH}[-/. ]+\d+.*|0\d/\d\d",
     re.IGNORECASE,
 )
-_ABSENT = re.compile(
-    r"\W*(?:absent\b.*|abs|absence|no[ -]?show|did not (?:sit|attend|appear)|dns|excused|sick"
-    r"|(?:on|medical|sick) leave\b.*|deferred|make-?up)\W*",
-    re.IGNORECASE,
-)
 _UNANSWERED = re.compile(r"\W*(?:unanswered|not answered|no answer|not attempted|blank)\W*", re.IGNORECASE)
-_UNFINISHED = ("in progress", "overdue", "never submitted")  # the states of a Moodle attempt
-_ABSENT_OR_LETTERS = ("a", "ab")
 
 
 def grade_sheet(paper: Paper, source: Source) -> Results:
@@ -72,7 +65,7 @@ def _students_rows(paper: Paper, sheet: Sheet) -> list[Row]:
 
     taken = sheet.taken
     used = (row for row in sheet.table.rows if any(cell for c, cell in enumerate(row.cells) if c != sheet.code))
-    return [row for row in used if not is_no_student(sheet.table, row) or is_known(row)]
+    return [row for row in used if not attendance.is_no_student(sheet.table, row) or is_known(row)]
 
 
 def _notes(sheet: Sheet, rows: list[Row], owners: Owners) -> Iterator[str]:
@@ -80,7 +73,7 @@ def _notes(sheet: Sheet, rows: list[Row], owners: Owners) -> Iterator[str]:
         yield f"{sheet.table.path}: students are read from {owners.source}."
     graded = {row.number for row in rows}
     for row in sheet.table.rows:
-        if row.number not in graded and is_no_student(sheet.table, row):
+        if row.number not in graded and attendance.is_no_student(sheet.table, row):
             yield f"No student, so passed over: row {row.number} ({next(filter(None, row.cells))[:30]})."
 
 
@@ -121,7 +114,7 @@ class _Grader:
             return script
         questions = zip(script.variant.questions, self._sheet.answers, strict=True)
         script.answers = [self._graded(question, row[column]) for question, column in questions]
-        if not _is_absent(script.answers):
+        if not attendance.is_absent(script.answers):
             script.problems += self._problems_with_answers(script, owner, row)
             return script
         script.answers, script.absent = _blanks(script.variant), True
@@ -134,10 +127,8 @@ class _Grader:
             if graded.verdict == "unreadable":
                 cause = f"{graded.judgement.refusal} {quoted(graded.typed)}: {graded.judgement.problem}"
                 yield Problem(owner.student.id, cause, row.number, f"{lettered(column)} (Q{number})", number)
-        if said := [column for column, cell in enumerate(row.cells) if _ABSENT.fullmatch(cell[:80])]:
-            yield _problem(owner, row, "the row says absent, but has answers; clear one or the other", said[0])
-        if state := next((cell for cell in row.cells if cell.casefold() in _UNFINISHED), None):
-            yield _problem(owner, row, f"the attempt is marked {state!r}; clear that cell once it is over")
+        for column, cause in attendance.contradictions(script, row, self._sheet.answers):
+            yield _problem(owner, row, cause, column)
         if self._spills(script.answers[-1].question, row):
             cause = "it has an answer under no heading, so answers may be in the wrong columns"
             yield _problem(owner, row, cause, self._sheet.spare)
@@ -172,14 +163,6 @@ class _Grader:
             problem = "the spreadsheet turned it into a date; format the cell as text and type it again"
             return Graded(question, cell, Judgement("unreadable", problem=problem), Fraction())
         return graded
-
-
-def _is_absent(answers: list[Graded]) -> bool:
-    """`A` and `AB` are options, and mean absent only in a row of nothing else where they also stand for a number."""
-    written = [graded for graded in answers if graded.verdict != "blank" and not _ABSENT.fullmatch(graded.typed[:80])]
-    letters = {graded.typed.lower() for graded in written}
-    repeated = len(letters) == 1 and letters <= {*_ABSENT_OR_LETTERS}
-    return not written or (repeated and any(graded.verdict == "unreadable" for graded in written))
 
 
 def _blanks(variant: Variant) -> list[Graded]:

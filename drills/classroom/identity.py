@@ -7,19 +7,11 @@ from dataclasses import dataclass
 from drills.classroom import headings
 from drills.classroom.headings import IdKind
 from drills.classroom.tables import MOST_ROWS, Row, Table
-from drills.papers.students import Student, id_key, name_words
+from drills.papers.students import Student, id_key
 
 _PLACEHOLDERS = {"anonymous", "n/a", "#n/a", "null"}
 _ID_LIKE = re.compile(r"\S+@\S+|\d{5,}|0\d\d+|(?=.*[a-z])(?=.*\d)[a-z\d/_-]{3,}", re.IGNORECASE)
 _MOMENT = re.compile(r".*\d[-/.]\d.* \d\d?:\d\d.*")
-_NO_STUDENT = re.compile(
-    r"(?:(?:grand |sub ?)?totals?|(?:overall |class |group )?(?:average|mean|median)|count|(?:no\.?|number) of \w+)"
-    r"(?: \w+)?\W*\d*|points possible|(?:max(?:imum)?|full) (?:marks|points|score)|answer key(?: \w+)?"
-    r"|student, test|zz(?:demo|student).*|\S+_previewuser|```\w*|endhissheet|key|date|points"
-    r"|(?:checked|prepared|marked|verified) by\b.*",
-    re.IGNORECASE,
-)
-_ALSO_NAMES = re.compile(r"key|date|points|mean\b.*|count\b.*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -48,18 +40,6 @@ def id_in(row: Row, column: int | None) -> str:
     """Less Brightspace's `#`. A stand-in for no id is empty."""
     id = " ".join(row[column].removeprefix("#").split())
     return "" if row[column].casefold() in _PLACEHOLDERS or not id.strip("-–—") else id
-
-
-def is_no_student(table: Table, row: Row) -> bool:
-    """A total, a gradebook's own row, or its test student."""
-    who = [cell for title, cell in zip(table.titles, row.cells, strict=False) if cell and headings.says_who(title)]
-    first = next(filter(None, row.cells))
-    if "sisuserid" in table.header and not row[table.header.index("sisuserid")]:
-        names = (cell for title, cell in zip(table.titles, row.cells, strict=False) if headings.is_name(title))
-        if name_words(" ".join(names) or first) == ["student", "test"]:
-            return True
-    labels = [cell for cell in (first, *who) if len(cell) < 80 and _NO_STUDENT.fullmatch(cell)]
-    return any(len(who) < 2 or not _ALSO_NAMES.fullmatch(label) for label in labels)
 
 
 def identity_of(table: Table, rows: Sequence[Row], chosen: str | None, taken: Collection[int] = ()) -> Identity:

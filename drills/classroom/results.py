@@ -54,10 +54,13 @@ class Script:
         return self.absent and self.variant is not None and self.variant.left
 
     @property
+    def attempted(self) -> bool:
+        return any(map(_shows_an_attempt, self.answers))
+
+    @property
     def surely_sat(self) -> bool:
         """Nothing puts in doubt that this student answered this paper."""
-        answered = any(map(_shows_an_attempt, self.answers))
-        return self.is_marked and answered and not self.sheet_in_doubt and all(p.question for p in self.problems)
+        return self.is_marked and self.attempted and not self.sheet_in_doubt and all(p.question for p in self.problems)
 
 
 def _shows_an_attempt(graded: Graded) -> bool:

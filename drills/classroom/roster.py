@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from drills.classroom import headings
+from drills.classroom.attendance import is_no_student, is_not_sitting
 from drills.classroom.cells import DateText
-from drills.classroom.identity import Identity, id_in, identity_of, is_no_student
-from drills.classroom.tables import Row, Source, Table, read_table
+from drills.classroom.identity import Identity, id_in, identity_of
+from drills.classroom.tables import Row, Source, read_table
 from drills.errors import DrillsError
 from drills.numbers import counted
 from drills.papers.students import Student, id_key
 
 _LONGEST = 200
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-_NOT_SITTING = re.compile(r"instructor|(?:non-editing )?teacher|ta|teaching assistant|dropped|withdrawn", re.IGNORECASE)
 _SCIENTIFIC = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 
 
@@ -28,7 +28,7 @@ class Roster:
 def read_roster(source: Source) -> Roster:
     wanted = "a `student` or `id` column. Add one, or give the ids' own heading as the --id-column"
     table = read_table(source, lambda titles: _rate(titles, source.id_column), wanted)
-    rows = [row for row in table.rows if not (is_no_student(table, row) or _is_not_sitting(table, row))]
+    rows = [row for row in table.rows if not (is_no_student(table, row) or is_not_sitting(table, row))]
     identity = identity_of(table, rows, source.id_column)
     if identity.ids and source.id_column is None:
         table.column(table.header[next(iter(identity.ids))] or "student")  # refuses two of that heading
@@ -50,11 +50,6 @@ def _rate(titles: Sequence[str], chosen: str | None) -> tuple[float, ...]:
     who = named + sum(map(headings.says_who, filled))
     known = who + sum(bool(headings.SERIAL.fullmatch(headings.heading(title))) for title in filled)
     return bool(who) + named, known, known / max(len(filled), 1)
-
-
-def _is_not_sitting(table: Table, row: Row) -> bool:
-    cells = zip(table.header, row.cells, strict=False)
-    return any(name in ("role", "roles", "status") and _NOT_SITTING.fullmatch(cell) for name, cell in cells)
 
 
 def _is_somebody(row: Row, identity: Identity, *, spaced: bool) -> bool:

@@ -18,7 +18,7 @@ _ANY_ANSWER = {"answer", "ans", "result", "value"}
 # A question that asks for a symbol says in its setup which of these that is.
 _QUANTITIES = {"loss", "error", "output", "weight", "return", "penalty", "objective", "likelihood", "divergence"}
 _QUALIFIER = re.compile(r"^(?:new|updated|final) |(?<=.)[_ (]+(?:new|final|next|hat|ml|mle|map)\)?$")
-_ALTERED = re.compile(r"^-|^\||¬|\bnot\b|\bnon\b")  # a label that then names another value
+_ALTERED = re.compile(r"^-|^\||[¬~^/√%]|\bnot\b|\bnon\b")  # a label that then names another value
 # What people write, and words of which the question must then have one.
 _SYMBOLS = {
     "h": {"entropy"},
@@ -50,10 +50,12 @@ class _Asked:
 
 def bare_value(question: Question, text: str) -> str:
     """Normalised `text` without its label and its unit."""
-    if re.search(r"[^\d ] ?:- ?[\d.]", text):
+    if re.search(r"[^\d ] ?:(?:- ?| - )[\d.]", text):
         raise UnreadableError("the dash after the colon can be a minus sign; give the value alone")
     text = re.sub(r"(?<=\d) ?per ?cent$", "%", text.replace(":- ", ": "))
     if found := _LABELLED.fullmatch(text):
+        if found["label"][0].isdigit():
+            raise UnreadableError("it has more than one value; give the result alone")
         if not _label_fits(question, found["label"]):
             raise UnreadableError(
                 f"{quoted(found['label'])} is not a number, nor a name of what is asked; give the value alone"

@@ -46,6 +46,7 @@ TIMES = ",".join(["2027-02-15 10:01"] * 3)
         ({"student": "2,trois@example.org,4401"}, "A"),
         ({"student": "2,,", "email": EMAILS}, "B"),
         ({"Username": "x,y,z", "Full Name": "Pupil deux,Pupil trois,Pupil un"}, "B"),
+        ({"student": "2,3,1", "Remarks": "make-up,,absent last week"}, "A"),
         ({"Reg No": "3,1,2"}, "A"),
         ({"Total": "1,2,3", "Who": EMAILS}, "B"),
         ({"student": "2,3,1", "Checked by": "1,2,3"}, "A"),
@@ -115,7 +116,8 @@ def test_letters_that_spilt_past_the_last_heading_hold_up_the_row():
 
 
 def test_an_open_attempt_is_not_final():
-    assert scores(sheet({"student": "2,3,1", "State": "Finished,In progress,Finished"})) == ALL_RIGHT | {"3": (10, True)}
+    name = sheet({"student": "2,3,1", "State": "Finished,In progress,Finished"})
+    assert scores(name) == ALL_RIGHT | {"3": (10, True)}
 
 
 @pytest.mark.parametrize(
