@@ -8,6 +8,7 @@ from drills.grading.numerals import NUMERAL, Expectation, read_numeral
 from drills.grading.spelling import UnreadableError, quoted
 
 _WHOLE = Expectation(whole=True)
+_PLAIN = re.compile(r"-?\d+(\.\d+)?")
 _RAISED_POINT = re.compile(r"[-+]? ?(?P<whole>\d*)·\d+(?: ?%|e[-+]?\d+| ?[*x] ?10\^.*)?")
 # Spellings that would pass as arithmetic, though some students mean another thing by them.
 _DOUBTFUL = {
@@ -21,6 +22,8 @@ _TWO_PARTS = re.compile(r"(.{0,60}?[\d)%])(?: |(?<=[.,]\d\d)|(?<=[.,]\d{3}))[(\[
 
 
 def read_number(text: str, expected: Expectation) -> Fraction:
+    if _PLAIN.fullmatch(text) and not (expected.whole and "." in text):  # most of a class's answers
+        return Fraction(text)
     bare = re.sub(r"^[=≈~] ?|(?<=[\d)%])\.$", "", text)
     if read_infinity(bare):
         raise UnreadableError("a finite number is wanted")
