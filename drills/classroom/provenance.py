@@ -44,6 +44,8 @@ def misfit(scripts: Iterable[Script]) -> str:
     """Why the class seems to have sat another paper, or nothing. Options are guessable, so typed answers come first."""
     given = [graded for script in scripts if script.is_marked for graded in script.answers if graded.judgement.read_as]
     typed = [graded for graded in given if graded.question.type == "nat"]
+    telling = [graded for graded in typed if len(graded.question.key) > 2]  # a small count often matches by chance
+    typed = telling if len(telling) >= _FEWEST_TYPED else typed
     if len(typed) >= _FEWEST_TYPED:
         fitting = sum(graded.verdict != "wrong" or bool(graded.judgement.mistakes) for graded in typed)
         finding = f"only {fitting} of {len(typed)} typed answers match a key or a named mistake"

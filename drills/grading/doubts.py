@@ -12,6 +12,7 @@ from drills.numbers import counted
 from drills.questions.question import INFINITIES, Question
 
 _LONE_NUMBER = re.compile(r"[=≈~]? ?[-+]? ?\d*(?:[.,·](?P<decimals>\d*))?(?:e(?P<power>[-+]?\d+))? ?(?P<cent>%?)\.?")
+_LONGEST_NUMBER = 40  # characters; a longer text is working, which is slow to read again
 _SIZES = re.compile(r"[(\[]?\d+(?:(?: ?[x*] ?|,)\d+)+[)\]]?")
 
 
@@ -24,7 +25,7 @@ def doubt(question: Question, text: str, value: Fraction, expected: Expectation)
         return ""
     if _SIZES.fullmatch(text) and question.answer == "whole" and question.key in re.findall(r"\d+", text):
         return "it can be a list of sizes or one number; give the one number asked for"
-    for spelling, cause in _other_spellings(text, question):
+    for spelling, cause in _other_spellings(text, question) if len(text) <= _LONGEST_NUMBER else ():
         with suppress(UnreadableError):
             if spelling != text and abs(read_number(spelling, expected) - key) <= question.margin:
                 return cause

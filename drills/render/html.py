@@ -28,7 +28,8 @@ class HtmlWriter(SourceWriter):
         return f"<strong>{content}</strong>" if strong else f"<em>{content}</em>"
 
     def paragraph(self, content: str) -> str:
-        return f'<p dir="rtl">{content}</p>' if runs_right_to_left(_TAG.sub("", content)) else f"<p>{content}</p>"
+        prose = "" if content.isascii() else _TAG.sub("", content)
+        return f'<p dir="rtl">{content}</p>' if runs_right_to_left(prose) else f"<p>{content}</p>"
 
     def code_block(self, text: str) -> str:
         return f"<pre>{self.code(text)}</pre>"

@@ -28,7 +28,14 @@ def provisional(name="a.csv"):
     return [entry["provisional"] for entry in run_json(f"grade p.json {name}")["students"]]
 
 
-@pytest.mark.parametrize("options", ["--template kl --type nat -n 2", "--template kl --type msq -n 5"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--template kl --type nat -n 2",
+        "--template kl --template pca-components --type nat -n 2",
+        "--template kl --type msq -n 5",
+    ],
+)
 def test_another_paper_s_scripts_are_never_final(options):
     own, other = twins(options)
     assert provisional(save_csv(perfect_rows(own))) == [False] * 4
