@@ -78,7 +78,7 @@ class RosterMatch:
         return map(self._identity.name, self._rows)
 
     def _of_column(self, column: int) -> list[_Reading]:
-        """By the kind of id that fits it best; more than one where the roster's kinds fit it equally."""
+        """By the kind of id that fits it best; more than one where the roster's kinds fit it about equally."""
         register, cells = self._register, [id_in(row, column) for row in self._rows]
         indexes = [register.main_ids, *register.other_ids.values(), register.names]
         found = {index: [index.find(cell) for cell in cells] for index in indexes}
@@ -87,17 +87,19 @@ class RosterMatch:
         ]
         official = self._identity.ids.get(column, IdKind.UNHEADED) <= IdKind.OFFICIAL
 
-        def fit(index: Index) -> tuple[bool, int, bool]:
-            hits = sum(map(bool, found[index]))
-            return index in namesakes and hits > 0, hits, official and index is register.main_ids
+        hits = {index: sum(map(bool, found[index])) for index in indexes}
+
+        def fit(index: Index) -> tuple[bool, bool, bool]:
+            """A hit more or less settles nothing: where two kinds of id overlap, one slip would tip every row."""
+            broad = 2 * hits[index] > max(hits.values())
+            return index in namesakes and hits[index] > 0, broad, broad and official and index is register.main_ids
 
         def reading(first: Index) -> _Reading:
             by_row = zip(found[first], *(found[index] for index in ranked), strict=True)
             return _Reading(column, [next(filter(None, each), frozenset()) for each in by_row])
 
-        fits = {index: fit(index) for index in indexes}
-        ranked = sorted(indexes, key=fits.__getitem__, reverse=True)
-        return [reading(index) for index in ranked if fits[index] == fits[ranked[0]]]
+        ranked = sorted(indexes, key=lambda index: (fit(index), hits[index]), reverse=True)
+        return [reading(index) for index in ranked if fit(index) == fit(ranked[0])]
 
     def _unheaded(self) -> Iterator[_Reading]:
         """Columns with no known heading that name a different student in most rows."""

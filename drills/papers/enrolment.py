@@ -82,7 +82,8 @@ def _refuse_renumbering(register: Register, known: dict[str, Student]) -> None:
     displaced = (register.students.keys() - known.keys()) | renamed.keys()
     moved = [id for id, new in renamed.items() if register.names.find(new.name) & displaced]
     strangers = [id for id, new in renamed.items() if not _may_be_one(new.name, register.students[id].name)]
-    if moved or (len(strangers) == len(known) and len(register.students) > 1):
+    another_list = len(strangers) == len(known) and (len(known) > 1 or strangers == ["1"])  # numbered from 1 again
+    if moved or another_list:
         id = (moved or strangers)[0]
         raise UsageError(
             f"the paper has {register.students[id]}, but the roster gives that id to {known[id].name}. "

@@ -79,6 +79,12 @@ def test_a_column_that_fits_two_of_the_roster_s_is_not_final():
     assert {provisional for _, provisional in scores(sheet({"Username": "2,3,1"})).values()} == {True}
 
 
+def test_one_slip_does_not_tip_a_column_over_to_another_of_the_roster_s_ids():
+    takers = tuple(Student(id, ids={"ID": other}) for id, other in zip("123", "342", strict=True))
+    marks = scores(sheet({"student": "2,3,4"}, takers=takers))
+    assert (marks["2"][0], marks["3"], marks["1"][1]) == (10, (10, False), True)
+
+
 def test_a_counter_is_not_trusted_beside_ids_that_fit_nobody():
     name = sheet({"ID": "1,2,3", "Roll number": "X2,X3,X1"})
     assert {provisional for _, provisional in scores(name).values()} == {True}

@@ -188,6 +188,12 @@ def test_a_renumbered_class_is_refused(later):
     assert Path("p.json").read_bytes() == before
 
 
+def test_one_student_may_take_a_wholly_new_name():
+    made("id,name\nK11,Un\nK22,Deux\n")
+    extended("id,name\nK11,Uno\n")
+    assert enrolled() == [("K11", "Uno", False), ("K22", "Deux", True)]
+
+
 def test_9_is_a_new_student_while_009_is_still_there():
     made("id\n009\n")
     extended("id\n9\n009\n")
