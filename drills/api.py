@@ -60,7 +60,7 @@ def make_paper(
 
 def save_paper(paper: Paper, path: str | Path, *, force: bool = False) -> None:
     """As JSON, with its keys. A different file of that name is set aside, and only with `force`."""
-    saving.save(paper, Path(path), {}, force=force)
+    saving.save_new(paper, Path(path), {}, force=force)
 
 
 def export_paper(

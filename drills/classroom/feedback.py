@@ -42,9 +42,9 @@ def write_feedback(results: Results, folder: Path, track: Tracker, *, force: boo
 def _out_of_the_folder(path: Path, prefix: str) -> Path:
     """The folder may be sent as a whole."""
     folder = path.parent
-    return (
-        folder / f"{prefix}feedback" if folder.name in ("", "..") else folder.with_name(prefix + folder.name)
-    ) / path.name
+    is_here = folder.name in ("", "..")
+    aside = folder / f"{prefix}feedback" if is_here else folder.with_name(prefix + folder.name)
+    return aside / path.name
 
 
 def _pdf(script: Script, results: Results) -> tuple[bytes, bool]:

@@ -41,8 +41,8 @@ NO_ID = re.compile(
 
 _ABOUT_ANOTHER = re.compile(r"\[(?:score|feedback)\]$|^(?:points|feedback) - ")  # as forms head what they add
 _NOT_AN_ANSWER = r"(?! *(?:/ ?\d|\W*(?:marks?|scores?|points?|grade|feedback|comments?|key|correct|time|weight)\W*$))"
-# The earlier, the surer. Moodle's `Question 1` is the question's text, beside `Response 1`.
 _NUMBERED = r"(?:\d+[.):] )?"  # by the form, as in `3. Answer to Q2`
+# The earlier, the surer. Moodle's `Question 1` is the question's text, beside `Response 1`.
 _QUESTIONS = (
     re.compile(rf"{_NUMBERED}(?:response|answer|ans|antwort)\W*(?:to )?(?:q|question)?\W*(\d{{1,4}})\W*"),
     re.compile(r"(?:q|question)\W*(\d{1,4})\W+(?:student )?(?:response|answer)(?:\(s\))?"),

@@ -9,7 +9,7 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, StrictInt, model_validator
 
-from drills.classroom.results import SET_BY_HAND, Results, Script
+from drills.classroom.results import Results, Script
 from drills.errors import DrillsError, UsageError, unknown
 from drills.grading.judging import Judgement, judge
 from drills.grading.marking import Graded
@@ -130,8 +130,8 @@ def _override(results: Results, decision: Override) -> None:
     worth = scripts[id].answers[decision.question - 1].question.marks
     if abs(decision.marks) > worth:
         raise UsageError(f"question {decision.question} is worth only {counted(worth, 'mark')}.")
-    scripts[id].absent = False
-    _settle(scripts[id], decision, decision.marks, SET_BY_HAND)
+    scripts[id].absent, scripts[id].overridden = False, True
+    _settle(scripts[id], decision, decision.marks, "Set by the instructor")
 
 
 def _drop(results: Results, decision: Decision) -> None:

@@ -8,8 +8,6 @@ from drills.numbers import trimmed
 from drills.papers.paper import Paper, Variant
 from drills.papers.students import Student
 
-SET_BY_HAND = "Set by the instructor"
-
 
 @dataclass(frozen=True)
 class Problem:
@@ -36,6 +34,7 @@ class Script:
     absent: bool = False
     problems: list[Problem] = field(default_factory=list)
     sheet_in_doubt: bool = False
+    overridden: bool = False  # the instructor has set one of its marks
 
     @property
     def score(self) -> Fraction:
@@ -55,7 +54,7 @@ class Script:
 
     @property
     def attempted(self) -> bool:
-        return any(map(_shows_an_attempt, self.answers))
+        return self.overridden or any(map(_shows_an_attempt, self.answers))
 
     @property
     def surely_sat(self) -> bool:
@@ -65,7 +64,7 @@ class Script:
 
 def _shows_an_attempt(graded: Graded) -> bool:
     """A row of zeros is how some enter an absentee."""
-    return graded.judgement.read_as not in ("", "0") or graded.verdict == "correct" or SET_BY_HAND in graded.note
+    return graded.judgement.read_as not in ("", "0") or graded.verdict == "correct"
 
 
 @dataclass

@@ -13,9 +13,9 @@ from drills.classroom.tables import Row, Source, read_table
 from drills.errors import DrillsError
 from drills.numbers import counted
 from drills.papers.students import Student, id_key
+from drills.spreadsheets import without_controls
 
 _LONGEST = 200
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _SCIENTIFIC = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 
 
@@ -72,7 +72,7 @@ def _students(rows: Sequence[Row], identity: Identity) -> list[Student]:
 
     def own_ids(student: Student) -> dict[str, str]:
         usable = {
-            " ".join(_CONTROL.sub(" ", h).split()): id for h, id in student.ids.items() if uses[h, id_key(id)] == 1
+            " ".join(without_controls(h).split()): id for h, id in student.ids.items() if uses[h, id_key(id)] == 1
         }
         return {heading: id for heading, id in usable.items() if _is_a_line(id) and not _SCIENTIFIC.fullmatch(id)}
 
@@ -94,7 +94,7 @@ def _problem(row: Row, student: Student, identity: Identity, rows_by_id: dict[st
 
 
 def _is_a_line(text: str) -> bool:
-    return len(text) <= _LONGEST and not _CONTROL.search(text)
+    return len(text) <= _LONGEST and without_controls(text) == text
 
 
 def _notes(rows: Sequence[Row], identity: Identity) -> Iterator[str]:

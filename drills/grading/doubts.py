@@ -9,19 +9,19 @@ from drills.grading.numerals import Expectation
 from drills.grading.reading import read_number
 from drills.grading.spelling import UnreadableError
 from drills.numbers import counted
-from drills.questions.question import INFINITIES, Question
+from drills.questions.question import Question
 
 _LONE_NUMBER = re.compile(r"[=≈~]? ?[-+]? ?\d*(?:[.,·](?P<decimals>\d*))?(?:e(?P<power>[-+]?\d+))? ?(?P<cent>%?)\.?")
 _LONGEST_NUMBER = 40  # characters; a longer text is working, which is slow to read again
 _SIZES = re.compile(r"[(\[]?\d+(?:(?: ?[x*] ?|,)\d+)+[)\]]?")
 
 
-def doubt(question: Question, text: str, value: Fraction, expected: Expectation) -> str:
-    """What the student should put right, or nothing if the answer is simply wrong."""
+def doubt(question: Question, text: str, value: Fraction, expected: Expectation, *, named: bool) -> str:
+    """What the student should put right, or nothing if the answer is simply wrong. `named`: a mistake gives it."""
     key, places = Fraction(question.key), _places_typed(text) if question.answer == "decimal" else None
     if places is not None and places < question.places and _is_shortened(value, places, key):
         return f"it has too few decimals; give {counted(question.places, 'decimal place')}"
-    if any(mistake.key not in INFINITIES and value == Fraction(mistake.key) for mistake in question.mistakes):
+    if named:
         return ""
     if _SIZES.fullmatch(text) and question.answer == "whole" and question.key in re.findall(r"\d+", text):
         return "it can be a list of sizes or one number; give the one number asked for"

@@ -83,7 +83,8 @@ def _judge_number(question: Question, text: str) -> Judgement:
         return Judgement("correct", read)
     finite = (mistake for mistake in question.mistakes if mistake.key not in INFINITIES)
     mistakes = tuple(m for m in finite if abs(value - Fraction(m.key)) <= question.margin)
-    if key is not None and (problem := doubt(question, text, value, expected)):
+    named = any(value == Fraction(mistake.key) for mistake in mistakes)
+    if key is not None and (problem := doubt(question, text, value, expected, named=named)):
         return Judgement("unreadable", read, problem)
     return Judgement("wrong", read, mistakes=mistakes)
 

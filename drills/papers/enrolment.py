@@ -18,6 +18,13 @@ class Enrolment:
     changes: list[str]
 
 
+@dataclass(frozen=True)
+class Extension:
+    paper: Paper
+    added: Sequence[Variant]
+    changes: Sequence[str]  # to the class, for the instructor to check
+
+
 def owner_fields(student: Student, id: str) -> dict[str, Any]:
     """For the variant of `student`, whom the paper knows as `id`."""
     others = {heading: other for heading, other in student.ids.items() if loose_key(other) != loose_key(id)}

@@ -4,7 +4,6 @@ import math
 import secrets
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass
 
 from drills.catalogue import Catalogue
 from drills.concepts.assembly import CATCH_ALLS
@@ -12,7 +11,7 @@ from drills.errors import UsageError
 from drills.home import private_seed
 from drills.numbers import lettered
 from drills.papers.blueprint import Blueprint, Heading
-from drills.papers.enrolment import enrol, owner_fields
+from drills.papers.enrolment import Extension, enrol, owner_fields
 from drills.papers.paper import FORMAT, MOST_VARIANTS, Paper, Variant
 from drills.papers.plan import Place, located, plan
 from drills.papers.students import Student
@@ -25,13 +24,6 @@ from drills.tracking import Tracker, untracked
 MOST_QUESTIONS_IN_ALL = 100_000
 
 Takers = int | Sequence[Student]  # a number of unnamed variants, or a roster
-
-
-@dataclass(frozen=True)
-class Extension:
-    paper: Paper
-    added: Sequence[Variant]
-    changes: Sequence[str]  # to the class, for the instructor to check
 
 
 def generate(

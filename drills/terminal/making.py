@@ -8,14 +8,13 @@ from drills import saving
 from drills.errors import UsageError
 from drills.export.contents import Document, PageSize
 from drills.export.formats import exported, exported_apart, format_of, write_exports
-from drills.files import read_bytes
+from drills.export.pdf import to_pdf
 from drills.numbers import counted
-from drills.papers.generate import Extension
-from drills.papers.paper import LARGEST_PAPER_MB, Paper, load_paper
+from drills.papers.enrolment import Extension
+from drills.papers.paper import Paper
 from drills.terminal import views
 from drills.terminal.screen import console, say, say_moves, tracked, typed
-from drills.toml import LARGEST_TOML_MB
-from drills.writing import locked, refuse_existing
+from drills.writing import refuse_existing
 
 
 @dataclass(frozen=True)
@@ -37,18 +36,16 @@ class Destination:
 
     def printed(self, paper: Paper) -> dict[str, bytes]:
         documents = [Document(paper, "sheet", self.page_size), Document(paper, "solutions", self.page_size)]
-        return {document.part: exported(document, Path("paper.pdf"), tracked) for document in documents if self.pdf}
+        return {document.part: to_pdf(document, tracked) for document in documents if self.pdf}
 
 
 def save_new(paper: Paper, to: Destination) -> None:
-    pdfs = to.printed(paper)
-    with locked(to.path or saving.free_name()):
-        path = to.path or saving.free_name()
-        moves = saving.save(paper, path, pdfs, force=to.force)
+    saved = saving.save_new(paper, to.path, to.printed(paper), force=to.force)
+    path = saved.path
     console().print(views.paper_view(paper, paper.variants[0]))
     variants = f", with {len(paper.variants)} variants of which this is the first" if len(paper.variants) > 1 else ""
     say(f"\nSaved {path}{variants}. Its code is {paper.code}. It holds the keys, so hand out only a sheet.")
-    say_moves(moves)
+    say_moves(saved.moves)
     _report(paper, path, to)
     name = typed(path)
     if not to.pdf:
@@ -61,23 +58,13 @@ def save_new(paper: Paper, to: Destination) -> None:
 
 
 def save_extended(source: Path, extended: Callable[[Paper], Extension], to: Destination) -> None:
-    """If another run changes the paper meanwhile, the work starts again from what that one saved."""
     path = to.path or source
-    in_place, regrade = path.resolve() == source.resolve(), saving.regrade_path(source)
-    to.check(in_place=in_place)
-    while True:
-        original = read_bytes(source, LARGEST_PAPER_MB)
-        extension = extended(load_paper(source))
-        pdfs = to.printed(extension.paper)
-        with locked(path):
-            if read_bytes(source, LARGEST_PAPER_MB) == original:
-                decisions = read_bytes(regrade, LARGEST_TOML_MB) if regrade.exists() and not in_place else None
-                moves = saving.save(extension.paper, path, pdfs, force=to.force, regrade=decisions, update=in_place)
-                break
+    to.check(in_place=path.resolve() == source.resolve())
+    extension, saved = saving.save_extended(source, path, extended, to.printed, force=to.force)
     say(f"Saved {path}, with {counted(len(extension.added), 'variant')} added and the others' questions as they were.")
-    say_moves(moves)
-    if decisions is not None:
-        say(f"Copied the decisions in {regrade} to {saving.regrade_path(path)}.")
+    say_moves(saved.moves)
+    if saved.copied_decisions:
+        say(f"Copied the decisions in {saving.regrade_path(source)} to {saving.regrade_path(path)}.")
     _report_extension(extension, path, to)
 
 
