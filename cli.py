@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from drills.errors import DrillsError
+from drills.support.errors import DrillsError
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 Names = tuple[str, ...]
@@ -22,7 +22,7 @@ def completing(kind: str) -> Callable[[click.Context, click.Parameter, str], lis
     """`kind` is the catalogue's `skills`, `topics` or `blueprints`."""
 
     def complete(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
-        from drills.discovery import load_catalogue
+        from drills.papers.discovery import load_catalogue
 
         with contextlib.suppress(DrillsError):
             return [name for name in getattr(load_catalogue(), kind) if name.startswith(start)]
@@ -227,8 +227,8 @@ def solve(id: str, givens: Names, decimals: int | None, answer: str | None, fold
 
     For example: drills solve kl p=0.5,0.5 q=0.9,0.1 base=2
     """
-    from drills.discovery import load_catalogue
-    from drills.questions import solving
+    from drills.authoring import chosen_givens as solving
+    from drills.papers.discovery import load_catalogue
     from drills.terminal.solving import show_solution
 
     question, value = solving.solve(load_catalogue(folders).template(id), solving.read_assignments(givens), decimals)
@@ -241,7 +241,7 @@ def solve(id: str, givens: Names, decimals: int | None, answer: str | None, fold
 @json_option
 def list_(topics: Names, folders: Folders, as_json: bool) -> None:
     """Show the topics, their templates, and the blueprints."""
-    from drills.discovery import load_catalogue
+    from drills.papers.discovery import load_catalogue
     from drills.terminal.listing import show_catalogue
 
     show_catalogue(load_catalogue(folders), topics, as_json=as_json)
@@ -281,7 +281,7 @@ def practice(
 
     BLUEPRINT limits them to one exam's skills.
     """
-    from drills.discovery import load_catalogue
+    from drills.papers.discovery import load_catalogue
     from drills.practice.history import open_history
     from drills.terminal.choosing import scope
     from drills.terminal.practising import Practice
@@ -299,7 +299,7 @@ def practice(
 @json_option
 def progress(blueprint: str | None, csv_path: Path | None, folders: Folders, force: bool, as_json: bool) -> None:
     """Show your mastery, your usual mistakes, and what to do next."""
-    from drills.discovery import load_catalogue
+    from drills.papers.discovery import load_catalogue
     from drills.practice.history import open_history
     from drills.practice.progress import progress as standing
     from drills.terminal.choosing import scope
@@ -396,7 +396,7 @@ def show(
 @from_option
 def new(path: Path, folders: Folders) -> None:
     """Write a working template to start your own from."""
-    from drills.discovery import load_catalogue
+    from drills.papers.discovery import load_catalogue
     from drills.terminal.authoring import write_starter
 
     write_starter(path, load_catalogue(folders))
@@ -407,7 +407,7 @@ def new(path: Path, folders: Folders) -> None:
 @from_option
 def gallery(topics: Names, folders: Folders) -> None:
     """Print a sample of each template as Markdown, with its givens."""
-    from drills.discovery import load_catalogue
+    from drills.papers.discovery import load_catalogue
     from drills.terminal import authoring
 
     print(authoring.gallery(load_catalogue(folders).select(topics)))

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from drills.shadowing import refuse_shadows
+from drills.support.shadowing import refuse_shadows
 
 refuse_shadows()
 

@@ -1,11 +1,8 @@
 """The names that `from drills import ...` offers."""
 
-from drills.api import export_paper, make_paper, make_question, save_paper
-from drills.errors import DrillsError
-from drills.grading.marking import Graded, grade
-from drills.papers.paper import Paper, load_paper
-from drills.questions.answers import Answer, Choice, Decimal, Shape, Whole
-from drills.questions.givens import (
+from drills.answers.kind import Answer, Choice, Decimal, Shape, Whole
+from drills.app.api import export_paper, make_paper, make_question, save_paper
+from drills.authoring.givens import (
     Count,
     Distribution,
     Exact,
@@ -18,9 +15,12 @@ from drills.questions.givens import (
     Row,
     require,
 )
-from drills.questions.question import Question
-from drills.questions.rng import Rng
-from drills.questions.template import Claim, Mistake, Quantities, Template
+from drills.authoring.template import Claim, Mistake, Quantities, Template
+from drills.model.marking import Graded, grade
+from drills.model.question import Question
+from drills.papers.paper import Paper, load_paper
+from drills.support.errors import DrillsError
+from drills.support.rng import Rng
 
 __all__ = [
     "Answer",

@@ -20,7 +20,7 @@ import click
 import pexpect
 
 from drills import grade, load_paper, make_question
-from drills.discovery import load_catalogue
+from drills.papers.discovery import load_catalogue
 from drills.practice.database import database_path
 from drills.practice.history import COLUMNS, open_history
 

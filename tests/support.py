@@ -14,11 +14,11 @@ from click.testing import CliRunner
 from pypdf import PdfReader
 
 import cli
-from drills.discovery import load_catalogue
-from drills.questions import solving
-from drills.questions.drawing import TemplateSkill
-from drills.questions.rng import Rng
-from drills.questions.skills import Request
+from drills.authoring import chosen_givens as solving
+from drills.authoring.drawing import TemplateSkill
+from drills.authoring.skills import Request
+from drills.papers.discovery import load_catalogue
+from drills.support.rng import Rng
 
 ROOT = Path(__file__).parent.parent
 CASES = Path(__file__).parent / "cases"

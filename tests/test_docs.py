@@ -12,7 +12,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import cli
-from drills.grading.judging import judge
+from drills.answers.judgement import judge
 from drills.papers import generate
 from tests.support import CATALOGUE, ROOT, TEMPLATE_IDS, run, sample, solve
 

@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from drills.numbers import exactly, fixed
+from drills.support.numbers import exactly, fixed
 
 
 @pytest.mark.parametrize(

@@ -52,6 +52,6 @@ def test_a_script_s_own_module_is_named_and_not_run(name):
 def test_a_folder_of_web_templates_is_not_in_the_way():
     Path("templates").mkdir()
     Path("script.py").write_text(
-        "from drills.discovery import load_catalogue; print(load_catalogue().template('kl').id)"
+        "from drills.papers.discovery import load_catalogue; print(load_catalogue().template('kl').id)"
     )
     assert python("script.py").stdout == "kl\n"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from math import prod
 
-from drills.questions.question import Question
+from drills.model.question import Question
 from drills.render.plain import to_plain
 
 _ABSOLUTE = re.compile(r"\b(always|never|only|must|cannot|every|all|any|guarantees?d?)\b", re.IGNORECASE)

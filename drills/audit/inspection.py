@@ -8,17 +8,17 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from drills.errors import RenderError
-from drills.grading.judging import judge
-from drills.questions.blame import fault
-from drills.questions.givens import UnsuitableError, as_text
-from drills.questions.question import Question
-from drills.questions.rng import Rng
-from drills.questions.solved import Solved
-from drills.questions.template import Template
+from drills.answers.judgement import judge
+from drills.authoring.blame import fault
+from drills.authoring.givens import UnsuitableError, as_text
+from drills.authoring.solved import Solved
+from drills.authoring.template import Template
+from drills.model.question import Question
 from drills.render.latex import to_latex
 from drills.render.plain import to_plain
 from drills.render.typst import to_typst
+from drills.support.errors import RenderError
+from drills.support.rng import Rng
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from drills.audit.guessing import Guessing
-from drills.questions.question import Question
+from drills.model.question import Question
 
 FULL_DRAWS = 1000
 FEWEST_DISTINCT = 200

@@ -2,17 +2,17 @@
 
 from drills.audit import inspection
 from drills.audit.report import Report, Tally
-from drills.errors import DisagreementError, DrillsError, TemplateError
-from drills.questions.blame import place
-from drills.questions.compose import compose
-from drills.questions.drawing import TemplateSkill
-from drills.questions.givens import UnsuitableError
-from drills.questions.question import Question
-from drills.questions.rng import Rng
-from drills.questions.skills import Request, Skill
-from drills.questions.solved import Solved
-from drills.tracking import Tracker, untracked
-from drills.user_code import shown
+from drills.authoring.blame import place
+from drills.authoring.compose import compose
+from drills.authoring.drawing import TemplateSkill
+from drills.authoring.givens import UnsuitableError
+from drills.authoring.skills import Request, Skill
+from drills.authoring.solved import Solved
+from drills.model.question import Question
+from drills.support.errors import DisagreementError, DrillsError, TemplateError
+from drills.support.rng import Rng
+from drills.support.tracking import Tracker, untracked
+from drills.support.user_code import shown
 
 _INSPECTED_DRAWS = 20
 _CONCLUSIVE_DRAWS = 50

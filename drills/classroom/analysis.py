@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from drills.classroom.results import Results
-from drills.grading.marking import Graded
-from drills.questions.question import Question
+from drills.model.marking import Graded
+from drills.model.question import Question
 
 
 @dataclass(frozen=True)

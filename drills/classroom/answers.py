@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from fractions import Fraction
 
+from drills.answers.judgement import Judgement
+from drills.answers.spelling import quoted
 from drills.classroom import attendance, provenance
 from drills.classroom.cells import DateText
 from drills.classroom.identity import id_in, identity_of
@@ -11,13 +13,11 @@ from drills.classroom.owners import Owner, Owners, RosterMatch, owners_as_writte
 from drills.classroom.results import Problem, Results, Script
 from drills.classroom.sheet import Sheet, read_sheet
 from drills.classroom.tables import Row, Source
-from drills.grading.judging import Judgement
-from drills.grading.marking import Graded, grade
-from drills.grading.spelling import quoted
-from drills.numbers import lettered
+from drills.model.marking import Graded, grade
+from drills.model.question import Question
 from drills.papers.paper import Paper, Variant
 from drills.papers.students import id_key
-from drills.questions.question import Question
+from drills.support.numbers import lettered
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 # What a date becomes in a CSV. 3/4/2026 and 2026-03-04 would otherwise pass for arithmetic.

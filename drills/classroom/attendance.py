@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from drills.classroom import headings
 from drills.classroom.results import Script
 from drills.classroom.tables import Row, Table
-from drills.grading.marking import Graded
+from drills.model.marking import Graded
 from drills.papers.students import name_words
 
 _NO_STUDENT = re.compile(

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from drills.errors import DrillsError, UsageError
+from drills.support.errors import DrillsError, UsageError
 
 LARGEST_UNPACKED_MB = 200
 MOST_CELLS = 10_000_000  # of a worksheet, from A1 to its last used row and column

@@ -8,9 +8,9 @@ from drills.export.contents import Document
 from drills.export.formats import file_names
 from drills.export.pdf import MissingFontError, to_pdf
 from drills.export.printed import is_feedback
-from drills.parallel import in_parallel
-from drills.tracking import Tracker
-from drills.writing import Moves, locked, set_aside, write_files
+from drills.support.parallel import in_parallel
+from drills.support.tracking import Tracker
+from drills.support.writing import Moves, locked, set_aside, write_files
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from drills.classroom.results import Results, Script
-from drills.errors import UsageError
-from drills.numbers import json_number
-from drills.spreadsheets import Cell, csv_bytes, xlsx_bytes
+from drills.support.errors import UsageError
+from drills.support.numbers import json_number
+from drills.support.spreadsheets import Cell, csv_bytes, xlsx_bytes
 
 
 def marks_file(results: Results, path: Path) -> bytes:

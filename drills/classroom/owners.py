@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from drills.answers.spelling import printable, quoted
 from drills.classroom.headings import IdKind, heading
 from drills.classroom.identity import Identity, counts_rows, id_in, looks_like_ids, may_hold_ids
 from drills.classroom.tables import Row
-from drills.errors import DrillsError
-from drills.grading.spelling import printable, quoted
 from drills.papers.students import Found, Index, Register, Student
+from drills.support.errors import DrillsError
 
 _NAME_IT = "give the --id-column"
 _FEWEST_TO_SHOW_A_KIND = 3  # rows; in fewer, ids that fit nobody may be slips and not ids of another kind

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from drills.answers.spelling import quoted
 from drills.classroom.results import Script
 from drills.classroom.tables import Row, Table
-from drills.errors import DrillsError
-from drills.grading.marking import Graded
-from drills.grading.spelling import quoted
+from drills.model.marking import Graded
 from drills.papers.code import CODE_PATTERN
 from drills.papers.paper import Paper
+from drills.support.errors import DrillsError
 
 CODE_HEADING = "paper code"
 _FEWEST_TYPED, _LARGEST_SHARE = 3, 0.25

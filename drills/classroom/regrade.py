@@ -9,16 +9,16 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, StrictInt, model_validator
 
+from drills.answers.judgement import Judgement, judge
+from drills.answers.spelling import quoted
 from drills.classroom.results import Results, Script
-from drills.errors import DrillsError, UsageError, unknown
-from drills.grading.judging import Judgement, judge
-from drills.grading.marking import Graded
-from drills.grading.spelling import quoted
-from drills.numbers import counted
+from drills.model.marking import Graded
+from drills.model.question import Question
 from drills.papers.students import Register
-from drills.questions.question import Question
-from drills.schema import Line, Model, SignedMarks
-from drills.toml import load_toml
+from drills.support.errors import DrillsError, UsageError, unknown
+from drills.support.numbers import counted
+from drills.support.schema import Line, Model, SignedMarks
+from drills.support.toml import load_toml
 
 Written = Annotated[Line, BeforeValidator(lambda value: str(value) if type(value) in (int, float) else value)]
 

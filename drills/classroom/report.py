@@ -8,10 +8,10 @@ from statistics import NormalDist
 
 from drills.classroom.analysis import Analysis, Item, analyse
 from drills.classroom.results import Results
-from drills.errors import DrillsError
 from drills.export.layout import layout
 from drills.render.html import to_html
-from drills.spreadsheets import without_controls
+from drills.support.errors import DrillsError
+from drills.support.spreadsheets import without_controls
 
 _FEWEST_TO_JUDGE = 20  # students; below it, a correlation is mostly noise
 _WORTH_A_FLAG = -0.1  # however large the class

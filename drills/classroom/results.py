@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from drills.grading.marking import Graded, score
-from drills.numbers import trimmed
+from drills.model.marking import Graded, score
 from drills.papers.paper import Paper, Variant
 from drills.papers.students import Student
+from drills.support.numbers import trimmed
 
 
 @dataclass(frozen=True)

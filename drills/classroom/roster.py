@@ -10,10 +10,10 @@ from drills.classroom.attendance import is_no_student, is_not_sitting
 from drills.classroom.cells import DateText
 from drills.classroom.identity import Identity, id_in, identity_of
 from drills.classroom.tables import Row, Source, read_table
-from drills.errors import DrillsError
-from drills.numbers import counted
 from drills.papers.students import Student, id_key
-from drills.spreadsheets import without_controls
+from drills.support.errors import DrillsError
+from drills.support.numbers import counted
+from drills.support.spreadsheets import without_controls
 
 _LONGEST = 200
 _SCIENTIFIC = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)

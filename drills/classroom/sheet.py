@@ -8,8 +8,8 @@ from functools import cached_property
 from drills.classroom import headings
 from drills.classroom.provenance import CODE_HEADING, code_column
 from drills.classroom.tables import Source, Table, read_table
-from drills.errors import DrillsError
 from drills.papers.paper import Paper, Variant
+from drills.support.errors import DrillsError
 
 _BLANK_ROWS = 500
 

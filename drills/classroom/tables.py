@@ -9,9 +9,9 @@ from pathlib import Path
 
 from drills.classroom import cells
 from drills.classroom.headings import heading
-from drills.errors import DrillsError, UsageError
-from drills.files import read_bytes
-from drills.numbers import lettered
+from drills.support.errors import DrillsError, UsageError
+from drills.support.files import read_bytes
+from drills.support.numbers import lettered
 
 LARGEST_TABLE_MB = 20
 MOST_ROWS = 20_000

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from drills.grading.marking import RULES, Graded
-from drills.numbers import counted, trimmed
+from drills.model.marking import RULES, Graded
+from drills.model.question import Question, QuestionType
 from drills.papers.paper import Paper, Variant
-from drills.questions.question import Question, QuestionType
+from drills.support.numbers import counted, trimmed
 
 Part = Literal["sheet", "key", "solutions"]
 PageSize = Literal["a4", "letter"]

@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import get_args
 
 from drills.classroom.sheet import blank_sheet
-from drills.errors import UsageError
 from drills.export.contents import Document, Part
 from drills.export.key_table import to_csv
 from drills.export.lms import canvas, moodle
 from drills.export.pdf import to_pdf
 from drills.export.sources import to_md, to_tex
-from drills.parallel import in_parallel
-from drills.spreadsheets import csv_bytes, xlsx_bytes
-from drills.tracking import Tracker, untracked
-from drills.writing import Moves, write_files
+from drills.support.errors import UsageError
+from drills.support.parallel import in_parallel
+from drills.support.spreadsheets import csv_bytes, xlsx_bytes
+from drills.support.tracking import Tracker, untracked
+from drills.support.writing import Moves, write_files
 
 
 @dataclass(frozen=True)

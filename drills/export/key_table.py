@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from drills.export.contents import Document
-from drills.spreadsheets import Cell, csv_bytes
+from drills.support.spreadsheets import Cell, csv_bytes
 
 
 def to_csv(document: Document) -> bytes:

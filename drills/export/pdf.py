@@ -10,16 +10,16 @@ from functools import cache
 import jinja2
 import typst
 
-from drills.errors import RenderError
+from drills.answers.spelling import printable
 from drills.export.contents import Document
 from drills.export.layout import layout
-from drills.grading.spelling import printable
 from drills.papers.paper import Variant
-from drills.parallel import in_parallel
 from drills.render.direction import isolated, runs_right_to_left
 from drills.render.typst import to_typst
 from drills.render.typst_maths import string
-from drills.tracking import Tracker, untracked
+from drills.support.errors import RenderError
+from drills.support.parallel import in_parallel
+from drills.support.tracking import Tracker, untracked
 
 _QUESTIONS_AT_ONCE = 120  # Typst holds a whole document in memory, so a class is set in parts
 _KEYS_AT_ONCE = 2400

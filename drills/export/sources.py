@@ -3,13 +3,13 @@
 import re
 import unicodedata
 
-from drills.errors import RenderError
 from drills.export.contents import Document
 from drills.export.layout import layout
-from drills.numbers import trimmed
 from drills.render.latex import to_latex
 from drills.render.latex_text import latex_text
 from drills.render.markdown import hung, markdown_text, to_markdown
+from drills.support.errors import RenderError
+from drills.support.numbers import trimmed
 
 
 def to_tex(document: Document) -> bytes:

@@ -5,9 +5,9 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import BeforeValidator, Field, StrictBool, StrictInt
 
-from drills.grading.marking import Marking
-from drills.questions.question import QuestionType
-from drills.schema import Line, Marks, Model, Text
+from drills.model.marking import Marking
+from drills.model.question import QuestionType
+from drills.support.schema import Line, Marks, Model, Text
 
 MOST_QUESTIONS = 500
 

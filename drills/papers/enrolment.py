@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from drills.errors import UsageError
 from drills.papers.paper import Paper, Variant
 from drills.papers.students import Found, Register, Student, id_key, loose_key, name_words
+from drills.support.errors import UsageError
 
 _SHORTEST_TELLING_ID = 4  # a shorter one may be a row's number, which passes from one student to another
 

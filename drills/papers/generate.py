@@ -5,21 +5,21 @@ import secrets
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 
-from drills.catalogue import Catalogue
-from drills.concepts.assembly import CATCH_ALLS
-from drills.errors import UsageError
-from drills.home import private_seed
-from drills.numbers import lettered
+from drills.authoring.concepts.assembly import CATCH_ALLS
+from drills.authoring.skills import Request
+from drills.model.question import Question
 from drills.papers.blueprint import Blueprint, Heading
+from drills.papers.catalogue import Catalogue
 from drills.papers.enrolment import Extension, enrol, owner_fields
 from drills.papers.paper import FORMAT, MOST_VARIANTS, Paper, Variant
 from drills.papers.plan import Place, located, plan
 from drills.papers.students import Student
-from drills.parallel import in_parallel
-from drills.questions.question import Question
-from drills.questions.rng import Rng
-from drills.questions.skills import Request
-from drills.tracking import Tracker, untracked
+from drills.support.errors import UsageError
+from drills.support.home import private_seed
+from drills.support.numbers import lettered
+from drills.support.parallel import in_parallel
+from drills.support.rng import Rng
+from drills.support.tracking import Tracker, untracked
 
 MOST_QUESTIONS_IN_ALL = 100_000
 

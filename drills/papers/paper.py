@@ -9,13 +9,13 @@ from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from drills.errors import DrillsError, UsageError, unknown
-from drills.files import read_text
+from drills.model.question import Question
 from drills.papers.blueprint import MOST_QUESTIONS, Blueprint, Heading
 from drills.papers.code import CODE_PATTERN, code_for
 from drills.papers.students import Register, Student, id_key
-from drills.questions.question import Question
-from drills.schema import Line, Model, describe
+from drills.support.errors import DrillsError, UsageError, unknown
+from drills.support.files import read_text
+from drills.support.schema import Line, Model, describe
 
 FORMAT: Final = 1
 LARGEST_PAPER_MB = 400

@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 
-from drills.catalogue import Catalogue
-from drills.errors import UsageError
+from drills.authoring.skills import Profile, Skill
+from drills.model.question import QuestionType
 from drills.papers.blueprint import MOST_QUESTIONS, Blueprint, Slot
-from drills.questions.question import QuestionType
-from drills.questions.rng import Rng
-from drills.questions.skills import Profile, Skill
+from drills.papers.catalogue import Catalogue
+from drills.support.errors import UsageError
+from drills.support.rng import Rng
 
 _TYPE_SHARES: dict[QuestionType, int] = {"nat": 2, "mcq": 2, "msq": 1}
 

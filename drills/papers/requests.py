@@ -5,10 +5,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from drills.catalogue import Catalogue
-from drills.errors import UsageError
 from drills.papers.blueprint import MOST_QUESTIONS, Blueprint
-from drills.schema import describe
+from drills.papers.catalogue import Catalogue
+from drills.support.errors import UsageError
+from drills.support.schema import describe
 
 USUAL_COUNT = 10
 

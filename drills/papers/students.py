@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
 
-from drills.errors import UsageError
+from drills.support.errors import UsageError
 
 Found = frozenset[str]  # students, by their main ids
 

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from drills.errors import DrillsError
-from drills.files import explained
-from drills.home import data_folder
+from drills.support.errors import DrillsError
+from drills.support.files import explained
+from drills.support.home import data_folder
 
 SCHEMA_VERSION = 1
 APPLICATION_ID = 0x44524C53  # "DRLS"

@@ -4,7 +4,7 @@ import re
 from fractions import Fraction
 from itertools import takewhile
 
-from drills.questions.question import Question
+from drills.model.question import Question
 from drills.render.plain import to_plain
 
 _NUMBER = r"-?\d+(?:\.\d+|/[1-9]\d*(?!\d|\.\d))?"

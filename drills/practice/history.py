@@ -6,8 +6,8 @@ from datetime import date, datetime
 
 from fsrs import Card
 
-from drills.grading.marking import Graded
-from drills.grading.spelling import printable
+from drills.answers.spelling import printable
+from drills.model.marking import Graded
 from drills.practice.database import Database, database_path
 from drills.practice.memory import HINTED_CREDIT, Memory
 

@@ -6,9 +6,9 @@ from datetime import timedelta
 from itertools import groupby
 from statistics import fmean
 
+from drills.authoring.skills import Skill
 from drills.practice.history import History
 from drills.practice.scheduling import weak_skills
-from drills.questions.skills import Skill
 from drills.render.plain import to_plain
 
 TREND_DAYS = 14

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
+from drills.authoring.skills import Skill
+from drills.model.question import QuestionType
 from drills.practice.memory import Memory
-from drills.questions.question import QuestionType
-from drills.questions.rng import Rng
-from drills.questions.skills import Skill
+from drills.support.rng import Rng
 
 RETURN_AFTER = 2  # other questions between a miss and the same skill's return
 MOST_UNSETTLED = 4  # no new skill while this many are still being learnt

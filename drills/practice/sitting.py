@@ -4,11 +4,11 @@ import hashlib
 import time
 from collections.abc import Callable
 
-from drills.errors import DrillsError
-from drills.grading.marking import Graded, grade
-from drills.grading.spelling import printable
+from drills.answers.spelling import printable
+from drills.model.marking import Graded, grade
 from drills.papers.paper import Paper, Variant
 from drills.practice.history import History
+from drills.support.errors import DrillsError
 
 _SAVE_TIME_EVERY = 3  # seconds
 

@@ -4,11 +4,11 @@ import secrets
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
-from drills.questions.question import Question, QuestionType
-from drills.questions.rng import Rng
-from drills.questions.skills import Request, Skill
-from drills.questions.solved import Solved
+from drills.authoring.skills import Request, Skill
+from drills.authoring.solved import Solved
+from drills.model.question import Question, QuestionType
 from drills.render.plain import to_plain
+from drills.support.rng import Rng
 
 
 @dataclass(frozen=True)

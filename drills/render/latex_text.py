@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from drills.errors import RenderError
+from drills.support.errors import RenderError
 
 _GREEK = (
     "α alpha β beta γ gamma δ delta ε varepsilon ϵ epsilon ζ zeta η eta θ theta ϑ vartheta ι iota κ kappa "

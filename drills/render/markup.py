@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from drills.errors import RenderError
+from drills.support.errors import RenderError
 
 Inline = TypeVar("Inline")
 Block = TypeVar("Block")

@@ -6,8 +6,8 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from math_core import LatexError, LatexToMathML
 
-from drills.errors import RenderError
 from drills.render.maths_source import portable, screen
+from drills.support.errors import RenderError
 
 APPLY = "\u2061"
 NO_FENCE = "\u2063"

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from drills.errors import RenderError
+from drills.support.errors import RenderError
 
 LONGEST_FORMULA = 10_000
 MOST_UNCLOSED = 12  # math-core's time doubles with each bracket that its group leaves open

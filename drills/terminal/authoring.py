@@ -8,15 +8,15 @@ from itertools import groupby
 from pathlib import Path
 from string import Template as Text
 
-from drills.catalogue import Catalogue
-from drills.errors import DrillsError, UsageError
-from drills.numbers import counted
-from drills.questions.drawing import TemplateSkill
-from drills.questions.rng import Rng
-from drills.questions.skills import Request, Skill
+from drills.authoring.drawing import TemplateSkill
+from drills.authoring.skills import Request, Skill
+from drills.papers.catalogue import Catalogue
 from drills.render.markdown import markdown_text, to_markdown
+from drills.support.errors import DrillsError, UsageError
+from drills.support.numbers import counted
+from drills.support.rng import Rng
+from drills.support.writing import write_files
 from drills.terminal.screen import say, typed
-from drills.writing import write_files
 
 
 def write_starter(path: Path, catalogue: Catalogue) -> None:
@@ -27,7 +27,7 @@ def write_starter(path: Path, catalogue: Catalogue) -> None:
     words = re.findall(r"[a-z0-9]+", path.stem.lower()[:60]) or ["question"]
     id = "-".join(words) if "-".join(words) not in catalogue.skills else "-".join(["my", *words])
     name = "My" + "".join(map(str.title, words))
-    starter = Text(files("drills").joinpath("starter.txt").read_text(encoding="utf-8"))
+    starter = Text(files("drills.app").joinpath("starter.txt").read_text(encoding="utf-8"))
     write_files({path: starter.substitute(id=id, name=name).encode()}, force=False)
     say(f"Wrote {path}, a working template to change into your own.")
     say(f"Review it:  drills check {typed(path)}\nUse it:     drills paper --from {typed(path)} --template {id}")

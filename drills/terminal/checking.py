@@ -7,13 +7,13 @@ from rich.table import Table
 
 from drills.audit.report import Report
 from drills.audit.review import review
-from drills.catalogue import Catalogue
-from drills.discovery import files_in, load_catalogue
-from drills.errors import DrillsError, UsageError
-from drills.numbers import counted
+from drills.authoring.skills import Skill
+from drills.papers.catalogue import Catalogue
+from drills.papers.discovery import files_in, load_catalogue
 from drills.papers.generate import generate
-from drills.parallel import in_parallel
-from drills.questions.skills import Skill
+from drills.support.errors import DrillsError, UsageError
+from drills.support.numbers import counted
+from drills.support.parallel import in_parallel
 from drills.terminal.screen import console, print_json, say, tracked
 
 _COLUMNS = ("Dis-\nagreed", "Rejected\ndraws", "Distinct", "Top\nanswer")

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from drills.catalogue import Catalogue
-from drills.errors import DrillsError, UsageError
+from drills.authoring.skills import Skill
+from drills.papers.catalogue import Catalogue
 from drills.papers.plan import skills_of
 from drills.practice.history import open_history
 from drills.practice.scheduling import weak_skills
-from drills.questions.skills import Skill
+from drills.support.errors import DrillsError, UsageError
 
 
 def scope(

@@ -5,10 +5,10 @@ import math
 from rich.console import Console
 from rich.table import Table
 
+from drills.answers.judgement import judge
 from drills.export.contents import entries
-from drills.grading.judging import judge
-from drills.numbers import counted
 from drills.practice.sitting import Sitting
+from drills.support.numbers import counted
 from drills.terminal import replies, views
 from drills.terminal.keyboard import Keyboard
 from drills.terminal.replies import Reply

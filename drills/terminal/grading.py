@@ -5,21 +5,21 @@ from pathlib import Path
 
 from rich.table import Table
 
+from drills.answers.spelling import printable
+from drills.app.saving import regrade_path
 from drills.classroom.answers import grade_sheet
 from drills.classroom.marks import marks_file, marks_record, status
 from drills.classroom.regrade import apply_regrade
 from drills.classroom.results import Results
 from drills.classroom.tables import Source
-from drills.errors import DrillsError, UsageError
 from drills.export.contents import entries
-from drills.grading.spelling import printable
-from drills.numbers import counted, trimmed
 from drills.papers.paper import Paper, Variant, load_paper
 from drills.papers.students import Register
-from drills.saving import regrade_path
+from drills.support.errors import DrillsError, UsageError
+from drills.support.numbers import counted, trimmed
+from drills.support.writing import write_files
 from drills.terminal import views
 from drills.terminal.screen import console, print_json, say, say_moves, tracked
-from drills.writing import write_files
 
 
 def graded_class(paper: Path, answers: Source) -> Results:

@@ -6,12 +6,12 @@ from typing import Any
 from rich.table import Table
 from rich.text import Text
 
-from drills.catalogue import Catalogue
-from drills.numbers import json_number
-from drills.questions.drawing import TemplateSkill
-from drills.questions.skills import Skill
-from drills.questions.solving import signature
+from drills.authoring.chosen_givens import signature
+from drills.authoring.drawing import TemplateSkill
+from drills.authoring.skills import Skill
+from drills.papers.catalogue import Catalogue
 from drills.render.terminal import labelled
+from drills.support.numbers import json_number
 from drills.terminal.screen import console, print_json, say
 
 

@@ -4,17 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from drills import saving
-from drills.errors import UsageError
+from drills.app import saving
 from drills.export.contents import Document, PageSize
 from drills.export.formats import exported, exported_apart, format_of, write_exports
 from drills.export.pdf import to_pdf
-from drills.numbers import counted
 from drills.papers.enrolment import Extension
 from drills.papers.paper import Paper
+from drills.support.errors import UsageError
+from drills.support.numbers import counted
+from drills.support.writing import refuse_existing
 from drills.terminal import views
 from drills.terminal.screen import console, say, say_moves, tracked, typed
-from drills.writing import refuse_existing
 
 
 @dataclass(frozen=True)

@@ -6,20 +6,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
-from drills.catalogue import Catalogue
+from drills.authoring.drawing import TemplateSkill
+from drills.authoring.template import Template
 from drills.classroom.roster import read_roster
 from drills.classroom.tables import Source
-from drills.discovery import load_catalogue
-from drills.errors import DrillsError, UsageError
 from drills.export.contents import PageSize
 from drills.papers.blueprint import Blueprint
+from drills.papers.catalogue import Catalogue
+from drills.papers.discovery import load_catalogue
 from drills.papers.generate import Takers, extend, generate
 from drills.papers.requests import USUAL_COUNT, requested_blueprint, with_heading
-from drills.questions.drawing import TemplateSkill
-from drills.questions.template import Template
+from drills.support.errors import DrillsError, UsageError
+from drills.support.user_code import named_callable, running
 from drills.terminal import making
 from drills.terminal.screen import say, tracked
-from drills.user_code import named_callable, running
 
 
 class ModelQuestions(Protocol):

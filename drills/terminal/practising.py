@@ -7,17 +7,17 @@ from contextlib import closing, suppress
 
 from rich.text import Text
 
-from drills.grading.judging import judge
-from drills.grading.marking import Graded, grade
-from drills.numbers import counted
+from drills.answers.judgement import judge
+from drills.authoring.skills import Skill
+from drills.model.marking import Graded, grade
+from drills.model.question import Question
 from drills.practice.hints import hints_for
 from drills.practice.history import History
 from drills.practice.scheduling import Coach
 from drills.practice.supply import Drawn, Supply
-from drills.questions.question import Question
-from drills.questions.rng import Rng
-from drills.questions.skills import Skill
 from drills.render.terminal import labelled, to_terminal
+from drills.support.numbers import counted
+from drills.support.rng import Rng
 from drills.terminal import replies, views
 from drills.terminal.replies import Reply
 from drills.terminal.screen import console

@@ -7,14 +7,14 @@ from pathlib import Path
 from rich.console import RenderableType, group
 from rich.table import Table
 
-from drills.numbers import counted
 from drills.practice.history import COLUMNS, History
 from drills.practice.progress import Day, Progress
 from drills.render.terminal import labelled
-from drills.spreadsheets import csv_bytes
+from drills.support.numbers import counted
+from drills.support.spreadsheets import csv_bytes
+from drills.support.writing import write_files
 from drills.terminal import views
 from drills.terminal.screen import console, print_json, say, say_moves
-from drills.writing import write_files
 
 _HEIGHTS = "▁▂▃▄▅▆▇█"
 

@@ -3,8 +3,8 @@
 import sys
 from dataclasses import dataclass
 
-from drills.grading.judging import Judgement
-from drills.grading.spelling import LONGEST_ANSWER, printable
+from drills.answers.judgement import Judgement
+from drills.answers.spelling import LONGEST_ANSWER, printable
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from typing import Any
 
 from rich.text import Text
 
-from drills.grading.judging import Judgement, judge
-from drills.numbers import json_number
-from drills.questions.question import Question
-from drills.questions.values import Value
+from drills.answers.judgement import Judgement, judge
+from drills.model.question import Question
+from drills.support.numbers import json_number
+from drills.support.values import Value
 from drills.terminal import views
 from drills.terminal.screen import console, print_json
 

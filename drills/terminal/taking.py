@@ -6,11 +6,11 @@ from rich.console import Console
 from rich.table import Table
 
 from drills.export.contents import entries
-from drills.grading.marking import Graded, by_topic, score
-from drills.numbers import json_number, trimmed
+from drills.model.marking import Graded, by_topic, score
 from drills.papers.paper import Paper, Variant
 from drills.practice.history import History
 from drills.practice.sitting import Sitting, grade_all, record_all
+from drills.support.numbers import json_number, trimmed
 from drills.terminal import replies, views
 from drills.terminal.screen import console, print_json, say
 

@@ -7,14 +7,14 @@ from rich.console import Group, RenderableType, group
 from rich.rule import Rule
 from rich.text import Text
 
+from drills.answers.judgement import Judgement, Verdict
+from drills.answers.spelling import printable
 from drills.export.contents import Document, Entry, entries
-from drills.grading.judging import Judgement, Verdict
-from drills.grading.marking import RULES, Graded
-from drills.grading.spelling import printable
-from drills.numbers import counted
+from drills.model.marking import RULES, Graded
+from drills.model.question import Question
 from drills.papers.paper import Paper, Variant
-from drills.questions.question import Question
 from drills.render.terminal import labelled, to_terminal
+from drills.support.numbers import counted
 
 VERDICT_STYLES: dict[Verdict, str] = {
     "correct": "green",

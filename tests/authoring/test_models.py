@@ -7,9 +7,9 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from drills import make_question
 from drills.audit.review import review
+from drills.authoring.drawing import TemplateSkill
+from drills.authoring.solved import Solved
 from drills.papers.paper import load_paper
-from drills.questions.drawing import TemplateSkill
-from drills.questions.solved import Solved
 from solvers.exact import traced
 from templates.models.making import questions_about
 from tests.fixtures import nets

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from drills import home
 from drills.papers.paper import load_paper
 from drills.papers.students import Student
+from drills.support import home
 from tests.classroom.helpers import class_paper, perfect_rows, save_csv
 from tests.support import pdf_pages, run, run_json
 

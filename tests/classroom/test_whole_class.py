@@ -14,7 +14,7 @@ from drills.classroom.answers import grade_sheet
 from drills.classroom.report import _advice
 from drills.classroom.tables import Source
 from drills.papers.paper import load_paper
-from drills.questions.rng import Rng
+from drills.support.rng import Rng
 from tests.classroom.helpers import class_paper, perfect_rows, save_csv
 from tests.support import run
 

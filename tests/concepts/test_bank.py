@@ -8,12 +8,12 @@ import pytest
 
 from drills.audit.report import FULL_DRAWS
 from drills.audit.review import review
-from drills.concepts.assembly import CATCH_ALLS, ConceptSkill
+from drills.authoring.concepts.assembly import CATCH_ALLS, ConceptSkill
+from drills.authoring.skills import Request
 from drills.papers.paper import load_paper
-from drills.questions.rng import Rng
-from drills.questions.skills import Request
 from drills.render.latex import to_latex
 from drills.render.plain import to_plain
+from drills.support.rng import Rng
 from tests.support import CATALOGUE, run
 
 SKILLS = [skill for skill in CATALOGUE.skills.values() if isinstance(skill, ConceptSkill)]

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from drills.grading.marking import grade
+from drills.model.marking import grade
 from drills.papers.paper import load_paper
 from tests.classroom.helpers import class_paper
 from tests.support import run

@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from drills.grading.marking import grade
+from drills.model.marking import grade
 from tests.support import sample
 
 THIRD = Fraction(1, 3)

@@ -3,10 +3,10 @@ from fractions import Fraction
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from drills.grading.expression import evaluate
-from drills.grading.judging import judge
-from drills.grading.numerals import Expectation
-from drills.numbers import fixed
+from drills.answers.expression import evaluate
+from drills.answers.judgement import judge
+from drills.answers.numerals import Expectation
+from drills.support.numbers import fixed
 from tests.support import sample
 
 KINDS = [("kl", "nat"), ("mlp-params", "nat"), ("cnn-shape", "nat"), ("kl", "mcq"), ("kl", "msq")]

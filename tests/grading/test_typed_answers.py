@@ -4,8 +4,8 @@ from functools import cache
 
 import pytest
 
-from drills.grading.judging import judge
-from drills.questions.question import KnownMistake
+from drills.answers.judgement import judge
+from drills.model.question import KnownMistake
 from tests.support import cases, run_json, solve
 
 QUARTER = "coin-mle heads=1 flips=4"

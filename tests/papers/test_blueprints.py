@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from drills.concepts.assembly import CATCH_ALLS
+from drills.authoring.concepts.assembly import CATCH_ALLS
 from drills.papers.generate import generate
 from drills.papers.paper import load_paper
 from tests.support import CATALOGUE, run

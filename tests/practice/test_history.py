@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from drills.grading.marking import grade
+from drills.model.marking import grade
 from drills.papers.paper import load_paper
 from drills.practice.database import database_path
 from drills.practice.history import open_history

@@ -7,7 +7,7 @@ import pytest
 
 from drills.practice.memory import Memory
 from drills.practice.scheduling import Coach
-from drills.questions.rng import Rng
+from drills.support.rng import Rng
 from tests.support import CATALOGUE
 
 START = datetime(2027, 1, 4, 18, tzinfo=UTC)

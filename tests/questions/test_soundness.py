@@ -8,10 +8,10 @@ import pytest
 
 import drills
 from drills import Claim, Decimal, Exact, Mistake, Template
-from drills.questions.rng import Rng
-from drills.questions.skills import Request
-from drills.questions.solved import Solved
+from drills.authoring.skills import Request
+from drills.authoring.solved import Solved
 from drills.render.plain import to_plain
+from drills.support.rng import Rng
 from tests.support import CATALOGUE, TEMPLATE_IDS, run, run_json, sample, solve
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 import torch
 
-from drills.questions.rng import Rng
-from drills.questions.values import agree, plain
+from drills.support.rng import Rng
+from drills.support.values import agree, plain
 from solvers.exact import divergences, layers
 from tests.support import run
 

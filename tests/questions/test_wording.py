@@ -3,7 +3,7 @@ from fractions import Fraction
 import jinja2
 import pytest
 
-from drills.questions.wording import fill, fill_steps
+from drills.authoring.wording import fill, fill_steps
 from solvers.exact.reals import log
 
 VALUES = {"n": -3, "third": Fraction(1, 3), "big": 203530, "row": (12000, -2), "ln2": log(2), "tiny": Fraction(1, 7000)}

@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 from pypdf import PdfReader
 
-from drills.errors import RenderError
 from drills.export.pdf import compile_typst
 from drills.render import mathml
 from drills.render.latex import to_latex
@@ -14,6 +13,7 @@ from drills.render.markdown import to_markdown
 from drills.render.plain import to_plain
 from drills.render.plain_maths import plain_maths
 from drills.render.typst import to_typst
+from drills.support.errors import RenderError
 from tests.support import CASES, needs_tex, pdf_pages, pdflatex, run
 
 FORMULAS = (CASES / "formulas.txt").read_text(encoding="utf-8").splitlines()

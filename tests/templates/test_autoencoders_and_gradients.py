@@ -12,7 +12,7 @@ from sklearn.metrics import log_loss, mean_squared_error
 from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
 
-from drills.errors import UsageError
+from drills.support.errors import UsageError
 from tests.support import CATALOGUE, drawn, sample, solve, value
 
 BATCH = "x=[[1,2,3],[0,0,0]] x_hat=[[2,4,6],[0,0,0]]"

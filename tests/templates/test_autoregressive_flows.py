@@ -6,7 +6,7 @@ import pytest
 import torch
 from scipy import stats
 
-from drills.errors import UsageError
+from drills.support.errors import UsageError
 from solvers.witness.numerics import tensor
 from tests.support import drawn, solve, value
 

@@ -10,7 +10,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.naive_bayes import BernoulliNB, CategoricalNB, MultinomialNB
 from sklearn.preprocessing import OrdinalEncoder
 
-from drills.errors import UsageError
+from drills.support.errors import UsageError
 from tests.support import drawn, solve, value
 
 TABLE = "naive-bayes-class data=[[a,u],[a,v],[b,v],[b,v],[a,u]] labels=p,p,p,q,q"

@@ -16,7 +16,7 @@ from sklearn.naive_bayes import CategoricalNB, GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
-from drills.errors import UsageError
+from drills.support.errors import UsageError
 from tests.support import drawn, solve, value
 
 TRIANGLE = "x=[[2,0],[0,2],[0,0],[3,3]] y=1,1,-1,1"

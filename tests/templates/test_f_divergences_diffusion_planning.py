@@ -10,7 +10,7 @@ import pytest
 from scipy import integrate, special, stats
 from scipy.spatial import distance
 
-from drills.errors import DisagreementError, UsageError
+from drills.support.errors import DisagreementError, UsageError
 from solvers.exact.f_divergences import GENERATORS
 from solvers.witness.f_divergences import conjugates_among, weighted_terms
 from solvers.witness.numerics import tensor

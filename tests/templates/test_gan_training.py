@@ -8,7 +8,7 @@ import pytest
 import torch
 from scipy import linalg, stats
 
-from drills.errors import UsageError
+from drills.support.errors import UsageError
 from tests.support import drawn, sample, solve, value
 
 LOOP = "critic-updates samples=1000 batch=64 epochs=10"

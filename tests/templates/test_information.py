@@ -7,7 +7,7 @@ import pytest
 from scipy import integrate, special, stats
 from sklearn.metrics import mutual_info_score
 
-from drills.errors import UsageError
+from drills.support.errors import UsageError
 from tests.support import drawn, solve, value
 
 

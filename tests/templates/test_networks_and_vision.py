@@ -8,7 +8,7 @@ from scipy.special import softmax
 from sklearn.metrics import jaccard_score
 from sklearn.neural_network._stochastic_optimizers import AdamOptimizer
 
-from drills.errors import UsageError
+from drills.support.errors import UsageError
 from tests.support import drawn, solve, value
 
 NETWORK = "mlp-forward x=1,2 w1=[[1,0.5],[-1,0.25]] b1=0.5,0"

@@ -6,16 +6,16 @@ from pathlib import Path
 import pytest
 
 from drills.audit.review import review
-from drills.errors import DisagreementError, UsageError
+from drills.authoring import chosen_givens as solving
+from drills.authoring.givens import as_text
+from drills.authoring.skills import Request
 from drills.export.contents import Document
 from drills.export.formats import exported
 from drills.papers.blueprint import Blueprint
 from drills.papers.paper import Paper, Variant
-from drills.questions import solving
-from drills.questions.givens import as_text
-from drills.questions.rng import Rng
-from drills.questions.skills import Request
-from drills.questions.values import plain
+from drills.support.errors import DisagreementError, UsageError
+from drills.support.rng import Rng
+from drills.support.values import plain
 from tests.support import CATALOGUE, TEMPLATE_IDS, drawn, needs_tex, pdf_pages, pdflatex, sample
 
 each_template = pytest.mark.parametrize("id", TEMPLATE_IDS)

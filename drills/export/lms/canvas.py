@@ -9,8 +9,8 @@ from html import escape
 from drills.export.contents import Document
 from drills.export.layout import layout
 from drills.export.lms import common
-from drills.numbers import trimmed
 from drills.render.html import to_mathjax
+from drills.support.numbers import trimmed
 
 
 def to_canvas(document: Document) -> bytes:

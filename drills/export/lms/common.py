@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from html import escape
 
 from drills.export.contents import Document
-from drills.questions.question import Question
+from drills.model.question import Question
 from drills.render.html import to_mathjax
 
 _PLAIN_NUMBER = "Type a plain number, with no fraction, arithmetic or commas."

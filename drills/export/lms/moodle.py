@@ -9,12 +9,12 @@ from html import escape
 from drills.export.contents import Document
 from drills.export.layout import layout
 from drills.export.lms import common
-from drills.grading.marking import Marking
-from drills.numbers import counted, trimmed
-from drills.parallel import in_parallel
-from drills.questions.question import Question
+from drills.model.marking import Marking
+from drills.model.question import Question
 from drills.render.html import to_mathjax
-from drills.tracking import untracked
+from drills.support.numbers import counted, trimmed
+from drills.support.parallel import in_parallel
+from drills.support.tracking import untracked
 
 _QUESTIONS_A_TASK = 100  # fewer would not pay for a worker
 

@@ -1,0 +1,101 @@
+"""A paper's files: their names, and saving them without losing an older paper or mixing its files with the new."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from drills.papers.enrolment import Extension
+from drills.papers.paper import LARGEST_PAPER_MB, Paper, load_paper
+from drills.support.errors import DrillsError
+from drills.support.files import read_bytes
+from drills.support.toml import LARGEST_TOML_MB
+from drills.support.writing import ASIDE, Moves, differs, locked, write_files
+
+Pdfs = Mapping[str, bytes]  # by part
+
+
+@dataclass(frozen=True)
+class Saved:
+    path: Path
+    moves: Moves
+    copied_decisions: bool = False
+
+
+def regrade_path(paper: Path) -> Path:
+    return paper.with_name(f"{paper.stem}-regrade.toml")
+
+
+def pdf_paths(paper: Path) -> dict[str, Path]:
+    return {"sheet": paper.with_suffix(".pdf"), "solutions": paper.with_name(f"{paper.stem}-solutions.pdf")}
+
+
+def save_new(paper: Paper, path: Path | None, pdfs: Pdfs, *, force: bool) -> Saved:
+    """Without a `path`, under the next free name, which is chosen only once no other run can take it."""
+    with locked(path or _free_name()):
+        path = path or _free_name()
+        return Saved(path, _save(paper, path, pdfs, force=force))
+
+
+def save_extended(
+    source: Path, path: Path, extend: Callable[[Paper], Extension], printed: Callable[[Paper], Pdfs], *, force: bool
+) -> tuple[Extension, Saved]:
+    """If another run changes the paper meanwhile, the work starts again from what that one saved."""
+    in_place, regrade = path.resolve() == source.resolve(), regrade_path(source)
+    while True:
+        original = read_bytes(source, LARGEST_PAPER_MB)
+        extension = extend(load_paper(source))
+        pdfs = printed(extension.paper)
+        with locked(path):
+            if read_bytes(source, LARGEST_PAPER_MB) == original:
+                decisions = read_bytes(regrade, LARGEST_TOML_MB) if regrade.exists() and not in_place else None
+                moves = _save(extension.paper, path, pdfs, force=force, regrade=decisions, update=in_place)
+                return extension, Saved(path, moves, decisions is not None)
+
+
+def _free_name() -> Path:
+    names = (Path(f"paper-{number}.json") for number in count(1))
+    return next(path for path in names if not any(map(Path.exists, [path, *_companions(path)])))
+
+
+def _save(
+    paper: Paper, path: Path, pdfs: Pdfs, *, force: bool, regrade: bytes | None = None, update: bool = False
+) -> Moves:
+    """While the folder is locked. `update`: the file is this same paper, before it was extended."""
+    contents = {path: paper.to_bytes()} | {pdf_paths(path)[part]: pdf for part, pdf in pdfs.items()}
+    if regrade is not None:
+        contents[regrade_path(path)] = regrade
+    if not (force or path.exists()) and regrade is None and regrade_path(path).exists():
+        raise DrillsError(f"{regrade_path(path)} would be applied to the new paper. Move it, or choose another name.")
+    replaces = force and not update and (not path.exists() or differs(path, contents[path]))
+    return write_files(
+        contents,
+        force=force,
+        private=contents.keys() - {pdf_paths(path)["sheet"]},
+        updated=[path] if update else [],
+        stale=[*_files_of_the_old_paper(path)] if replaces else [],
+    )
+
+
+def _companions(paper: Path) -> list[Path]:
+    return [regrade_path(paper), *pdf_paths(paper).values()]
+
+
+def _files_of_the_old_paper(path: Path) -> Iterator[Path]:
+    from drills.export.printed import is_of
+
+    yield from filter(Path.is_file, _companions(path))
+    with suppress(DrillsError):
+        old = load_paper(path)
+        yield from (pdf for pdf in _unclaimed_pdfs(path) if is_of(pdf, old))
+
+
+def _unclaimed_pdfs(path: Path) -> Iterator[Path]:
+    """Beside the paper or one folder down, unless they go with another paper's file, such as a copy of this one."""
+    folder = path.parent
+    claimed = {pdf for other in folder.glob("*.json") for pdf in pdf_paths(other).values()}
+    below = (pdf for pdf in folder.glob("*/*.pdf") if not (pdf.parent / path.name).exists())
+    for pdf in (*folder.glob("*.pdf"), *below):
+        if pdf not in claimed and not any(part.startswith(ASIDE) for part in pdf.relative_to(folder).parts):
+            yield pdf

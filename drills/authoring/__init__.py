@@ -1,0 +1,1 @@
+"""The template interface, and the way from givens to a finished question."""

@@ -1,0 +1,159 @@
+"""Assembles a group's statements into questions.
+
+The key is drawn first and statements are then found to fit it, so that no option is a better guess than another.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Literal
+
+from drills.authoring.claims import STATEMENTS, truth_pattern
+from drills.authoring.concepts.bank import Fact, Group, Statement
+from drills.authoring.skills import ExhaustedError, Profile, Request
+from drills.model.question import LETTERS, KnownMistake, Question, QuestionType
+from drills.support.rng import Rng
+
+CATCH_ALLS = ("All of the above", "None of the above")
+_TRIES = 60
+
+
+@dataclass(frozen=True)
+class _Form:
+    """One way to ask: which facts, and whether the student picks the true ones or the false."""
+
+    facts: Sequence[Fact]
+    seeks: bool = True
+    why: str = ""
+
+
+@dataclass(frozen=True)
+class _Draft:
+    form: _Form
+    statements: list[Statement]
+    style: Literal["mcq", "msq", "catch-all"]
+
+    @property
+    def picks(self) -> list[bool]:
+        """Which options make up the key."""
+        sought = [statement.true == self.form.seeks for statement in self.statements]
+        if self.style != "catch-all":
+            return sought
+        return [*(pick and not all(sought) for pick in sought), all(sought), not any(sought)]
+
+
+class ConceptSkill:
+    def __init__(self, group: Group, file: Path) -> None:
+        self.group, self.file = group, file
+        self.profile = Profile(
+            id=group.id,
+            topic=group.topic,
+            kind="concept",
+            summary=f"Statements about {group.about}.",
+            types=("mcq", "msq"),
+            difficulty=group.difficulty,
+            marks=Fraction(1),
+            minutes=1,
+        )
+
+    @property
+    def capacity(self) -> float:
+        return len(self.group.fact) // STATEMENTS + len(self.group.why)
+
+    def question(self, rng: Rng, request: Request) -> Question:
+        repeat = None
+        for draft in self._drafts(rng, request):
+            question = self._question(draft)
+            if question.identity not in request.avoid:
+                return question
+            repeat = repeat or question
+        if repeat:
+            return repeat
+        raise ExhaustedError(f"{self.group.id} has too few unused statements for another {request.type.upper()}.")
+
+    def _drafts(self, rng: Rng, request: Request) -> Iterator[_Draft]:
+        for _ in range(_TRIES):
+            five = rng.chance(0.25) if request.catch_all is None else request.catch_all
+            style: Literal["mcq", "msq", "catch-all"] = (
+                "msq" if request.type == "msq" else "catch-all" if five else "mcq"
+            )
+            sought = _sought(style, rng)
+            for form in rng.shuffled(self._forms(style)):
+                truths = [pick == form.seeks for pick in sought]
+                if statements := _fitting(form, truths, rng, request):
+                    yield _Draft(form, statements, style)
+                    break
+
+    def _forms(self, style: str) -> list[_Form]:
+        # "Which is false?" beside "None of the above" would be a test of double negatives.
+        seeking = (True, True) if style == "catch-all" else (True, True, False)
+        whys = [_Form(why.option, why=why.stem) for why in self.group.why]
+        return [*(_Form(self.group.fact, seeks) for seeks in seeking), *whys]
+
+    def _question(self, draft: _Draft) -> Question:
+        lettered = list(zip(LETTERS, draft.statements, strict=False))
+        type: QuestionType = "msq" if draft.style == "msq" else "mcq"
+        return Question(
+            template=self.group.id,
+            topic=self.group.topic,
+            type=type,
+            marks=self.profile.marks_as(type),
+            stem=self._stem(draft),
+            options=(*(s.text for s in draft.statements), *(CATCH_ALLS if draft.style == "catch-all" else ())),
+            key=",".join(letter for letter, pick in zip(LETTERS, draft.picks, strict=False) if pick),
+            answer="choice",
+            mistakes=tuple(
+                _misconception(s, letter, draft.form) for letter, s in lettered if s.true != draft.form.seeks
+            ),
+            solution=tuple(f"**({letter}) is {_verdict(s, draft.form)}.** {s.reason}" for letter, s in lettered),
+            statements=tuple(statement.id for statement in draft.statements),
+            check="source",
+        )
+
+    def _stem(self, draft: _Draft) -> str:
+        truth = "true" if draft.form.seeks else "**false**"
+        stem = draft.form.why or (
+            f"Which of these statements about {self.group.about} are {truth}?"
+            if draft.style == "msq"
+            else f"Which statement about {self.group.about} is {truth}?"
+        )
+        if draft.style == "catch-all":
+            return f"{stem} Choose (D) if (A), (B) and (C) all hold."
+        return f"{stem} Choose every answer that holds." if draft.form.why and draft.style == "msq" else stem
+
+
+def _sought(style: str, rng: Rng) -> list[bool]:
+    """For each statement, whether it is what the stem asks for."""
+    if style == "msq":
+        return truth_pattern(rng, STATEMENTS)
+    if style == "mcq":
+        return rng.shuffled([True, False, False, False])
+    key = rng.integer(0, 4)
+    return [key in (place, 3) for place in range(3)]
+
+
+def _fitting(form: _Form, truths: list[bool], rng: Rng, request: Request) -> list[Statement] | None:
+    """Unused statements with these truth values, each from a fact of its own."""
+    options = (fact.statement(bool(fact.true), form.why) for fact in form.facts if form.why)
+    if any(option and option.fact in request.forbid for option in options):
+        return None  # the paper already has this stem
+    unused = rng.shuffled(form.facts)
+    found = []
+    for true in truths:
+        offers = ((fact, fact.statement(true, form.why)) for fact in unused)
+        fitting = next(((f, s) for f, s in offers if s and s.fact not in request.forbid), None)
+        if fitting is None:
+            return None
+        unused.remove(fitting[0])
+        found.append(fitting[1])
+    return found
+
+
+def _verdict(statement: Statement, form: _Form) -> str:
+    return ("right" if statement.true else "wrong") if form.why else str(statement.true).lower()
+
+
+def _misconception(statement: Statement, letter: str, form: _Form) -> KnownMistake:
+    belief = "as the reason" if form.why else "as false" if statement.true else "as true"
+    return KnownMistake(id=statement.id, message=f"You took this {belief}: “{statement.text}”", key=letter)

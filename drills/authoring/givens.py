@@ -1,0 +1,135 @@
+"""Types for a template's givens. Each reads Python values and `drills solve` text alike, exactly."""
+
+import re
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator, PlainValidator
+
+from drills.support.numbers import exactly
+
+T = TypeVar("T")
+
+LARGEST_WHOLE = 10**9
+LARGEST_EXACT = 10**7  # beyond it, float64 witnesses lose the digits that a key shows
+FINEST_DENOMINATOR = 10**18
+LONGEST_ROW = 200
+
+_NUMBER = re.compile(r"[-+]?(\d+/0*[1-9]\d*|(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?)")
+
+
+class UnsuitableError(ValueError):
+    """These givens make no question. A draw is tried again; `solve` shows the reason."""
+
+
+def require(condition: object, reason: str) -> None:
+    """Turns the givens down unless `condition` holds."""
+    if not condition:
+        raise UnsuitableError(reason)
+
+
+def _number(value: object) -> Fraction:
+    if isinstance(value, Fraction):
+        return value
+    text = str(value).strip().replace("−", "-")
+    require(len(text) <= 60, "is longer than the limit of 60 characters")
+    require(_NUMBER.fullmatch(text), f"{text!r} is not a number such as 3, -0.25, 1/3 or 1e-4")
+    return Fraction(text)
+
+
+def _exact(value: object) -> Fraction:
+    number = _number(value)
+    require(abs(number) <= LARGEST_EXACT, f"is beyond the limit of {LARGEST_EXACT:,}")
+    require(number.denominator <= FINEST_DENOMINATOR, "is finer than the limit of 18 decimal places")
+    return number
+
+
+def _whole(value: object) -> int:
+    number = _number(value)
+    grouped = isinstance(value, str) and re.fullmatch(r"[1-9]\d{0,2}\.000", value.strip())
+    require(not grouped, f"{value} can be thousands or a decimal; leave the point out of a whole number")
+    require(abs(number) <= LARGEST_WHOLE, f"is beyond the limit of {LARGEST_WHOLE:,}")
+    require(number.denominator == 1, f"must be a whole number, not {value}")
+    return int(number)
+
+
+def _must(wanted: str, holds: Callable[[Any], bool]) -> AfterValidator:
+    def validate(value: Any) -> Any:
+        if not holds(value):
+            raise UnsuitableError(f"must {wanted}, not {as_text(value)}")
+        return value
+
+    return AfterValidator(validate)
+
+
+def _items(value: object) -> object:
+    if isinstance(value, str):
+        _refuse_commas_in_numbers(value)
+        value = _split(value.strip())
+    elif isinstance(value, int | float | Fraction):
+        value = [value]
+    if isinstance(value, list | tuple):
+        require(value, "is empty")
+        require(len(value) <= LONGEST_ROW, f"is longer than the limit of {LONGEST_ROW} entries")
+    return value
+
+
+def _refuse_commas_in_numbers(text: str) -> None:
+    """In a list, `1,024` would pass for two entries. So would `1,280` or `1,5` where other commas have a space."""
+    for row in re.split(r"[\[\]()]", text):
+        after = r"\d" if re.search(r"\d, +[-+.\d]", row) else r"0\d"
+        if found := re.search(rf"\d{{1,3}},{after}\d{{0,9}}", row):
+            raise UnsuitableError(f"{found[0]} can be one number or two; write each number without a comma in it")
+
+
+def _split(text: str) -> list[str]:
+    """The entries of `1,2`, `[1, 2]` or `[[1,2],[3,4]]`, inner lists left as text."""
+    entries, start, depth = [], 0, 0
+    for place, char in enumerate(text):
+        depth += (char in "[(") - (char in "])")
+        require(depth <= 8, "nests deeper than the limit of 8 brackets")
+        if char == "," and depth == 0:
+            entries.append(text[start:place].strip())
+            start = place + 1
+    require(depth == 0, "has unbalanced brackets")
+    if not entries and text.startswith(("[", "(")) and text.endswith(("]", ")")):
+        inner = text[1:-1].strip()
+        return [inner] if _is_one_list(inner) else _split(inner)
+    return [*entries, text[start:].strip()] if text else []
+
+
+def _is_one_list(text: str) -> bool:
+    return bool(re.fullmatch(r"[\[(][^\[\]()]*[\])]", text))
+
+
+def _sums_to_one(shares: tuple[Fraction, ...]) -> tuple[Fraction, ...]:
+    total = sum(shares, Fraction())
+    hint = " (thirds and the like are exact as fractions: 1/3)" if abs(total - 1) <= 0.02 else ""
+    require(total == 1, f"the probabilities must sum to 1, but they sum to {exactly(total)}{hint}")
+    return shares
+
+
+def as_text(value: object) -> str:
+    """A given as `drills solve` takes it."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, Fraction):
+        return exactly(value)
+    if not isinstance(value, tuple | list):
+        return str(value)
+    if any(isinstance(row, tuple | list) for row in value):
+        return "[" + ",".join(f"[{as_text(row)}]" for row in value) + "]"
+    return ",".join(map(as_text, value))
+
+
+Integer = Annotated[int, PlainValidator(_whole)]
+Natural = Annotated[Integer, _must("be 0 or more", lambda number: number >= 0)]
+Count = Annotated[Integer, _must("be 1 or more", lambda number: number >= 1)]
+Exact = Annotated[Fraction, PlainValidator(_exact)]
+NonNegative = Annotated[Exact, _must("be 0 or more", lambda number: number >= 0)]
+Positive = Annotated[Exact, _must("be above 0", lambda number: number > 0)]
+Probability = Annotated[Exact, _must("lie from 0 to 1", lambda number: 0 <= number <= 1)]
+Row = Annotated[tuple[T, ...], BeforeValidator(_items)]
+Matrix = Annotated[Row[Row[T]], _must("have rows of one length", lambda rows: len({*map(len, rows)}) == 1)]
+Distribution = Annotated[Row[Probability], AfterValidator(_sums_to_one)]

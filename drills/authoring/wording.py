@@ -1,0 +1,217 @@
+"""Fills a template's text with its values, and prints each number as its place requires.
+
+Jinja runs first and leaves every number between two marks. A second pass, which can see whether a
+number stands in maths, in code or in prose, then prints it.
+"""
+
+import inspect
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from functools import cache, lru_cache
+from typing import Any
+
+import jinja2
+
+from drills.authoring.givens import FINEST_DENOMINATOR
+from drills.support.numbers import exactly, fixed, places_needed
+from drills.support.schema import refuse_lost_backslash
+from drills.support.values import plain
+
+_OPEN, _CLOSE, _NEXT_STEP = "\ue000", "\ue001", "\ue002"
+_MARKED = re.compile(f"{_OPEN}(.*?){_CLOSE}")
+_SPANS = re.compile(r"(```.*?```|`[^`]*`|(?<!\\)\$\$.*?\$\$|(?<!\\)\$.*?(?<!\\)\$)", re.DOTALL)
+_FENCE = re.compile(r"(```.*?```)", re.DOTALL)
+_SOFT_BREAK = re.compile(r"(?<=[^\n|])\n(?![\n|]|- |\Z)[ \t]*")
+_AFTER_OPERATOR = re.compile(rf"(?:[-+/)\d{_CLOSE}]|\\times|\\cdot|\\div|\\ln|\\log)\s*$")
+_SPARE_DIGITS = 2
+_SMALLEST_POWER = 10  # below ten to minus this, a rounded value is written with a power of ten
+
+
+def fill(source: str, values: Mapping[str, Any], places: int = 3) -> str:
+    """Markdown from `source`. Inexact numbers show two more decimals than `places`."""
+    if "<<" not in source and "<%" not in source:
+        return _constant(source)
+    return _with_numbers_printed(_compiled(source).render(values, _digits=max(places, 3) + _SPARE_DIGITS))
+
+
+@lru_cache(maxsize=4096)
+def _constant(source: str) -> str:
+    return _with_numbers_printed(_unwrapped(source))
+
+
+def _with_numbers_printed(text: str) -> str:
+    spans = _SPANS.split(text)
+    printed = (_in_span(span) if index % 2 else _in_prose(span) for index, span in enumerate(spans))
+    return "".join(printed).strip()
+
+
+def fill_steps(sources: Iterable[str], values: Mapping[str, Any], places: int) -> list[str]:
+    """A source may yield no step, or several with `<< next_step >>` between them."""
+    steps = (step for source in sources for step in fill(source, values, places).split(_NEXT_STEP))
+    return [step.strip() for step in steps if step.strip()]
+
+
+def grouped(number: str, comma: str = "{,}") -> str:
+    """Thousands marked from five digits on, where they begin to help."""
+    return re.sub(r"^(-?)(\d{5,})", lambda m: m[1] + f"{int(m[2]):,}".replace(",", comma), number)
+
+
+@lru_cache(maxsize=4096)
+def _compiled(source: str) -> jinja2.Template:
+    return _environment().from_string(_unwrapped(source))
+
+
+def _unwrapped(source: str) -> str:
+    parts = _FENCE.split(inspect.cleandoc(refuse_lost_backslash(source)))
+    return "".join(part if index % 2 else _SOFT_BREAK.sub(" ", part) for index, part in enumerate(parts))
+
+
+def _in_prose(text: str) -> str:
+    def printed(found: re.Match[str]) -> str:
+        number = found[1]
+        return grouped(number, ",") if re.fullmatch(r"[\d.]+", number) else f"${_latex(number)}$"
+
+    tidy = re.sub(r" +(?=\n)|(?<=\n) +", "", re.sub(r" {2,}", " ", _MARKED.sub(printed, text)))
+    return re.sub(r"\n{3,}", "\n\n", tidy)
+
+
+def _in_span(span: str) -> str:
+    if span.startswith("`"):
+        return _MARKED.sub(r"\1", span)
+    fence = "$$" if span.startswith("$$") else "$"
+    body = " ".join(span[len(fence) : -len(fence)].split())
+    return fence + _MARKED.sub(_in_maths, body) + fence
+
+
+def _in_maths(found: re.Match[str]) -> str:
+    number, before, after = found[1], found.string[: found.start()], found.string[found.end() :]
+    raised = after.lstrip().startswith("^")
+    listed = before.rstrip().endswith(",") or after.startswith(",")
+    text = number if listed and re.fullmatch(r"-?[\d.]+", number) else _latex(number)
+    if number.startswith("-") and (raised or _AFTER_OPERATOR.search(before)):
+        return f"({text})"
+    if "/" in number and raised:
+        return rf"\left({text}\right)"
+    return f"{{{text}}}" if before.endswith(("^", "_")) else text
+
+
+def _latex(number: str) -> str:
+    if fraction := re.fullmatch(r"(-?)(\d+)/(\d+)", number):
+        return rf"{fraction[1]}\frac{{{fraction[2]}}}{{{fraction[3]}}}"
+    if "e-" in number:
+        return "(" + number.replace("e", r" \times 10^{") + "})"
+    return grouped(number).replace("inf", r"\infty ").strip()
+
+
+def _marked(number: str) -> str:
+    return _OPEN + number + _CLOSE
+
+
+@jinja2.pass_context
+def _printed(context: jinja2.runtime.Context, value: Any) -> str:
+    """Rational numbers exactly, other numbers with spare digits, lists with commas."""
+    if isinstance(value, str | bool | jinja2.Undefined):
+        return str(value)
+    if isinstance(value, tuple | list | range):
+        return _join(context, value, ", ")
+    if type(value) is int:
+        return _marked(str(value))
+    rational = isinstance(value, int | Fraction) or getattr(value, "is_Rational", False)
+    if rational and value.denominator <= FINEST_DENOMINATOR:
+        return _marked(exactly(Fraction(int(value.numerator), int(value.denominator))))
+    if rational or isinstance(value, float) or hasattr(value, "evalf"):
+        return _approx(context, value)
+    return str(value)
+
+
+def _digits_for(context: jinja2.runtime.Context, number: Fraction) -> int:
+    """Small values get further decimals, so that a quotient of two of them still comes out right."""
+    digits: int = context["_digits"]
+    return digits + next((zeros for zeros in range(_SMALLEST_POWER) if abs(number) * 10 ** (zeros + 1) >= 1), 0)
+
+
+def _is_short(context: jinja2.runtime.Context, number: Fraction) -> bool:
+    places = places_needed(number)
+    return places is not None and places <= _digits_for(context, number) + 1
+
+
+@jinja2.pass_context
+def _approx(context: jinja2.runtime.Context, value: Any) -> str:
+    number = plain(value)
+    if not isinstance(number, Fraction):
+        return _marked(str(number))
+    if 0 < abs(number) < 10**-_SMALLEST_POWER:
+        return _marked(f"{float(number):.4e}")
+    return _marked(exactly(number) if _is_short(context, number) else fixed(number, _digits_for(context, number)))
+
+
+@jinja2.pass_context
+def _equals(context: jinja2.runtime.Context, value: Any) -> str:
+    number = plain(value)
+    rounded = isinstance(number, Fraction) and not _is_short(context, number)
+    return (r"\approx " if rounded else "= ") + _approx(context, value)
+
+
+@jinja2.pass_context
+def _join(context: jinja2.runtime.Context, values: Iterable[Any], separator: str = ", ") -> str:
+    return separator.join(_printed(context, value) for value in values)
+
+
+@jinja2.pass_context
+def _matrix(context: jinja2.runtime.Context, rows: Sequence[Any]) -> str:
+    lines = (_join(context, row if isinstance(row, tuple | list) else [row], " & ") for row in rows)
+    return r"\begin{bmatrix} " + r" \\ ".join(lines) + r" \end{bmatrix}"
+
+
+@jinja2.pass_context
+def _table(context: jinja2.runtime.Context, header: Sequence[Any], rows: Iterable[Sequence[Any]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n\n" + "".join(f"| {_join(context, line, ' | ')} |\n" for line in lines) + "\n"
+
+
+def _counted(number: int | Fraction, noun: str, plural: str = "") -> str:
+    return f"{_marked(exactly(Fraction(number)))} {noun if number == 1 else plural or noun + 's'}"
+
+
+@jinja2.pass_context
+def _listed(context: jinja2.runtime.Context, values: Iterable[Any]) -> str:
+    *first, last = values
+    return " and ".join(filter(None, [_join(context, first), _printed(context, last)]))
+
+
+@jinja2.pass_context
+def _dot(context: jinja2.runtime.Context, left: Iterable[Any], right: Iterable[Any]) -> str:
+    return " + ".join(_join(context, pair, r" \times ") for pair in zip(left, right, strict=True))
+
+
+@jinja2.pass_context
+def _linear(context: jinja2.runtime.Context, coefficients: Iterable[Any], symbols: Iterable[str]) -> str:
+    """As it would be written by hand: no zero terms, no factor of 1, no `+ -`. The symbol "" marks a constant."""
+    terms = (
+        f"{'-' if factor < 0 else '+'} {'' if abs(factor) == 1 and symbol else _printed(context, abs(factor))} {symbol}"
+        for factor, symbol in zip(coefficients, symbols, strict=True)
+        if factor
+    )
+    return " ".join(terms).removeprefix("+ ") or "0"
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    # Jinja's own delimiters would swallow LaTeX's braces.
+    environment = jinja2.Environment(
+        "<%", "%>", "<<", ">>", "<#", "#>", undefined=jinja2.StrictUndefined, finalize=_printed
+    )
+    environment.filters.update(
+        approx=_approx,
+        equals=_equals,
+        join=_join,
+        matrix=_matrix,
+        text=_printed,
+        frac=lambda value: _marked(str(Fraction(str(value)))),
+        shape=lambda sizes: r" \times ".join(map(str, sizes)),
+        counted=_counted,
+        listed=_listed,
+    )
+    environment.globals.update(table=_table, dot=_dot, linear=_linear, zip=zip, next_step=_NEXT_STEP)
+    return environment

@@ -1,1 +1,0 @@
-"""Reading what a student typed, and judging it."""

@@ -1,0 +1,1 @@
+"""A finished question, and the marking of answers to it."""

@@ -1,0 +1,56 @@
+"""Every skill and blueprint that a command can use."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from drills.authoring.drawing import TemplateSkill
+from drills.authoring.skills import Skill
+from drills.authoring.template import Template
+from drills.papers.blueprint import Blueprint
+from drills.support.errors import TemplateError, UsageError, unknown
+from drills.support.toml import load_toml
+
+
+class Catalogue:
+    def __init__(self, skills: Iterable[Skill], blueprints: Mapping[str, Path]) -> None:
+        self.blueprints = dict(sorted(blueprints.items()))
+        self.skills: dict[str, Skill] = {}
+        for skill in sorted(skills, key=lambda s: (s.profile.topic, s.profile.kind == "concept", s.profile.id)):
+            if other := self.skills.get(skill.profile.id):
+                raise TemplateError(f"the id '{skill.profile.id}' is used twice: in {other.file} and in {skill.file}.")
+            self.skills[skill.profile.id] = skill
+
+    @property
+    def topics(self) -> list[str]:
+        return sorted({skill.profile.topic for skill in self.skills.values()})
+
+    def skill(self, id: str) -> Skill:
+        if id not in self.skills:
+            hint = f" '{id}' is a topic." if id in self.topics else ""
+            raise UsageError(unknown("template", id, self.skills) + hint)
+        return self.skills[id]
+
+    def template(self, id: str) -> type[Template]:
+        skill = self.skill(id)
+        if not isinstance(skill, TemplateSkill):
+            raise UsageError(f"'{id}' is a group of concept statements, and has no givens to solve for.")
+        return skill.template
+
+    def blueprint(self, name: str) -> Blueprint:
+        """By its name, or from a .toml file."""
+        if name not in self.blueprints and not name.lower().endswith(".toml"):
+            hint = f" For the topic, write --topic {name}." if name in self.topics else " Or name a .toml file."
+            raise UsageError(unknown("blueprint", name, self.blueprints) + hint)
+        return load_toml(self.blueprints.get(name, Path(name)), Blueprint)
+
+    def select(self, topics: Iterable[str] = (), ids: Iterable[str] = ()) -> list[Skill]:
+        """The skills of these topics together with those named; all of them when nothing is named."""
+        wanted_topics, wanted = set(topics), {self.skill(id).profile.id for id in ids}
+        if strange := wanted_topics.difference(self.topics):
+            raise UsageError(unknown("topic", min(strange), self.topics))
+        everything = not wanted and not wanted_topics
+        return [
+            skill
+            for id, skill in self.skills.items()
+            if everything or id in wanted or skill.profile.topic in wanted_topics
+        ]

@@ -1,1 +1,0 @@
-"""From a template to a checked question."""

@@ -1,0 +1,35 @@
+"""TOML files read into strict models."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from drills.support.errors import DrillsError
+from drills.support.files import read_text
+from drills.support.schema import Model, describe
+
+M = TypeVar("M", bound=Model)
+
+LARGEST_TOML_MB = 2
+
+
+def load_toml(path: Path, model: type[M]) -> M:
+    return validated(read_toml(path), model, path)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path, LARGEST_TOML_MB))
+    except RecursionError as error:
+        raise DrillsError(f"{path} nests too deeply.") from error
+    except ValueError as error:
+        raise DrillsError(f"{path} is not valid TOML: {error}.") from error
+
+
+def validated(fields: dict[str, Any], model: type[M], path: Path) -> M:
+    try:
+        return model.model_validate(fields)
+    except ValidationError as error:
+        raise DrillsError(f"{path}: {describe(error, model)}") from error
