@@ -38,6 +38,10 @@ def plain_maths(latex: str, display: bool = False) -> str:
     return _row(root).text
 
 
+def plain_row(nodes: Iterable[Element]) -> str:
+    return _row(nodes).text
+
+
 def _emit(node: Element) -> _Piece:
     if node.tag not in _EMITTERS:
         raise mathml.unsupported(node)

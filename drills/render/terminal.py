@@ -1,6 +1,7 @@
 """Markdown to Rich renderables. Text is never read as Rich markup."""
 
 from collections.abc import Iterable
+from textwrap import indent
 
 from rich import box
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
@@ -10,11 +11,20 @@ from rich.table import Table
 from rich.text import Text
 
 from drills.render.markup import Writer
+from drills.render.matrix_maths import matrix_formula
 from drills.render.plain_maths import plain_maths
+from drills.render.terminal_paragraph import (
+    GLUE,
+    INDENT,
+    MatrixMaths,
+    MatrixParagraph,
+    Run,
+    glued_if_short,
+    one_line_text,
+    prose,
+)
 
-# Stands for the spaces of a short formula while lines are wrapped, so that none breaks inside it.
-_GLUE = "\ue000"
-_LONGEST_UNBROKEN = 32
+_CODE_STYLE = "cyan"
 
 
 class _Unglued:
@@ -23,50 +33,51 @@ class _Unglued:
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         for segment in console.render(self._content, options):
-            yield segment._replace(text=segment.text.replace(_GLUE, " "))
+            yield segment._replace(text=segment.text.replace(GLUE, " "))
 
     def __rich_measure__(self, console: Console, options: ConsoleOptions) -> Measurement:
         return Measurement.get(console, options, self._content)
 
 
-class TerminalWriter(Writer[Text, RenderableType]):
+class TerminalWriter(Writer[list[Run], RenderableType]):
     def __call__(self, markdown: str) -> RenderableType:
         return _Unglued(Group(*[part for block in self.blocks(markdown) for part in ("", block)][1:]))
 
-    def text(self, text: str) -> Text:
-        return Text(text)
+    def text(self, text: str) -> list[Run]:
+        return [Text(text)]
 
-    def maths(self, latex: str, display: bool) -> Text:
+    def maths(self, latex: str, display: bool) -> list[Run]:
         text = plain_maths(latex, display)
-        if display:
-            return Text("\n    " + text.replace("\n", "\n    ") + "\n")
-        return Text(text.replace(" ", _GLUE) if len(text) <= _LONGEST_UNBROKEN else text)
+        one_line = Text(f"\n{indent(text, INDENT)}\n" if display else glued_if_short(text))
+        formula = matrix_formula(latex, display)
+        return [MatrixMaths(formula, display, one_line) if formula else one_line]
 
-    def code(self, text: str) -> Text:
-        return Text(text, style="cyan")
+    def code(self, text: str) -> list[Run]:
+        return [Text(text, style=_CODE_STYLE)]
 
-    def stressed(self, content: Text, strong: bool) -> Text:
-        content.stylize("bold" if strong else "italic")
+    def stressed(self, content: list[Run], strong: bool) -> list[Run]:
+        for run in content:
+            one_line_text(run).stylize("bold" if strong else "italic")
         return content
 
-    def joined(self, parts: list[Text]) -> Text:
-        return Text().join(parts)
+    def joined(self, parts: list[list[Run]]) -> list[Run]:
+        return [run for part in parts for run in part]
 
-    def paragraph(self, content: Text) -> Text:
-        lines = (line[1:] if line.plain[:1] == " " != line.plain[1:2] else line for line in content.split())
-        return Text("\n").join(line for line in lines if line.plain.strip())
+    def paragraph(self, content: list[Run]) -> RenderableType:
+        return MatrixParagraph(content) if any(isinstance(run, MatrixMaths) for run in content) else prose(content)
 
     def code_block(self, text: str) -> RenderableType:
-        return Padding.indent(self.code(text), 4)
+        return Padding.indent(Text(text, style=_CODE_STYLE), 4)
 
     def items(self, items: list[list[RenderableType]], numbered: bool) -> Table:
         return labelled((f"  {place}." if numbered else "  •", Group(*item)) for place, item in enumerate(items, 1))
 
-    def table(self, rows: list[list[Text]]) -> RenderableType:
+    def table(self, rows: list[list[list[Run]]]) -> RenderableType:
+        headers, *body = ([Text().join(map(one_line_text, cell)) for cell in row] for row in rows)
         table = Table(box=box.SIMPLE_HEAD, show_edge=False)
-        for header in rows[0]:
+        for header in headers:
             table.add_column(header, justify="center", overflow="fold")
-        for row in rows[1:]:
+        for row in body:
             table.add_row(*row)
         return Padding.indent(table, 2)
 
