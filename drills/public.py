@@ -1,6 +1,10 @@
 """The names that `from drills import ...` offers."""
 
-from drills.answers.kind import Answer, Choice, Decimal, Shape, Whole
+from drills.answers.array import Array
+from drills.answers.choice import Choice
+from drills.answers.kind import Answer
+from drills.answers.number import Decimal, Whole
+from drills.answers.shape import Shape
 from drills.app.api import export_paper, make_paper, make_question, save_paper
 from drills.authoring.givens import (
     Count,
@@ -13,17 +17,23 @@ from drills.authoring.givens import (
     Positive,
     Probability,
     Row,
+    at_most,
     require,
 )
-from drills.authoring.template import Claim, Mistake, Quantities, Template
+from drills.authoring.template import Ask, Claim, Form, Mistake, Quantities, Template
+from drills.authoring.wording import Phrase, Step
+from drills.authoring.working import Working
 from drills.model.marking import Graded, grade
 from drills.model.question import Question
 from drills.papers.paper import Paper, load_paper
 from drills.support.errors import DrillsError
+from drills.support.reals import either, exp, greatest, least, log, sqrt
 from drills.support.rng import Rng
 
 __all__ = [
     "Answer",
+    "Array",
+    "Ask",
     "Choice",
     "Claim",
     "Count",
@@ -31,6 +41,7 @@ __all__ = [
     "Distribution",
     "DrillsError",
     "Exact",
+    "Form",
     "Graded",
     "Integer",
     "Matrix",
@@ -38,6 +49,7 @@ __all__ = [
     "Natural",
     "NonNegative",
     "Paper",
+    "Phrase",
     "Positive",
     "Probability",
     "Quantities",
@@ -45,13 +57,22 @@ __all__ = [
     "Rng",
     "Row",
     "Shape",
+    "Step",
     "Template",
     "Whole",
+    "Working",
+    "at_most",
+    "either",
+    "exp",
     "export_paper",
     "grade",
+    "greatest",
+    "least",
     "load_paper",
+    "log",
     "make_paper",
     "make_question",
     "require",
     "save_paper",
+    "sqrt",
 ]

@@ -45,14 +45,18 @@ def run_json(command, input=None):
     return json.loads(run(f"{command} --json", input).stdout)
 
 
-def solve(line, decimals=None):
+def solve(line, decimals=None, ask=""):
     """The checked question and its unrounded answer, for `ID NAME=VALUE...`."""
     id, *givens = line.split()
-    return solving.solve(CATALOGUE.template(id), solving.read_assignments(givens), decimals)
+    return solving.solve(CATALOGUE.template(id), solving.read_assignments(givens), decimals, ask=ask)
 
 
 def value(line):
     return float(solve(line)[1])
+
+
+def answer_of(template):
+    return float(template.solve()[template.sought])
 
 
 def drawn(id, count=10):

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from drills.answers.spelling import UnreadableError, quoted
-from drills.model.question import Question
 
 _LABELLED = re.compile(r"(?P<label>(?:[^=≈:←()]|\([^()]*\))+?) ?(?::=|[=≈:←]| is |(?<=ans)\. ) ?(?P<value>[^=≈:]+)")
 _WITH_UNIT = re.compile(r"(?P<value>.*[\d)\]%.]) ?(?P<unit>[a-z]{2}[a-z /-]*?)\.?")
-_ARITHMETIC = {"pi", "ln", "log", "sqrt", "exp", "floor", "ceil", "inf", "infinity"}
+_ARITHMETIC = {"pi", "ln", "log", "sqrt", "exp", "abs", "floor", "ceil", "inf", "infinity"}
 _MATHS = re.compile(r"\$+(.+?)\$+|`(.+?)`", re.DOTALL)
 _STYLES = re.compile(r"\\(?:math\w+|text\w*|operatorname|left|right|[lr]?[vV]ert|mid|hat)")
 _FILLERS = {"the", "of", "in", "per", "each", "new", "updated", "final", "total", "number", "no", "learnable", "free"}
@@ -39,6 +38,15 @@ _NATURAL_LOGS = re.compile(r"\bnats?\b|natural log|\\ln\b")
 
 
 @dataclass(frozen=True)
+class Wording:
+    """A question as printed, with the sentence that asks as its last paragraph."""
+
+    text: str = ""
+    template: str = ""
+    log_base: str = "e"
+
+
+@dataclass(frozen=True)
 class _Asked:
     """What the printed question offers as names. It is all that a student has to go by."""
 
@@ -48,7 +56,7 @@ class _Asked:
     quantities: frozenset[str]  # those that the whole stem speaks of
 
 
-def bare_value(question: Question, text: str) -> str:
+def bare_value(question: Wording, text: str) -> str:
     """Normalised `text` without its label and its unit."""
     if re.search(r"[^\d ] ?:(?:- ?| - )[\d.]", text):
         raise UnreadableError("the dash after the colon can be a minus sign; give the value alone")
@@ -69,13 +77,13 @@ def bare_value(question: Question, text: str) -> str:
     return found["value"]
 
 
-def asks_for_a_side(question: Question) -> bool:
-    return "side" in _asked(question.stem).words
+def asks_for_a_side(question: Wording) -> bool:
+    return "side" in _asked(question.text).words
 
 
-def _label_fits(question: Question, label: str) -> bool:
-    asked, label = _asked(question.stem), _QUALIFIER.sub("", label)
-    if any(mark not in question.stem.rpartition("\n\n")[2].lower() for mark in _ALTERED.findall(label)):
+def _label_fits(question: Wording, label: str) -> bool:
+    asked, label = _asked(question.text), _QUALIFIER.sub("", label)
+    if any(mark not in question.text.rpartition("\n\n")[2].lower() for mark in _ALTERED.findall(label)):
         return False
     names = asked.words | asked.quantities | {*question.template.split("-"), *_ANY_ANSWER}
     if _squeezed(label) in asked.symbols | names:
@@ -87,10 +95,10 @@ def _label_fits(question: Question, label: str) -> bool:
     return bool(_squeezed(head)) and all(word in asked.symbols | names or _is_among(word, names) for word in words)
 
 
-def _unit_fits(question: Question, unit: str) -> bool:
-    asked, words = _asked(question.stem), set(_words(unit.replace("bpd", "bits per dimension"))) - _FILLERS
+def _unit_fits(question: Wording, unit: str) -> bool:
+    asked, words = _asked(question.text), set(_words(unit.replace("bpd", "bits per dimension"))) - _FILLERS
     if words & {"nat", "nats"}:
-        in_nats = question.log_base == "e" and "bits" not in asked.words and _NATURAL_LOGS.search(question.stem.lower())
+        in_nats = question.log_base == "e" and "bits" not in asked.words and _NATURAL_LOGS.search(question.text.lower())
         return bool(in_nats) and all(_is_among(word, asked.words) for word in words - {"nat", "nats"})
     in_bits = {"bits"} if question.log_base == "2" else set()
     # A word that scales the value is never dropped.

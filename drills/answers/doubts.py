@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
+from drills.answers.key import Key
 from drills.answers.numerals import Expectation
 from drills.answers.reading import read_number
 from drills.answers.spelling import UnreadableError
-from drills.model.question import Question
 from drills.support.numbers import counted
 
 _LONE_NUMBER = re.compile(r"[=≈~]? ?[-+]? ?\d*(?:[.,·](?P<decimals>\d*))?(?:e(?P<power>[-+]?\d+))? ?(?P<cent>%?)\.?")
@@ -16,30 +16,30 @@ _LONGEST_NUMBER = 40  # characters; a longer text is working, which is slow to r
 _SIZES = re.compile(r"[(\[]?\d+(?:(?: ?[x*] ?|,)\d+)+[)\]]?")
 
 
-def doubt(question: Question, text: str, value: Fraction, expected: Expectation, *, named: bool) -> str:
+def doubt(wanted: Key, text: str, value: Fraction, expected: Expectation, *, named: bool) -> str:
     """What the student should put right, or nothing if the answer is simply wrong. `named`: a mistake gives it."""
-    key, places = Fraction(question.key), _places_typed(text) if question.answer == "decimal" else None
-    if places is not None and places < question.places and _is_shortened(value, places, key):
-        return f"it has too few decimals; give {counted(question.places, 'decimal place')}"
+    key, places = Fraction(wanted.key), _places_typed(text) if wanted.answer == "decimal" else None
+    if places is not None and places < wanted.places and _is_shortened(value, places, key):
+        return f"it has too few decimals; give {counted(wanted.places, 'decimal place')}"
     if named:
         return ""
-    if _SIZES.fullmatch(text) and question.answer == "whole" and question.key in re.findall(r"\d+", text):
+    if _SIZES.fullmatch(text) and wanted.answer == "whole" and wanted.key in re.findall(r"\d+", text):
         return "it can be a list of sizes or one number; give the one number asked for"
-    for spelling, cause in _other_spellings(text, question) if len(text) <= _LONGEST_NUMBER else ():
+    for spelling, cause in _other_spellings(text, wanted) if len(text) <= _LONGEST_NUMBER else ():
         with suppress(UnreadableError):
-            if spelling != text and abs(read_number(spelling, expected) - key) <= question.margin:
+            if spelling != text and wanted.accepts([read_number(spelling, expected)]):
                 return cause
     if places is not None and "%" not in text and 0 < key <= 1 < value:
-        near = abs(value / 100 - key) <= question.margin or _is_shortened(value / 100, places + 2, key)
+        near = wanted.accepts([value / 100]) or _is_shortened(value / 100, places + 2, key)
         return "it looks like a per cent; give a fraction, or add %" if near else ""
     return ""
 
 
-def _other_spellings(text: str, question: Question) -> Iterator[tuple[str, str]]:
+def _other_spellings(text: str, wanted: Key) -> Iterator[tuple[str, str]]:
     yield text.replace("%", ""), "the % makes it a hundred times smaller; leave it out if that is not meant"
     yield re.sub(r"(?<=\d) ?e\^\(?([-+]?\d+)\)?$", r"e\1", text), "e^ can be a power of e or of ten; use exp or 10^"
     yield re.sub(r"^(-?\d+)/(\d+)$", r"\1.\2", text), "the slash can divide or be a decimal mark; type a point"
-    if question.answer == "whole":
+    if wanted.answer == "whole":
         yield text.replace(",", ""), "the comma can group digits or be a decimal mark; leave it out"
 
 

@@ -1,13 +1,12 @@
-"""Typed text to a number, a shape or a set of letters. Reading never decides whether it is right."""
+"""Typed text to one number. Reading never decides whether it is right."""
 
 import re
 from fractions import Fraction
 
 from drills.answers.expression import evaluate
-from drills.answers.numerals import NUMERAL, Expectation, read_numeral
-from drills.answers.spelling import UnreadableError, quoted
+from drills.answers.numerals import Expectation
+from drills.answers.spelling import UnreadableError
 
-_WHOLE = Expectation(whole=True)
 _PLAIN = re.compile(r"-?\d+(\.\d+)?")
 _RAISED_POINT = re.compile(r"[-+]? ?(?P<whole>\d*)·\d+(?: ?%|e[-+]?\d+| ?[*x] ?10\^.*)?")
 # Spellings that would pass as arithmetic, though some students mean another thing by them.
@@ -56,40 +55,3 @@ def _refuse_restatement(text: str, expected: Expectation) -> None:
 def read_infinity(text: str) -> str | None:
     found = re.fullmatch(r"\+?(-?) ?inf(inity|inite)?", text)
     return f"{found[1]}inf" if found else None
-
-
-def read_letters(text: str, offered: str, *, several: bool) -> str:
-    """The letters in order, as in a key: `A,C`."""
-    letters = re.sub(r"\b(and|options?)\b|[\s,;&+.()\[\]{}]", "", text).upper()
-    wanted = f"type {'the letters' if several else 'one letter'} from {offered[0]} to {offered[-1]}"
-    if not letters or not set(letters) <= set(offered):
-        script = "" if letters.isascii() else ", in the Latin alphabet"
-        raise UnreadableError(f"{quoted(text)} is not among the options; {wanted}{script}")
-    if re.search(r"\.\.+ ?[a-z]", text):
-        raise UnreadableError(f"a range is not read; {wanted}")
-    if len(set(letters)) < len(letters):
-        raise UnreadableError(f"a letter comes twice; {wanted}")
-    if len(letters) > 1 and not several:
-        raise UnreadableError(f"only one option is right; {wanted}")
-    return ",".join(sorted(letters))
-
-
-def read_shape(text: str, axes: int) -> str:
-    """The sizes as in a key: `16x14x14`. `axes` settles whether a comma groups digits or parts sizes."""
-    inner = re.sub(r"^(torch\.size)?[(\[{ ]*|,?[)\]} ]*\.?$", "", text)
-    # One kind of separator throughout, or the product in (16, 2*7, 14) would pass for two sizes.
-    splits = (re.split(separator, inner) for separator in (r" ?(?:[x*·]|by) ?", r" ?; ?| ?, ", r" ?[;,] ?| "))
-    readings = [sizes for parts in splits if (sizes := _sizes(parts))]
-    if not readings:
-        raise UnreadableError(f"{quoted(text)} is not a shape; write it like 3x32x32")
-    return "x".join(next((sizes for sizes in readings if len(sizes) == axes), readings[-1]))
-
-
-def _sizes(parts: list[str]) -> list[str] | None:
-    if not all(re.fullmatch(NUMERAL, part) and not re.match(r"0\d|.*[.e]", part) for part in parts):
-        return None
-    try:
-        sizes = [read_numeral(part, _WHOLE, alone=True, scaled=False) for part in parts]
-    except UnreadableError:
-        return None
-    return [str(size) for size in sizes] if all(size.denominator == 1 for size in sizes) else None

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from math import prod
 
+from drills.answers.key import LETTERS
 from drills.model.question import Question
 from drills.render.plain import to_plain
 
@@ -21,7 +22,7 @@ class Guessing:
 
     def add(self, question: Question) -> None:
         self._questions += 1
-        key = question.letters.index(question.key)
+        key = LETTERS.index(question.key)
         options = [to_plain(option) for option in question.options]
         strategies = [*_strategies(options), *(_concept_strategies(question, options) if question.statements else ())]
         for name, picks in strategies:
@@ -48,7 +49,8 @@ def _strategies(options: Sequence[str]) -> Iterator[tuple[str, list[int]]]:
 
 def _concept_strategies(question: Question, options: Sequence[str]) -> Iterator[tuple[str, list[int]]]:
     """A guesser who trusts long, hedged statements picks the opposite where the false one is wanted."""
-    seeks_true = "**false**" not in question.stem
+    has_catch_alls = len(options) > len(question.statements)
+    seeks_true = has_catch_alls or question.statements[LETTERS.index(question.key)].endswith("-true")
     places = range(len(question.statements))
     lengths = [len(options[place]) for place in places]
     for name, trusted in (("longest is true", max), ("shortest is true", min)):

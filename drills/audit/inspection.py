@@ -2,18 +2,23 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
 from pydantic import ValidationError
 
-from drills.answers.judgement import judge
+from drills.answers.kinds import judge
+from drills.audit.students import made_up
+from drills.authoring.asked import Asked
 from drills.authoring.blame import fault
+from drills.authoring.declaration import form_of, forms_of
+from drills.authoring.drawing import TemplateSkill
 from drills.authoring.givens import UnsuitableError, as_text
 from drills.authoring.solved import Solved
-from drills.authoring.template import Template
-from drills.model.question import Question
+from drills.authoring.template import Template, givens_of
+from drills.model.question import Part, Question
 from drills.render.latex import to_latex
 from drills.render.plain import to_plain
 from drills.render.typst import to_typst
@@ -27,30 +32,40 @@ class Finding:
     clues: tuple[str, ...] = ()  # what to look for in the source, to name the line
 
 
-def inspect(solved: Solved, questions: Sequence[Question], rng: Rng) -> None:
-    findings = chain(*map(question_faults, questions), _hidden_givens(solved, type(solved.template), rng))
+def inspect(skill: TemplateSkill, solved: Solved, questions: Sequence[Question], rng: Rng) -> None:
+    findings = chain(*map(question_faults, questions), _hidden_givens(skill, solved, rng), _printed_keys(solved, rng))
     for finding in findings:
         raise fault(solved.template, finding.text, *finding.clues)
 
 
 def question_faults(question: Question) -> Iterator[Finding]:
-    if judge(question, question.key).verdict != "correct":
-        yield Finding(f"the key {question.key} is not graded as correct.")
-    for mistake in question.mistakes:
-        judgement = judge(question, mistake.key)
+    for part in question.parts:
+        yield from _grading_faults(question, part)
+        yield from _printing_faults(question, part)
+
+
+def _grading_faults(question: Question, part: Part) -> Iterator[Finding]:
+    if judge(part, part.key, question.wording(part)).verdict != "correct":
+        yield Finding(f"the key {part.key} is not graded as correct.")
+    for mistake in part.mistakes:
+        judgement = judge(part, mistake.key, question.wording(part))
         if judgement.verdict != "wrong" or mistake not in judgement.mistakes:
             yield Finding(f"the mistake '{mistake.id}' is not diagnosed from {mistake.key}.", (mistake.id,))
-    parts = {
+
+
+def _printing_faults(question: Question, part: Part) -> Iterator[Finding]:
+    members = {
         "setup =": [question.stem],
-        "def claims": question.options,
-        "steps =": question.solution,
-        "def mistakes": [mistake.message for mistake in question.mistakes],
+        "asks =": [part.prompt],
+        "def claims": part.options,
+        "steps =": part.solution,
+        "def mistakes": [mistake.message for mistake in part.mistakes],
     }
-    for member, texts in parts.items():
+    for member, texts in members.items():
         for problem in filter(None, map(_printing_problem, texts)):
             yield Finding(problem, (*re.findall(r'"(\\\w+)"', problem), member))
             return
-    if len({to_plain(option) for option in question.options}) < len(question.options):
+    if len({to_plain(option) for option in part.options}) < len(part.options):
         yield Finding("two options print alike.")
 
 
@@ -67,34 +82,42 @@ def _printing_problem(text: str) -> str | None:
     return f"LaTeX stands outside maths, or a $ is not closed, in {text[:60]!r}." if stray else None
 
 
-def _hidden_givens(solved: Solved, template: type[Template], rng: Rng) -> Iterator[Finding]:
-    """A given that moves the answer must move the printed question."""
-    printed = _printed(solved)
-    for name, value in _other_values(solved.template, template, rng):
+def _hidden_givens(skill: TemplateSkill, solved: Solved, rng: Rng) -> Iterator[Finding]:
+    """A given that moves an answer must move the printed question."""
+    names = dict.fromkeys([solved.sought, *form_of(solved.template).parts])
+    for given, value in _other_values(skill, solved.template, rng):
         try:
-            changed = Solved(template(**dict(iter(solved.template)) | {name: value}))
+            changed = Solved(skill.template(**givens_of(solved.template) | {given: value}))
         except (ValidationError, UnsuitableError):
             continue
-        if changed.value != solved.value and _printed(changed) == printed:
-            change = f"{name}={as_text(value)} changes only the answer"
-            yield Finding(f"the given '{name}' is missing from the stem: {change}.", ("setup =",))
+        for name in (name for name in names if name in changed.asks and name in solved.asks):
+            if changed.exact(name) != solved.exact(name) and _printed(changed, name) == _printed(solved, name):
+                change = (
+                    f"{given}={as_text(value)} changes only {'the answer' if name == solved.sought else repr(name)}"
+                )
+                yield Finding(f"the given '{given}' is missing from the stem: {change}.", ("setup =",))
 
 
-def _other_values(drawn: Template, template: type[Template], rng: Rng) -> Iterator[tuple[str, Any]]:
-    for name, value in drawn:
-        if isinstance(value, bool):
-            yield name, not value
+def _other_values(skill: TemplateSkill, drawn: Template, rng: Rng) -> Iterator[tuple[str, Any]]:
+    givens = givens_of(drawn)
+    yield from ((name, not value) for name, value in givens.items() if isinstance(value, bool))
     for _ in range(3):
-        try:
-            other = template.draw(rng)
-        except (ValidationError, UnsuitableError):
-            continue
-        yield from ((name, value) for name, value in other if value != getattr(drawn, name))
+        with suppress(UnsuitableError):
+            other = skill.draw(rng, rng.choice(forms_of(skill.template)), {})
+            yield from ((name, value) for name, value in givens_of(other).items() if value != givens[name])
 
 
-def _printed(solved: Solved) -> list[str]:
-    return [
-        solved.fill(solved.template.setup),
-        solved.fill(solved.template.ask),
-        solved.kind.typed_instruction(),
-    ]
+def _printed_keys(solved: Solved, rng: Rng) -> Iterator[Finding]:
+    """Wording that changes with a part's answer prints that answer."""
+    names = [name for name in form_of(solved.template).parts if name in solved.asks]
+    for name in names:
+        wrong = made_up(Asked(solved, name), rng)
+        for other in names if wrong is not None else ():
+            source = solved.template.setup + " " + (solved.asks[other].question or solved.asks[other].subject)
+            if solved.fill(source) != solved.fill(source, **{name: wrong}):
+                yield Finding(f"the wording of '{other}' prints the key of '{name}'.", (f'"{other}"', "asks ="))
+
+
+def _printed(solved: Solved, name: str) -> list[str]:
+    asked = Asked(solved, name)
+    return [solved.setup, asked.prompt, asked.kind.typed_instruction(asked.key)]

@@ -1,14 +1,21 @@
 """Draws one skill many times and gathers its figures and faults."""
 
-from drills.audit import inspection
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from drills.answers.key import LETTERS
+from drills.audit import inspection, students
 from drills.audit.report import Report, Tally
+from drills.audit.sharing import shared_helpers
+from drills.authoring.asked import Asked
 from drills.authoring.blame import place
 from drills.authoring.compose import compose
 from drills.authoring.drawing import TemplateSkill
 from drills.authoring.givens import UnsuitableError
-from drills.authoring.skills import Request, Skill
+from drills.authoring.skills import Offer, Request, Skill
 from drills.authoring.solved import Solved
-from drills.model.question import Question
+from drills.model.question import Question, QuestionType
 from drills.support.errors import DisagreementError, DrillsError, TemplateError
 from drills.support.rng import Rng
 from drills.support.tracking import Tracker, untracked
@@ -17,6 +24,8 @@ from drills.support.user_code import shown
 _INSPECTED_DRAWS = 20
 _CONCLUSIVE_DRAWS = 50
 _MOST_FAULTS = 3
+_PROBLEM_EVERY = 4  # draws; a problem in parts takes several times as long to make
+_USUALLY_CARRIED = 95
 
 
 def review(skill: Skill, draws: int, track: Tracker = untracked) -> Report:
@@ -43,7 +52,7 @@ class _ConceptReview:
 
     def draw(self, rng: Rng) -> None:
         mcq, msq = (self._skill.question(rng, Request(type)) for type in ("mcq", "msq"))
-        self._tally.add(mcq, mcq.options[mcq.letters.index(mcq.key)])
+        self._tally.add(mcq, mcq.options[LETTERS.index(mcq.key)])
         for question in (mcq, msq):
             if not self._inspected.issuperset(question.statements):
                 self._inspected.update(question.statements)
@@ -61,43 +70,73 @@ class _ConceptReview:
 class _TemplateReview:
     def __init__(self, skill: TemplateSkill, report: Report) -> None:
         self._skill, self._report, self._tally = skill, report, Tally()
+        self._forms = skill.profile.forms
         self._declared: dict[str, str] = {}  # each mistake, with givens that show it
         self._exposed: set[str] = set()
-        self._unmade = dict.fromkeys(skill.profile.types, "")
+        self._unmade = {(form.id, type): "" for form in self._forms for type in form.types}
+        self._uncarried: Counter[str] = Counter()
 
     def draw(self, rng: Rng) -> None:
-        solved, mcq = self._verified_mcq(rng)
-        self._tally.add(mcq, solved.kind.key(solved.key))
-        questions = [mcq, *self._other_types(solved, rng)]
+        turn, place = divmod(self._report.draws - 1, len(self._forms))
+        form = self._forms[place]
+        asked, first = self._verified(form, rng)
+        self._tally.add(first, asked.kind.key(asked.key))
+        inspected = turn * len(self._forms) < _INSPECTED_DRAWS
+        others = [type for type in form.types if type != first.type]
+        types = [type for type in others if type != "multi" or inspected or turn % _PROBLEM_EVERY == 0]
+        questions = [first, *self._other_types(asked, form, types, rng)]
         for question in questions:
-            self._unmade.pop(question.type, None)
-        if self._report.draws <= _INSPECTED_DRAWS:
-            inspection.inspect(solved, questions, rng)
+            self._unmade.pop((form.id, question.type), None)
+        self._sit(asked, form, questions, rng)
+        if inspected:
+            self._require_independence(asked.solved)
+            inspection.inspect(self._skill, asked.solved, questions, rng)
 
-    def _verified_mcq(self, rng: Rng) -> tuple[Solved, Question]:
+    def _verified(self, form: Offer, rng: Rng) -> tuple[Asked, Question]:
         seen: list[Solved] = []
 
         def verify(solved: Solved) -> None:
             solved.verify()
             seen.append(solved)
-            for mistake in solved.declared_mistakes:
-                if mistake.id not in self._declared:
-                    self._declared[mistake.id] = solved.template.command()
-            self._exposed.update(mistake.id for mistake in solved.mistakes)
+            self._note_mistakes(solved)
 
-        mcq = self._skill.question(rng, Request("mcq", verify=verify, rejected=self._report.rejected))
-        return seen[-1], mcq
+        type = "mcq" if "mcq" in form.types else form.types[0]
+        question = self._skill.question(rng, Request(type, form.id, verify=verify, rejected=self._report.rejected))
+        return Asked(seen[-1]), question
 
-    def _other_types(self, solved: Solved, rng: Rng) -> list[Question]:
-        questions = []
-        for type in self._skill.profile.types:
+    def _note_mistakes(self, solved: Solved) -> None:
+        if self._exposed.issuperset(mistake.id for mistake, _ in solved.slips):
+            return
+        for asked in (Asked(solved, name) for name in solved.asks):
+            for mistake in asked.declared_mistakes:
+                self._declared.setdefault(mistake.id, solved.template.command())
+            self._exposed.update(mistake.id for mistake in asked.mistakes)
+
+    def _other_types(self, asked: Asked, form: Offer, types: Sequence[QuestionType], rng: Rng) -> Iterator[Question]:
+        for type in types:
             try:
-                questions += [compose(solved, type, rng)] if type != "mcq" else []
+                yield compose(asked, type, rng, form)
             except UnsuitableError as reason:
                 self._report.rejected[f"as {type.upper()}: {reason}"] += 1
-                if type in self._unmade:
-                    self._unmade[type] = str(reason)
-        return questions
+                if (form.id, type) in self._unmade:
+                    self._unmade[form.id, type] = str(reason)
+
+    def _sit(self, asked: Asked, form: Offer, questions: Sequence[Question], rng: Rng) -> None:
+        typed = [question for question in questions if question.type in ("nat", "multi")]
+        workings = students.careful_workings(asked) if any(p.low for q in typed for p in q.parts) else []
+        for question in typed:
+            parts = [Asked(asked.solved, name) for name in form.parts] if question.type == "multi" else [asked]
+            self._tally.fair[students.all_pass(question, parts, workings)] += 1
+            for name, credited in students.follow_throughs(question, parts, rng):
+                self._tally.carried[credited] += 1
+                self._uncarried[name] += not credited
+
+    def _require_independence(self, solved: Solved) -> None:
+        for code in shared_helpers(solved) if solved.template.has_witness() else ():
+            finding = f"the solver and the witness both run {code.co_qualname}(), so a fault in it would pass both"
+            raise TemplateError(
+                f"{self._report.id}: {finding} ({shown(Path(code.co_filename))}:{code.co_firstlineno})."
+            )
 
     def finish(self) -> None:
         report, template = self._report, self._skill.template
@@ -105,15 +144,23 @@ class _TemplateReview:
             if reason := getattr(template, shortfall.excuse, ""):
                 report.notes.append(f"{report.id}, by nature: {reason}")
             else:
-                self._fault(shortfall.text, "def draw" if shortfall.excuse else "def mistakes")
+                self._fault(shortfall.text, shortfall.member)
         if report.draws >= _CONCLUSIVE_DRAWS or report.rejected.total() >= _CONCLUSIVE_DRAWS * 5:
-            for id in sorted(self._declared.keys() - self._exposed):
-                self._fault(f"the mistake '{id}' always equals the key, as in {self._declared[id]}.", f'"{id}"', id)
-            for type, reason in self._unmade.items():
-                if reason:
-                    self._fault(f"no draw makes an {type.upper()}: {reason}.", "def claims")
+            self._fault_what_never_came()
+        if (report.carried_share or 0) < _USUALLY_CARRIED and (names := sorted(+self._uncarried)):
+            report.notes.append(f"{report.id}: only named mistakes are sure to be carried into {', '.join(names)}.")
         if not template.has_witness():
             report.notes.append(f"{report.id} has no witness, so its keys are unchecked.")
+        if template.same_road:
+            report.notes.append(f"{report.id}'s witness takes the solver's road: {template.same_road}")
+
+    def _fault_what_never_came(self) -> None:
+        for id in sorted(self._declared.keys() - self._exposed):
+            self._fault(f"the mistake '{id}' always equals the key, as in {self._declared[id]}.", f'"{id}"', id)
+        for (form, type), reason in self._unmade.items():
+            which = f" of the form '{form}'" * (len(self._forms) > 1)
+            if reason:
+                self._fault(f"no draw{which} makes an {type.upper()}: {reason}.", "def claims", "asks =")
 
     def _fault(self, finding: str, *clues: str) -> None:
         self._report.faults.append(f"{self._report.id}: {finding} ({place(self._skill.template, *clues)})")

@@ -1,22 +1,27 @@
 """A checked question from givens that a user supplies."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
 from pydantic import ValidationError
 
-from drills.answers.kind import Choice, Decimal
+from drills.answers.array import Array
+from drills.answers.choice import Choice
+from drills.answers.kind import Answer
+from drills.answers.number import Decimal
+from drills.authoring.asked import Asked
 from drills.authoring.compose import compose
+from drills.authoring.declaration import form_of
 from drills.authoring.givens import UnsuitableError, as_text, require
-from drills.authoring.precision import sharpened
+from drills.authoring.precision import places_needed_by
 from drills.authoring.solved import Solved
 from drills.authoring.template import Template
 from drills.model.question import Question, QuestionType
 from drills.support.errors import UsageError, unknown
 from drills.support.rng import Rng
 from drills.support.schema import describe
-from drills.support.values import Value
+from drills.support.values import Value, plain
 
 
 def read_assignments(assignments: Iterable[str]) -> dict[str, str]:
@@ -31,28 +36,35 @@ def read_assignments(assignments: Iterable[str]) -> dict[str, str]:
     return givens
 
 
+def require_known(template: type[Template], givens: Iterable[str]) -> None:
+    if strange := [name for name in givens if name not in template.model_fields]:
+        raise UsageError(f"{template.id}: {unknown('given', strange[0], template.model_fields)}")
+
+
 def solve(
     template: type[Template],
     givens: Mapping[str, Any],
-    decimals: int | None,
+    decimals: int | None = None,
     type: QuestionType | None = None,
     rng: Rng | None = None,
+    ask: str = "",
 ) -> tuple[Question, Value]:
-    """The question for these givens, and its unrounded answer."""
-    if strange := [name for name in givens if name not in template.model_fields]:
-        raise UsageError(f"{template.id}: {unknown('given', strange[0], template.model_fields)}")
+    """The question for these givens, and its unrounded answer. `ask` names another quantity than the usual one."""
+    require_known(template, givens)
     try:
-        solved = _verified(template(**givens), decimals)
-        type = type or ("mcq" if isinstance(solved.kind, Choice) else "nat")
-        require(type == "nat" or solved.key is not None, "an infinite answer cannot be an option")
-        question = compose(solved, type, rng or Rng(template.id))
+        asked = _verified(template(**givens), ask, decimals)
+        type = type or ("mcq" if isinstance(asked.kind, Choice) else "nat")
+        require(type == "nat" or asked.key is not None, "an infinite answer cannot be an option")
+        require(type != "mcq" or not isinstance(asked.kind, Array), "an array is typed, and is never an option")
+        require(type != "multi" or form_of(asked.solved.template).parts, "these givens make no problem in parts")
+        question = compose(asked, type, rng or Rng(template.id))
     except ValidationError as error:
         missing = not givens or error.errors()[0]["type"] == "missing"
         hint = f" It takes: {signature(template)}" if missing else ""
         raise UsageError(f"{template.id}: {describe(error, template, suggest=False)}{hint}") from error
     except UnsuitableError as reason:
-        raise UsageError(f"{template.id}: {reason}.") from reason
-    return question, solved.value
+        raise UsageError(f"{template.id}: {str(reason).rstrip('.')}.") from reason
+    return question, asked.value
 
 
 def signature(template: type[Template]) -> str:
@@ -64,12 +76,32 @@ def signature(template: type[Template]) -> str:
     )
 
 
-def _verified(template: Template, decimals: int | None) -> Solved:
+def _verified(template: Template, name: str, decimals: int | None) -> Asked:
     """Chosen givens cannot be drawn again, so a key that would be too vague gets more places."""
-    kind = template.answer_kind()
-    if decimals is not None and isinstance(kind, Decimal):
-        kind = replace(kind, places=decimals)
-    solved = Solved(template, kind)
+    solved = Solved(template, chosen=True)
     solved.verify()
-    finer = sharpened(solved, kind, chosen=decimals is not None) if isinstance(kind, Decimal) else kind
-    return solved if finer == kind else Solved(template, finer)
+    kinds = _askable(solved)
+    name = solved.own_sought if name in ("", "answer") else name
+    require(name in kinds, unknown("quantity", name, kinds))
+
+    def to_places(places: int | None) -> Asked:
+        return Asked(solved.asking(name, places), name, kinds[name])
+
+    asked = to_places(decimals)
+    finer = places_needed_by(asked, chosen=decimals is not None)
+    return asked if finer is None else to_places(finer)
+
+
+def _askable(solved: Solved) -> dict[str, Answer | None]:
+    """Each quantity that is a number or an array, with its kind unless an ask gives that."""
+    kinds: dict[str, Answer | None] = {}
+    for name, value in solved.quantities.items():
+        try:
+            cells = plain(value)
+        except TypeError:
+            continue
+        if isinstance(cells, Fraction) or Array().settle(cells):
+            kinds[name] = Decimal() if isinstance(cells, Fraction) else Array()
+    claimed = {c.quantity: c.kind for c in solved.own_claims if not isinstance(solved.exact(c.quantity), bool)}
+    kinds.pop("unchanged", None)
+    return kinds | claimed | dict.fromkeys(solved.asks)

@@ -3,14 +3,15 @@
 from dataclasses import dataclass
 from typing import Any
 
-from drills.answers.kind import Answer, Decimal
-from drills.authoring.blame import blamed_on, fault
+from drills.answers.array import Array
+from drills.answers.choice import Choice
+from drills.authoring.asked import Asked
+from drills.authoring.blame import fault
 from drills.authoring.givens import require
 from drills.authoring.options import distractors
 from drills.authoring.solved import Solved
 from drills.authoring.template import Claim, Mistake
 from drills.support.rng import Rng
-from drills.support.values import plain
 
 STATEMENTS = 4
 _TRIES = 10
@@ -18,11 +19,18 @@ _TRIES = 10
 
 @dataclass(frozen=True)
 class Statement:
+    asked: Asked
     text: str
     true: bool
     explanation: str
-    kind: Answer | None = None
+    value: Any = None  # the one that it states
     mistakes: tuple[Mistake, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Subject:
+    claim: Claim
+    asked: Asked
 
 
 def truth_pattern(rng: Rng, count: int) -> list[bool]:
@@ -32,71 +40,73 @@ def truth_pattern(rng: Rng, count: int) -> list[bool]:
 
 
 def statements(solved: Solved, rng: Rng) -> list[Statement]:
-    chosen = rng.shuffled(_chosen_claims(solved, rng))
-    pattern = truth_pattern(rng, STATEMENTS)
-    stated = _StatedValues(solved, rng, [claim for claim, true in zip(chosen, pattern, strict=True) if true])
-    return [_statement(solved, claim, true, stated) for claim, true in zip(chosen, pattern, strict=True)]
+    chosen = list(zip(rng.shuffled(_chosen(solved, rng)), truth_pattern(rng, STATEMENTS), strict=True))
+    stated = _StatedValues(rng, [subject.asked.key for subject, true in chosen if true])
+    return [_statement(subject, true, stated) for subject, true in chosen]
 
 
-def _chosen_claims(solved: Solved, rng: Rng) -> list[Claim]:
-    """One for each quantity at most: the answer's, then those with a value of their own before any that repeat one."""
-    by_quantity = {claim.quantity: claim for claim in rng.shuffled(solved.claims)}
-    require(len(by_quantity) >= STATEMENTS, f"an MSQ needs claims about {STATEMENTS} quantities")
-    ordered = sorted(by_quantity.values(), key=lambda claim: claim.quantity != "answer")
-    values = [_right_value(solved, claim) for claim in ordered]
+def _subjects(solved: Solved, rng: Rng) -> list[_Subject]:
+    """One for each quantity. The template's own claim comes before the one from its ask."""
+    from_asks = (Asked(solved, name) for name in solved.asks)
+    found = {
+        asked.name: _Subject(Claim(asked.name, asked.claim, asked.ask.why), asked)
+        for asked in from_asks
+        if asked.claim and asked.key is not None and not isinstance(asked.kind, Array | Choice)
+    }
+    for claim in rng.shuffled(solved.own_claims):
+        found[claim.quantity] = _Subject(claim, Asked(solved, claim.quantity, claim.kind))
+    return rng.shuffled(found.values())
+
+
+def _chosen(solved: Solved, rng: Rng) -> list[_Subject]:
+    """The quantity sought, then those with a value of their own before any that repeat one."""
+    ordered = sorted(_subjects(solved, rng), key=lambda subject: subject.asked.name != solved.sought)
+    require(len(ordered) >= STATEMENTS, f"an MSQ needs claims about {STATEMENTS} quantities")
+    values = [subject.asked.key for subject in ordered]
     repeats = [value is not None and value in values[:place] for place, value in enumerate(values)]
-    return [claim for _, claim in sorted(zip(repeats, ordered, strict=True), key=lambda pair: pair[0])][:STATEMENTS]
-
-
-def _right_value(solved: Solved, claim: Claim) -> Any:
-    """As printed; None for a truth value."""
-    return (claim.kind or solved.kind).settle(solved.exact(claim.quantity))
+    return [each for _, each in sorted(zip(repeats, ordered, strict=True), key=lambda pair: pair[0])][:STATEMENTS]
 
 
 class _StatedValues:
     """Two options show one number only if their quantities are equal, so a repeat says nothing of their truth."""
 
-    def __init__(self, solved: Solved, rng: Rng, true_claims: list[Claim]) -> None:
-        self._solved, self._rng = solved, rng
-        self._shown = [_right_value(solved, claim) for claim in true_claims]
+    def __init__(self, rng: Rng, true_values: list[Any]) -> None:
+        self._rng, self._shown = rng, true_values
         self._in_place_of: dict[tuple[str, Any], Any] = {}
 
-    def false_value(self, claim: Claim, kind: Answer, right: Any, mistakes: list[Mistake]) -> Any:
-        if (repr(kind), right) not in self._in_place_of:
-            wrong = [v for v in _wrong_values(self._solved, claim, kind, mistakes) if v not in self._shown]
-            tries = (distractors(kind, right, wrong, 1, self._rng)[0] for _ in range(_TRIES))
+    def false_value(self, subject: _Subject) -> Any:
+        asked = subject.asked
+        if (repr(asked.kind), asked.key) not in self._in_place_of:
+            wrong = [*map(asked.settled, subject.claim.wrong), *asked.wrong_values]
+            unshown = [value for value in wrong if value is not None and value not in self._shown]
+            tries = (distractors(asked, unshown, 1, self._rng)[0] for _ in range(_TRIES))
             value = next((value for value in tries if value not in self._shown), None)
             require(value is not None, "two options would show one value")
             self._shown.append(value)
-            self._in_place_of[repr(kind), right] = value
-        return self._in_place_of[repr(kind), right]
+            self._in_place_of[repr(asked.kind), asked.key] = value
+        return self._in_place_of[repr(asked.kind), asked.key]
 
 
-def _statement(solved: Solved, claim: Claim, true: bool, values: _StatedValues) -> Statement:
-    fact = solved.exact(claim.quantity)
-    if not isinstance(fact, bool):
-        return _about_a_value(solved, claim, true, values)
+def _statement(subject: _Subject, true: bool, values: _StatedValues) -> Statement:
+    claim, asked, solved = subject.claim, subject.asked, subject.asked.solved
+    if not isinstance(asked.value, bool):
+        return _about_a_value(subject, true, values)
     if not claim.opposite:
         raise fault(solved.template, f"the claim on '{claim.quantity}' needs its opposite.", "def claims")
-    return Statement(solved.fill(claim.text if fact == true else claim.opposite), true, solved.fill(claim.why))
+    text = solved.fill(claim.text if asked.value == true else claim.opposite)
+    return Statement(asked, text, true, solved.fill(claim.why))
 
 
-def _about_a_value(solved: Solved, claim: Claim, true: bool, values: _StatedValues) -> Statement:
-    kind, right = claim.kind or solved.kind, _right_value(solved, claim)
+def _about_a_value(subject: _Subject, true: bool, values: _StatedValues) -> Statement:
+    claim, asked, solved = subject.claim, subject.asked, subject.asked.solved
+    kind, right = asked.kind, asked.key
     require(right is not None, f"'{claim.quantity}' is not a finite {kind.name} value")
     # Rounded the other way, a true statement would look false.
-    halfway = isinstance(kind, Decimal) and abs(solved.exact(claim.quantity) - right) == kind.unit / 2
+    halfway = bool(kind.unit) and abs(asked.value - right) == kind.unit / 2
     require(not halfway, f"'{claim.quantity}' lies halfway between two rounded values")
-    mistakes = solved.mistakes if claim.quantity == "answer" else []
-    stated = right if true else values.false_value(claim, kind, right, mistakes)
-    text, corrected = (solved.fill(claim.text, value=kind.shown(value)) for value in (stated, right))
+    stated = right if true else values.false_value(subject)
+    text, corrected = (solved.fill(claim.text, value=kind.listed([value])[0]) for value in (stated, right))
     if not true and text == corrected:
         raise fault(solved.template, f"the claim on '{claim.quantity}' omits << value >>.", "def claims")
     explanation = solved.fill(claim.why) or ("" if true else corrected)
-    return Statement(text, true, explanation, kind, tuple(m for m in mistakes if m.value == stated))
-
-
-def _wrong_values(solved: Solved, claim: Claim, kind: Answer, mistakes: list[Mistake]) -> list[Any]:
-    with blamed_on(solved.template, f"the claim on '{claim.quantity}'"):
-        settled = [kind.settle(plain(value)) for value in claim.wrong if value is not None]
-    return [value for value in settled if value is not None] + [mistake.value for mistake in mistakes]
+    return Statement(asked, text, true, explanation, stated, tuple(m for m in asked.mistakes if m.value == stated))

@@ -1,103 +1,152 @@
-"""Puts a solved set of givens as a NAT, an MCQ or an MSQ."""
+"""Puts a solved set of givens as a NAT, an MCQ, an MSQ or a problem in parts."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pydantic import ValidationError
 
-from drills.answers.kind import Decimal
+from drills.answers.choice import Choice
+from drills.answers.key import LETTERS
+from drills.answers.number import Decimal
 from drills.authoring import claims
-from drills.authoring.blame import fault
+from drills.authoring.asked import Asked
+from drills.authoring.blame import blamed_on, fault
+from drills.authoring.declaration import form_of
+from drills.authoring.follows import Follows
+from drills.authoring.givens import require
 from drills.authoring.options import distractors
+from drills.authoring.precision import fair_range, vagueness
+from drills.authoring.skills import Offer
 from drills.authoring.solved import Solved
 from drills.authoring.template import Mistake
-from drills.model.question import LETTERS, Question, QuestionType
+from drills.model.question import PART_LABELS, Question, QuestionType
 from drills.support.rng import Rng
 from drills.support.schema import describe
 from drills.support.values import spelled
 
 MSQ_ASK = "Which of these statements are true?"
+_OPTIONS = 4
+
+Fields = dict[str, Any]
 
 
-def compose(solved: Solved, type: QuestionType, rng: Rng, options: int = 4) -> Question:
-    if type == "nat":
-        return _nat(solved)
-    return _mcq(solved, rng, options) if type == "mcq" else _msq(solved, rng)
-
-
-def _nat(solved: Solved) -> Question:
-    kind = solved.kind
-    precision = {"places": kind.places, "log_base": kind.log_base} if isinstance(kind, Decimal) else {}
-    return _question(
-        solved,
-        [solved.fill(solved.template.ask), kind.typed_instruction()],
-        type="nat",
-        answer=kind.name,
-        key=_typed_key(solved),
-        mistakes=[_known(mistake, kind.key(mistake.value)) for mistake in solved.mistakes],
-        solution=solved.steps,
-        **precision,
-    )
-
-
-def _typed_key(solved: Solved) -> str:
-    if solved.key is not None:
-        return solved.kind.key(solved.key)
-    if isinstance(solved.kind, Decimal) and solved.value in (math.inf, -math.inf):
-        return str(solved.value)
-    raise fault(solved.template, f"the answer {spelled(solved.value)} is not a {solved.kind.name} value.", "answer =")
-
-
-def _mcq(solved: Solved, rng: Rng, count: int) -> Question:
-    kind = solved.kind
-    wrong = distractors(kind, solved.key, [mistake.value for mistake in solved.mistakes], count - 1, rng)
-    values = rng.shuffled([solved.key, *wrong])
-    letters = dict(zip(values, LETTERS, strict=False))
-    return _question(
-        solved,
-        [solved.fill(solved.template.ask), kind.options_instruction()],
-        type="mcq",
-        answer="choice",
-        options=[kind.shown(value) for value in values],
-        key=letters[solved.key],
-        mistakes=[_known(m, letters[m.value]) for m in solved.mistakes if m.value in letters],
-        solution=solved.steps,
-    )
-
-
-def _msq(solved: Solved, rng: Rng) -> Question:
-    lettered = dict(zip(LETTERS, claims.statements(solved, rng), strict=False))
-    notes = {s.kind.options_instruction() for s in lettered.values() if s.kind}
-    return _question(
-        solved,
-        [MSQ_ASK, *sorted(notes)],
-        type="msq",
-        answer="choice",
-        options=[statement.text for statement in lettered.values()],
-        key=",".join(letter for letter, statement in lettered.items() if statement.true),
-        mistakes=[_known(m, letter) for letter, statement in lettered.items() for m in statement.mistakes],
-        solution=[*solved.steps, *option_verdicts(lettered.values())],
-    )
-
-
-def option_verdicts(statements: Iterable[claims.Statement]) -> list[str]:
-    return [
-        f"**({letter}) is {str(statement.true).lower()}.** {statement.explanation}".strip()
-        for letter, statement in zip(LETTERS, statements, strict=False)
-    ]
-
-
-def _known(mistake: Mistake, key: str) -> dict[str, str]:
-    return {"id": mistake.id, "message": mistake.message, "key": key}
-
-
-def _question(solved: Solved, asking: Sequence[str], **fields: Any) -> Question:
-    template = solved.template
-    stem = solved.fill(template.setup) + "\n\n" + " ".join(filter(None, asking))
-    fields |= {"template": template.id, "topic": template.topic, "marks": template.marks, "stem": stem.strip()}
-    fields |= {"givens": template.givens(), "check": "witness" if template.has_witness() else "none"}
+def compose(asked: Asked, type: QuestionType, rng: Rng, offer: Offer | None = None) -> Question:
+    solved, template = asked.solved, asked.solved.template
+    offer = offer or form_of(template)
+    if type == "multi":
+        stem, parts = solved.setup, list(_parts(solved, offer, rng))
+    else:
+        part = _msq(solved, rng) if type == "msq" else _typed(asked) if type == "nat" else _mcq(asked, rng)[0]
+        stem, parts = f"{solved.setup}\n\n{part.pop('prompt')}".strip(), [part | {"marks": offer.marks}]
+    is_witnessed = template.has_witness() and (not solved.chosen or asked.name in solved.witnessed)
+    fields = {"template": template.id, "topic": template.topic, "form": offer.id, "stem": stem, "parts": parts}
+    fields |= {"givens": template.givens(), "check": "witness" if is_witnessed else "none"}
+    with blamed_on(template, "reveals() or hinges_on()", "def reveals", "def hinges_on"):
+        fields |= {"reveals": sorted({*template.reveals()}), "hinges_on": sorted({*template.hinges_on()})}
     try:
         return Question.model_validate(fields)
     except ValidationError as error:
-        raise fault(template, describe(error, Question)) from error
+        raise fault(template, describe(error, Question).removeprefix("parts 1, ")) from error
+
+
+def require_a_sound_key(asked: Asked) -> None:
+    kind, key, name = asked.kind, asked.key, "the answer" if asked.name == "answer" else f"'{asked.name}'"
+    require(not isinstance(asked.value, float), f"{name} is infinite")
+    if key is None or not (kind.possible(key) or kind.possible(asked.value)):
+        raise fault(
+            asked.solved.template, f"{name} {spelled(asked.value)} is not a {kind}.", f'"{asked.name}": Ask', "answer ="
+        )
+    require(not (reason := vagueness(asked)), reason)
+
+
+def _parts(solved: Solved, offer: Offer, rng: Rng) -> Iterator[Fields]:
+    for name in offer.parts:
+        require(name in solved.asks, f"these givens have no '{name}' to ask as a part")
+    parts = [Asked(solved, name) for name in offer.parts]
+    for asked in parts:
+        require_a_sound_key(asked)
+    asking = [_mcq(asked, rng) if isinstance(asked.kind, Choice) else (_typed(asked), {}) for asked in parts]
+    follows, done = Follows(solved, parts), 0
+    for label, asked, (fields, letters) in zip(PART_LABELS, parts, asking, strict=False):
+        fields |= {"label": label, "marks": asked.ask.marks, "solution": asked.working(done)}
+        yield fields | {"follows": follows.cases(asked, letters)}
+        done = max(done, solved.steps_through(asked.name))
+
+
+def _typed(asked: Asked) -> Fields:
+    kind, ends = asked.kind, fair_range(asked)
+    return {
+        "type": "nat",
+        "prompt": _joined(asked.prompt, kind.typed_instruction(asked.key)),
+        "key": _typed_key(asked),
+        "mistakes": [_known(asked, mistake, kind.slip_key(mistake.value, asked.key)) for mistake in asked.mistakes],
+        "solution": _whole_working(asked),
+        **kind.stored(),
+        **ends,
+    }
+
+
+def _typed_key(asked: Asked) -> str:
+    if asked.key is not None:
+        return asked.kind.key(asked.key)
+    if isinstance(asked.kind, Decimal) and asked.value in (math.inf, -math.inf):
+        return str(asked.value)
+    finding = f"the answer {spelled(asked.value)} is not a {asked.kind.name} value."
+    raise fault(asked.solved.template, finding, "answer =")
+
+
+def _mcq(asked: Asked, rng: Rng) -> tuple[Fields, dict[str, str]]:
+    """And the letter of each value."""
+    wrong = distractors(asked, [mistake.value for mistake in asked.mistakes], _OPTIONS - 1, rng)
+    values = rng.shuffled([asked.key, *wrong])
+    letters = dict(zip(values, LETTERS, strict=False))
+    fields = {
+        "type": "mcq",
+        "answer": "choice",
+        "prompt": _joined(asked.prompt, _options_note(asked, values)),
+        "options": asked.kind.listed(values),
+        "key": letters[asked.key],
+        "mistakes": [_known(asked, m, letters[m.value]) for m in asked.mistakes if m.value in letters],
+        "solution": _whole_working(asked),
+    }
+    return fields, letters
+
+
+def _msq(solved: Solved, rng: Rng) -> Fields:
+    lettered = dict(zip(LETTERS, claims.statements(solved, rng), strict=False))
+    notes = {_options_note(s.asked, [s.value]) for s in lettered.values() if s.value is not None}
+    steps = max(solved.steps_through(name) for name in (solved.sought, *(s.asked.name for s in lettered.values())))
+    rulings = [f"**({letter}) is {str(s.true).lower()}.** {s.explanation}".strip() for letter, s in lettered.items()]
+    return {
+        "type": "msq",
+        "answer": "choice",
+        "prompt": _joined(MSQ_ASK, *sorted(notes)),
+        "options": [statement.text for statement in lettered.values()],
+        "key": ",".join(letter for letter, statement in lettered.items() if statement.true),
+        "mistakes": [_known(s.asked, m, letter) for letter, s in lettered.items() for m in s.mistakes],
+        "solution": [*solved.written(solved.steps[:steps]), *rulings],
+        "rulings": len(rulings),
+    }
+
+
+def _options_note(asked: Asked, values: Sequence[Any]) -> str:
+    """Rounding goes unmentioned where nothing was rounded and no value shows the last decimal."""
+    unit = asked.kind.unit
+    is_moot = unit and asked.value == asked.key and all(value % (10 * unit) == 0 for value in values)
+    return "" if is_moot else asked.kind.options_instruction()
+
+
+def _whole_working(asked: Asked) -> list[str]:
+    """A quantity that no step gives stands on those for the template's own."""
+    solved = asked.solved
+    before = [] if solved.steps_through(asked.name) else solved.steps[: solved.steps_through(solved.own_sought)]
+    return [*solved.written(before), *asked.working()]
+
+
+def _known(asked: Asked, mistake: Mistake, key: str) -> dict[str, str]:
+    return {"id": mistake.id, "message": asked.solved.fill(mistake.message), "key": key}
+
+
+def _joined(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))

@@ -1,36 +1,39 @@
 """Draws from a template until it yields a sound question."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
-from drills.answers.kind import Decimal
-from drills.authoring.blame import crash, fault, file_of, place
-from drills.authoring.compose import compose
-from drills.authoring.declaration import profile_of
+from drills.authoring.asked import Asked
+from drills.authoring.blame import blamed_on, crash, file_of, place
+from drills.authoring.compose import compose, require_a_sound_key
+from drills.authoring.declaration import forms_of, matching_form, profile_of
 from drills.authoring.givens import UnsuitableError, require
-from drills.authoring.precision import vagueness
+from drills.authoring.outlines import Outline, outline_of
 from drills.authoring.skills import ExhaustedError, Request
 from drills.authoring.solved import Solved
-from drills.authoring.template import Template
-from drills.model.question import Question, identity
-from drills.support.errors import TemplateError
+from drills.authoring.template import Form, Template, givens_of
+from drills.model.question import Question, exposure, identity
+from drills.support.errors import TemplateError, UsageError
 from drills.support.rng import Rng
 from drills.support.schema import describe
-from drills.support.values import spelled
 
 TRIES = 500
+_SEARCHES = 3000  # for givens with another student's amount of work; such a draw is not solved, and costs little
 _REPEAT = "the paper already has these givens"
+_GIVEAWAY = "it would give away another question's answer, or that one its own"
 
 
 class TemplateSkill:
     def __init__(self, template: type[Template]) -> None:
         self.template = template
         self.profile = profile_of(template)
+        self._models: dict[str, tuple[Form | None, Outline | None]] = {}
 
     @property
     def file(self) -> Path:
@@ -40,45 +43,96 @@ class TemplateSkill:
     def capacity(self) -> float:
         if not self.template.few_questions:
             return math.inf
-        drawn = self._candidates(Rng("capacity"), Request("mcq"))
+        forms = forms_of(self.template)
+        drawn = (t for form in forms for t in self._candidates(Rng("capacity"), Request("mcq"), form, None))
         return max(len({identity(template.id, template.givens()) for template in drawn}), 1) / 2
 
     def question(self, rng: Rng, request: Request) -> Question:
-        for template in self._candidates(rng, request):
+        form, outline = self._model(request.like) if request.like else (None, None)
+        form = self._form(rng, request, form)
+        for template in self._candidates(rng, request, form, outline):
             with _counting_rejection(request):
-                return _sound_question(template, rng, request)
-        if _REPEAT in request.rejected:
-            raise ExhaustedError(f"{self.template.id} has no further question to give.")
-        reason = request.rejected.most_common(1)[0][0]
-        finding = f"none of {TRIES} draws succeeded, mostly because: {reason.rstrip('.')}."
+                return self._sound_question(template, form, rng, request)
+        if request.rejected.keys() & {_REPEAT, _GIVEAWAY}:
+            cause = " that keeps the other questions' answers hidden" * (_REPEAT not in request.rejected)
+            raise ExhaustedError(f"{self.template.id} has no further question to give{cause}.")
+        reason = request.rejected.most_common(1)[0][0].rstrip(".")
+        if request.givens:
+            raise UsageError(f"{self.template.id}: no draw goes with these givens, mostly because: {reason}.")
+        finding = f"none of {TRIES} draws succeeded, mostly because: {reason}."
         raise TemplateError(f"{self.template.id}: {finding} ({place(self.template, 'def draw')})")
 
-    def _candidates(self, rng: Rng, request: Request) -> Iterator[Template]:
-        """Fresh givens first, then those that the request would rather avoid."""
-        avoided = []
-        for _ in range(TRIES):
+    def _form(self, rng: Rng, request: Request, like: Form | None) -> Form:
+        forms = {form.id: form for form in forms_of(self.template)}
+        if request.form:
+            return forms[self.profile.form(request.form).id]
+        fitting = [forms[offer.id] for offer in self.profile.forms if request.type in offer.types]
+        return like if like and like in fitting else rng.choice(fitting) if len(fitting) > 1 else fitting[0]
+
+    def _model(self, like: Question) -> tuple[Form | None, Outline | None]:
+        """Nothing, if the template has changed since that question was set and no longer takes its givens."""
+        if like.identity not in self._models:
+            try:
+                template = self.template(**like.givens)
+                self._models[like.identity] = matching_form(template), outline_of(template)
+            except ValidationError:
+                self._models[like.identity] = None, None
+        return self._models[like.identity]
+
+    def _candidates(self, rng: Rng, request: Request, form: Form, outline: Outline | None) -> Iterator[Template]:
+        """Fresh givens first, then those that the request would rather avoid, and last those of another size."""
+        avoided: list[Template] = []
+        unlike: list[Template] = []
+        drawn = 0
+        while drawn - len(unlike) < TRIES and len(unlike) < _SEARCHES:
+            drawn += 1
             with _counting_rejection(request):
-                template = self._draw(rng)
-                numbers = identity(template.id, template.givens())
-                require(numbers not in request.forbid, _REPEAT)
-                if numbers in request.avoid:
+                template = self.draw(rng, form, request.givens)
+                if outline and outline_of(template) != outline:
+                    unlike.append(template)
+                elif self._admitted(template, request) in request.avoid:
                     avoided.append(template)
                 else:
                     yield template
         yield from avoided
+        for template in unlike[:TRIES]:
+            with _counting_rejection(request):
+                self._admitted(template, request)
+                yield template
 
-    def _draw(self, rng: Rng) -> Template:
+    @staticmethod
+    def _admitted(template: Template, request: Request) -> str:
+        """Its identity."""
+        numbers = identity(template.id, template.givens()) if request.forbid or request.avoid else ""
+        require(numbers not in request.forbid, _REPEAT)
+        with blamed_on(template, "vet()", may_refuse=True):
+            require(request.forbid.isdisjoint(exposure(template.reveals(), template.hinges_on())), _GIVEAWAY)
+            template.vet()
+        return numbers
+
+    def draw(self, rng: Rng, form: Form, pins: Mapping[str, Any]) -> Template:
         try:
-            drawn = self.template.draw(rng)
+            drawn = self.template.draw(rng, form) if self.template.forms else self.template.draw(rng)
             if not isinstance(drawn, self.template):
                 raise TypeError(f"it must return cls(...), not a {type(drawn).__name__}")
+            drawn = self.template(**givens_of(drawn) | dict(pins)) if pins else drawn
+            own = matching_form(drawn)
         except ValidationError as error:
             raise UnsuitableError(describe(error, self.template)) from error
         except UnsuitableError:
             raise
         except Exception as error:
             raise crash(self.template, self.template.id, "draw()", error) from error
+        require(own is form or (pins and own is None), f"the givens are not of the form '{form.id}'")
         return drawn
+
+    def _sound_question(self, template: Template, form: Form, rng: Rng, request: Request) -> Question:
+        solved = Solved(template)
+        request.verify(solved)  # before any rejection, so that a faulty solver is never redrawn away
+        asked = Asked(solved)
+        require_a_sound_key(asked)
+        require(len(asked.mistakes) >= 2, "fewer than two mistakes give a wrong answer")
+        return compose(asked, request.type, rng, self.profile.form(form.id))
 
 
 @contextmanager
@@ -87,20 +141,3 @@ def _counting_rejection(request: Request) -> Iterator[None]:
         yield
     except UnsuitableError as reason:
         request.rejected[str(reason)] += 1
-
-
-def _sound_question(template: Template, rng: Rng, request: Request) -> Question:
-    solved = Solved(template)
-    request.verify(solved)  # before any rejection, so that a faulty solver is never redrawn away
-    _require_sound(solved)
-    return compose(solved, request.type, rng)
-
-
-def _require_sound(solved: Solved) -> None:
-    kind, key = solved.kind, solved.key
-    require(not isinstance(solved.value, float), "the answer is infinite")
-    if key is None or not (kind.possible(key) or kind.possible(solved.value)):
-        raise fault(solved.template, f"the answer {spelled(solved.value)} is not a {kind}.", "answer =")
-    if isinstance(kind, Decimal) and (reason := vagueness(solved, kind)):
-        raise UnsuitableError(reason)
-    require(len(solved.mistakes) >= 2, "fewer than two mistakes give a wrong answer")

@@ -8,6 +8,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AfterValidator, BeforeValidator, PlainValidator
 
 from drills.support.numbers import exactly
+from drills.support.values import cells_of
 
 T = TypeVar("T")
 
@@ -58,6 +59,21 @@ def _must(wanted: str, holds: Callable[[Any], bool]) -> AfterValidator:
     def validate(value: Any) -> Any:
         if not holds(value):
             raise UnsuitableError(f"must {wanted}, not {as_text(value)}")
+        return value
+
+    return AfterValidator(validate)
+
+
+def at_most(size: float | None = None, *, entries: int | None = None) -> AfterValidator:
+    """A limit on a given, as in `Annotated[Row[Exact], at_most(1000, entries=9)]`. `size` holds for each number."""
+
+    limit = Fraction(str(size or 0))
+
+    def validate(value: Any) -> Any:
+        if entries is not None and value is not None:
+            require(len(value) <= entries, f"has {len(value)} entries; the limit is {entries}")
+        if size is not None and value is not None:
+            require(all(abs(cell) <= limit for cell in cells_of(value)), f"is beyond the limit of {size:,} in size")
         return value
 
     return AfterValidator(validate)

@@ -1,38 +1,52 @@
 """Distractors that do not give the key away."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import Any
 
-from drills.answers.kind import Answer, Choice
+from drills.answers.choice import Choice
+from drills.authoring.asked import Asked
 from drills.authoring.givens import UnsuitableError, require
 from drills.support.rng import Rng
 
 _FILLER_TRIES = 60
+_WITHOUT_A_MISTAKE = 0.5  # how often a rank that leaves room for no mistake keeps its turn; never would be a tell
 
 
-def distractors(kind: Answer, key: Any, wrong: Sequence[Any], count: int, rng: Rng) -> list[Any]:
+def distractors(asked: Asked, wrong: Sequence[Any], count: int, rng: Rng) -> list[Any]:
     """`count` wrong values, mistakes before fillers.
 
     Mistakes tend to lie on one side of the key, so the key's rank among the values is drawn first.
     """
+    kind, key = asked.kind, asked.key
     if isinstance(kind, Choice):
         texts = [text for text in dict.fromkeys([*rng.shuffled(wrong), *rng.shuffled(kind.among)]) if text != key]
         require(texts, "there is no wrong option to offer")
         return texts[:count]
-    for below in rng.shuffled(range(count + 1)):
-        if found := _around(kind, key, wrong, below, count - below, rng):
+    reach = max(asked.reach, default=Fraction())
+    usable = [value for value in wrong if kind.possible(value) and kind.apart(value, key, reach)]
+    if count == 1 and usable:  # with no other value beside it, its side tells nothing
+        return [rng.choice(usable)]
+    sides = {kind.size(value) < kind.size(key) for value in usable}
+
+    def is_put_off(below: int) -> bool:
+        has_room = (below > 0 and True in sides) or (below < count and False in sides)
+        return not has_room and not rng.chance(_WITHOUT_A_MISTAKE)
+
+    for below in sorted(rng.shuffled(range(count + 1)), key=is_put_off):
+        if found := _around(asked, usable, wrong, {True: below, False: count - below}, rng):
             return found
     raise UnsuitableError("the answer's bounds leave no room for the options")
 
 
-def _around(kind: Answer, key: Any, wrong: Sequence[Any], below: int, above: int, rng: Rng) -> list[Any]:
-    chosen = [key]
-    room = {True: below, False: above}
-    mistakes = rng.shuffled(wrong)
-    for _ in range(len(wrong) + _FILLER_TRIES):
+def _around(asked: Asked, usable: Sequence[Any], wrong: Sequence[Any], room: dict[bool, int], rng: Rng) -> list[Any]:
+    """`room` is for values below the key (True) and above it."""
+    kind, key, reach = asked.kind, asked.key, max(asked.reach, default=Fraction())
+    chosen, mistakes = [key], rng.shuffled(usable)
+    for _ in range(len(usable) + _FILLER_TRIES):
         value = mistakes.pop() if mistakes else kind.filler(rng, rng.choice(chosen), key, wrong)
         side = kind.size(value) < kind.size(key)
-        if room[side] and kind.possible(value) and all(kind.apart(value, other) for other in chosen):
+        if room[side] and kind.possible(value) and all(kind.apart(value, other, reach) for other in chosen):
             chosen.append(value)
             room[side] -= 1
             if not any(room.values()):

@@ -1,42 +1,84 @@
-"""Whether a key's decimal places do justice to its value, and how many would."""
+"""Whether a key's decimal places do justice to its value, and the range that does justice to a student."""
 
-from dataclasses import replace
 from fractions import Fraction
+from typing import Any
 
-from drills.answers.kind import Decimal
-from drills.authoring.solved import Solved
-from drills.model.question import MOST_PLACES
-from drills.support.numbers import round_half_away
+from drills.answers.key import MOST_PLACES, with_numbers
+from drills.answers.number import Decimal
+from drills.authoring.asked import Asked
+from drills.authoring.givens import require
+from drills.model.carrying import WIDEST_SHARE
+from drills.support.numbers import fixed, round_half_away
+from drills.support.values import cells_of
 
 _SMALL = Fraction(1, 100)
 _FLOAT_PLACES = 12  # beyond them, a float that should be 0 shows its noise
 
+Range = list[tuple[Fraction, Fraction]]  # for each cell
 
-def vagueness(solved: Solved, kind: Decimal, *, chosen: bool = False) -> str:
-    """Why `kind` would accept what is plainly not the answer, or nothing. `chosen` places may show a single digit."""
-    value = solved.value
-    if not isinstance(value, Fraction):
+
+def vagueness(asked: Asked, places: int | None = None, *, chosen: bool = False) -> str:
+    """Why the places would accept what is plainly not the answer, or nothing. `chosen` ones may show a single digit."""
+    if not (isinstance(asked.value, Fraction) and isinstance(asked.kind, Decimal)):
         return ""
-    key = round_half_away(value, kind.places)
+    kind = asked.kind if places is None else asked.kind.to_places(places)
+    value, key = asked.value, round_half_away(asked.value, kind.places)
     if value and kind.accepts(key, Fraction()):
         return "0 would be accepted"
-    old = solved.exact("unchanged") if "unchanged" in solved.quantities else None
-    if isinstance(old, Fraction) and old != value and kind.accepts(key, round_half_away(old, kind.places)):
+    if asked.unchanged is not None and kind.accepts(key, kind.settle(asked.solved.exact("unchanged")) or Fraction()):
         return "the value from before the change would be accepted"
     if value and not chosen and abs(key) < min(10 * kind.unit, _SMALL):
         return "the key would have one significant digit"
     return ""
 
 
-def sharpened(solved: Solved, kind: Decimal, *, chosen: bool) -> Decimal:
-    """A vague key gets the places that it needs, and three significant digits, as far as the witness confirms them."""
-    value, witnessed = solved.value, solved.witnessed.get("answer", solved.value)
-    if not (isinstance(value, Fraction) and isinstance(witnessed, Fraction) and vagueness(solved, kind, chosen=chosen)):
-        return kind
-    most = _FLOAT_PLACES if isinstance(solved.quantities["answer"], float) else MOST_PLACES
-    while kind.places < most and (vagueness(solved, kind) or 0 < abs(value) < 100 * kind.unit):
-        finer = replace(kind, places=kind.places + 1)
-        if abs(value - witnessed) > finer.unit / 2:
+def places_needed_by(asked: Asked, *, chosen: bool) -> int | None:
+    """For a vague key: three significant digits, as far as the witness confirms them. None if it is sharp."""
+    solved, value = asked.solved, asked.value
+    witnessed = solved.witnessed.get(asked.name, value)
+    if not (isinstance(value, Fraction) and isinstance(witnessed, Fraction) and vagueness(asked, chosen=chosen)):
+        return None
+    places = asked.kind.decimals
+    most = _FLOAT_PLACES if isinstance(solved.quantities[asked.name], float) else MOST_PLACES
+    while places < most and (vagueness(asked, places) or 0 < abs(value) * 10**places < 100):
+        if abs(value - witnessed) * 10 ** (places + 1) > Fraction(1, 2):
             break
-        kind = finer
-    return kind
+        places += 1
+    return places
+
+
+def fair_range(asked: Asked) -> dict[str, Any]:
+    """`low` and `high`. A draw whose rounding reaches too far is turned down; chosen givens get what can be had."""
+    if not asked.reach:
+        return {}
+    reach = asked.reach
+    while unfairness := _unfairness(asked, ends := _ends(asked, reach)):
+        require(asked.solved.chosen, unfairness)
+        if ends == _ends(asked, [Fraction()] * len(reach)):
+            break
+        reach = [each * Fraction(3, 4) for each in reach]
+    key, places = asked.kind.key(asked.key), asked.kind.decimals
+    low, high = (with_numbers(key, (fixed(end, places) for end in side)) for side in zip(*ends, strict=True))
+    return {"low": low, "high": high}
+
+
+def _ends(asked: Asked, reach: list[Fraction]) -> Range:
+    unit, places = asked.kind.unit, asked.kind.decimals
+    return [
+        (min(key - unit, round_half_away(value - far, places)), max(key + unit, round_half_away(value + far, places)))
+        if far
+        else (key - unit, key + unit)
+        for key, value, far in zip(cells_of(asked.key), cells_of(asked.value), reach, strict=True)
+    ]
+
+
+def _unfairness(asked: Asked, ends: Range) -> str:
+    keys = cells_of(asked.key)
+    widest = max(asked.kind.unit, WIDEST_SHARE * max(map(abs, keys)))
+    if any(max(key - low, high - key) > widest for key, (low, high) in zip(keys, ends, strict=True)):
+        return f"rounding on the way can move '{asked.name}' by more than 2%"
+    for wrong in (*(mistake.value for mistake in asked.mistakes), asked.unchanged):
+        cells = [] if wrong is None else cells_of(wrong)
+        if len(cells) == len(ends) and all(low <= cell <= high for cell, (low, high) in zip(cells, ends, strict=True)):
+            return f"rounding on the way can carry '{asked.name}' to a mistake's value"
+    return ""

@@ -1,20 +1,43 @@
 """A skill is anything that papers and practice can draw questions from."""
 
 from collections import Counter
-from collections.abc import Callable, Set
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol, get_args
 
 from drills.authoring.solved import Solved
 from drills.model.question import Question, QuestionType
-from drills.support.errors import UsageError
+from drills.support.errors import UsageError, unknown
 from drills.support.rng import Rng
+
+ONE_ANSWER: tuple[QuestionType, ...] = ("nat", "mcq", "msq")
+_EXTRA_TIME = {"msq": 1.5, "multi": 1.25}
 
 
 class ExhaustedError(UsageError):
     """Every question that the skill can make is forbidden."""
+
+
+@dataclass(frozen=True)
+class Offer:
+    """One form of a skill, as a plan sees it."""
+
+    id: str
+    types: tuple[QuestionType, ...]
+    difficulty: int
+    marks: Fraction
+    minutes: float
+    parts: Mapping[str, Fraction] = field(default_factory=dict)  # the marks of each quantity
+    backwards: bool = False
+
+    def marks_as(self, type: QuestionType) -> Fraction:
+        """An MSQ asks for four judgements, so it earns a mark more."""
+        return sum(self.parts.values(), Fraction()) if type == "multi" else self.marks + (type == "msq")
+
+    def minutes_as(self, type: QuestionType) -> float:
+        return self.minutes * _EXTRA_TIME.get(type, 1)
 
 
 @dataclass(frozen=True)
@@ -23,24 +46,30 @@ class Profile:
     topic: str
     kind: Literal["numeric", "concept"]
     summary: str
-    types: tuple[QuestionType, ...]
     difficulty: int
     marks: Fraction
     minutes: float
+    forms: tuple[Offer, ...]
 
-    def marks_as(self, type: QuestionType) -> Fraction:
-        """An MSQ asks for four judgements, so it earns a mark more."""
-        return self.marks + (type == "msq")
+    @property
+    def types(self) -> tuple[QuestionType, ...]:
+        return tuple(type for type in get_args(QuestionType) if any(type in form.types for form in self.forms))
 
-    def minutes_as(self, type: QuestionType) -> float:
-        return self.minutes * (1.5 if type == "msq" else 1)
+    def form(self, id: str) -> Offer:
+        forms = {form.id: form for form in self.forms}
+        if id not in forms:
+            raise UsageError(f"{self.id}: {unknown('form', id, forms)}")
+        return forms[id]
 
 
 @dataclass(frozen=True)
 class Request:
     type: QuestionType
+    form: str = ""  # any that comes as this type, if empty
+    givens: Mapping[str, Any] = field(default_factory=dict)  # pinned
+    like: Question | None = None  # another student's, whose amount of work it must have
     catch_all: bool | None = None  # whether a concept MCQ ends in "All" and "None of the above"; None: at times
-    forbid: Set[str] = frozenset()  # fingerprints already in this paper
+    forbid: Set[str] = frozenset()  # what the paper's other questions rule out
     avoid: Set[str] = frozenset()  # identities that other students have; repeated only when none is left
     verify: Callable[[Solved], None] = Solved.verify
     rejected: Counter[str] = field(default_factory=Counter)  # why draws were thrown away

@@ -1,37 +1,52 @@
-"""One set of givens with its exact solution, and the witness's check of it."""
+"""One set of givens with its exact solution, its mistakes, and the witness's check of it."""
 
-from collections.abc import Mapping
-from functools import cached_property
+import copy
+import inspect
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property
 from typing import Any
 
-from drills.answers.kind import Answer, Decimal
+from drills.answers.choice import Choice
+from drills.answers.kind import Answer, Kind
 from drills.authoring import wording
 from drills.authoring.blame import blamed_on, fault
-from drills.authoring.template import Claim, Mistake, Quantities, Template
+from drills.authoring.givens import UnsuitableError
+from drills.authoring.rounding import KEPT_DECIMALS, Reach
+from drills.authoring.template import Ask, Claim, Mistake, Quantities, Template, givens_of, pins_of
+from drills.authoring.wording import Phrase, Step
+from drills.authoring.working import by_name
 from drills.support.errors import DisagreementError
 from drills.support.values import Value, agree, plain, spelled
 
 _MOST_PLACES_IN_STEPS = 12
 
 
-def _named(result: Any) -> Quantities:
-    return result if isinstance(result, Mapping) else {"answer": result}
-
-
 class Solved:
-    def __init__(self, template: Template, kind: Answer | None = None) -> None:
-        self.template = template
+    """`chosen` givens came from a user, and cannot be drawn again."""
+
+    def __init__(self, template: Template, *, chosen: bool = False) -> None:
+        self.template, self.chosen = template, chosen
+        self._chosen_places: int | None = None
         with blamed_on(template, "solve()", may_refuse=True):
-            self.kind = kind or template.answer_kind()
-            self.quantities = _named(template.solve())
-        self.value = self.exact("answer")
+            self.own_sought: str = template.sought
+            self.sought = self.own_sought
+            self._result = template.solve()
+            self.quantities = by_name(self._result, self.own_sought)
+            self._usual_kind = template.answer_kind()
+        self.exact(self.own_sought)
+
+    def asking(self, name: str, places: int | None) -> "Solved":
+        """The same solution with another quantity sought, or to other places."""
+        other = copy.copy(self)
+        other.sought, other._chosen_places = name, places
+        return other
 
     def verify(self) -> None:
-        """Raises unless the witness confirms the answer and all else that it or a claim speaks of."""
+        """Raises unless the witness confirms all that can be asked or claimed, and all else that it speaks of."""
         if not self.template.has_witness():
             return
         witnessed = self.witnessed
-        for name in ("answer", *(claim.quantity for claim in self.claims)):
+        for name in (*self.asks, *(claim.quantity for claim in self.own_claims)):
             if name not in witnessed:
                 raise fault(self.template, f"witness() gives no '{name}'.", "def witness")
         for name, value in witnessed.items():
@@ -44,8 +59,17 @@ class Solved:
     def witnessed(self) -> dict[str, Value]:
         """Empty without a witness."""
         with blamed_on(self.template, "witness()"):
-            found = _named(self.template.witness()) if self.template.has_witness() else {}
-            return {name: plain(value) for name, value in found.items()}
+            found = self.template.witness(*self.for_the_witness) if self.template.has_witness() else {}
+            return {name: plain(value) for name, value in by_name(found, self.own_sought).items()}
+
+    @cached_property
+    def for_the_witness(self) -> list[list[str]]:
+        """The texts of a choice, in an order that does not say which is the solver's."""
+        kind = self.kind_of(self.own_sought)
+        if not (isinstance(kind, Choice) and _takes_options(type(self.template))):
+            return []
+        texts = (found.get(self.own_sought) for found in (self.quantities, *(found for _, found in self.slips)))
+        return [sorted({*filter(None, texts), *kind.among})]
 
     def exact(self, name: str) -> Value:
         if name not in self.quantities:
@@ -54,35 +78,65 @@ class Solved:
             return plain(self.quantities[name])
 
     @cached_property
-    def key(self) -> Any:
-        """The answer as printed, or None where it is not of the declared kind."""
-        return self.kind.settle(self.value)
+    def asks(self) -> dict[str, Ask]:
+        """Those whose quantities these givens have."""
+        asks = {name: ask for name, ask in self.template.asks.items() if self.quantities.get(name) is not None}
+        if self.own_sought not in asks:
+            with blamed_on(self.template, "the ask", "asks ="):
+                asks[self.own_sought] = Ask(question=self.template.ask)
+        return asks
+
+    def kind_of(self, name: str, declared: Answer | None = None) -> Answer:
+        own = declared or (self.asks[name].kind if name in self.asks else None) or self._usual_kind
+        with blamed_on(self.template, f"the kind of '{name}'", f'"{name}"'):
+            kind: Answer = own if isinstance(own, Kind) else own(self.template)
+        return kind if self._chosen_places is None or name != self.sought else kind.to_places(self._chosen_places)
 
     @cached_property
-    def declared_mistakes(self) -> list[Mistake]:
-        """Every mistake that leads to an answer, with that answer as printed."""
+    def slips(self) -> list[tuple[Mistake, Quantities]]:
+        """Each mistake with the quantities that it leads to."""
         with blamed_on(self.template, "mistakes()"):
-            return [
-                Mistake(mistake.id, self.fill(mistake.message), value)
-                for mistake in self.template.mistakes()
-                if mistake.value is not None and (value := self.kind.settle(plain(mistake.value))) is not None
-            ]
+            return [(mistake, self._led_to(mistake)) for mistake in self.template.mistakes()]
+
+    def _led_to(self, mistake: Mistake) -> Quantities:
+        if not isinstance(mistake.value, Template):
+            return by_name(mistake.value, self.own_sought)
+        try:
+            found = by_name(mistake.value.solve(), self.own_sought)
+        except (ArithmeticError, UnsuitableError):
+            return {}
+        if unused := pins_of(mistake.value).keys() - found.keys():
+            finding = f"the mistake '{mistake.id}' varies '{min(unused)}', which is no given and not in the working."
+            raise fault(self.template, finding, f'"{mistake.id}"', "def mistakes")
+        return found
 
     @cached_property
-    def mistakes(self) -> list[Mistake]:
-        """Those that these givens expose."""
-        return [m for m in self.declared_mistakes if self.key is None or not self.kind.accepts(self.key, m.value)]
+    def reach(self) -> Reach:
+        return Reach(self.template, max(self._chosen_places or 0, KEPT_DECIMALS))
 
     @cached_property
-    def claims(self) -> list[Claim]:
+    def own_claims(self) -> list[Claim]:
         with blamed_on(self.template, "claims()"):
             return list(self.template.claims())
 
     @cached_property
-    def steps(self) -> list[str]:
-        steps = self.template.steps
-        with blamed_on(self.template, "the steps", "steps ="):
-            return wording.fill_steps([steps] if isinstance(steps, str) else steps, self._names, self._places)
+    def steps(self) -> list[Step]:
+        """Unless another step says that it gives the quantity sought, the last does."""
+        with blamed_on(self.template, "the steps", "steps =", "def steps"):
+            steps = self.template.steps
+            steps = steps(self._result) if callable(steps) else [steps] if isinstance(steps, str) else steps
+            listed = [step if isinstance(step, Step) else Step(step) for step in steps]
+        if not any(self.own_sought in step.gives for step in listed):
+            listed[-1] = Step(listed[-1].source, (*listed[-1].gives, self.own_sought), **listed[-1].values)
+        return listed
+
+    def steps_through(self, name: str) -> int:
+        """How many steps it takes to reach the quantity; 0 if none gives it."""
+        return next((count for count, step in enumerate(self.steps, 1) if name in step.gives), 0)
+
+    def written(self, steps: Sequence[Phrase]) -> list[str]:
+        with blamed_on(self.template, "the steps", "steps =", "def steps"):
+            return wording.fill_steps(steps, self._names, self._places)
 
     def fill(self, source: str, **extra: Any) -> str:
         opening = source.strip().partition("\n")[0][:40]
@@ -90,9 +144,19 @@ class Solved:
             return wording.fill(source, {**self._names, **extra}, self._places)
 
     @property
-    def _places(self) -> int:
-        return min(self.kind.places, _MOST_PLACES_IN_STEPS) if isinstance(self.kind, Decimal) else 3
+    def setup(self) -> str:
+        with blamed_on(self.template, "the setup", "setup"):
+            return self.fill(self.template.setup)
 
     @cached_property
-    def _names(self) -> dict[str, Any]:
-        return {"this": self.template, **dict(iter(self.template)), **self.quantities}
+    def _places(self) -> int:
+        return min(self.kind_of(self.sought).decimals, _MOST_PLACES_IN_STEPS)
+
+    @cached_property
+    def _names(self) -> Mapping[str, Any]:
+        return {"this": self.template, **givens_of(self.template), **self.quantities}
+
+
+@cache
+def _takes_options(template: type[Template]) -> bool:
+    return "options" in inspect.signature(template.witness).parameters

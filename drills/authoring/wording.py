@@ -14,7 +14,7 @@ from typing import Any
 import jinja2
 
 from drills.authoring.givens import FINEST_DENOMINATOR
-from drills.support.numbers import exactly, fixed, places_needed
+from drills.support.numbers import exactly, fixed, grouped, places_needed
 from drills.support.schema import refuse_lost_backslash
 from drills.support.values import plain
 
@@ -26,6 +26,21 @@ _SOFT_BREAK = re.compile(r"(?<=[^\n|])\n(?![\n|]|- |\Z)[ \t]*")
 _AFTER_OPERATOR = re.compile(rf"(?:[-+/)\d{_CLOSE}]|\\times|\\cdot|\\div|\\ln|\\log)\s*$")
 _SPARE_DIGITS = 2
 _SMALLEST_POWER = 10  # below ten to minus this, a rounded value is written with a power of ten
+
+
+class Phrase:
+    """A piece of wording with values of its own, for what a Python loop writes. It prints wherever a value can."""
+
+    def __init__(self, source: str, /, **values: Any) -> None:
+        self.source, self.values = source, values
+
+
+class Step(Phrase):
+    """A step of the solution. `gives` names the quantity, or quantities, that it arrives at."""
+
+    def __init__(self, source: str, /, gives: str | Sequence[str] = (), **values: Any) -> None:
+        super().__init__(source, **values)
+        self.gives = (gives,) if isinstance(gives, str) else tuple(gives)
 
 
 def fill(source: str, values: Mapping[str, Any], places: int = 3) -> str:
@@ -46,15 +61,12 @@ def _with_numbers_printed(text: str) -> str:
     return "".join(printed).strip()
 
 
-def fill_steps(sources: Iterable[str], values: Mapping[str, Any], places: int) -> list[str]:
+def fill_steps(sources: Iterable[Phrase], values: Mapping[str, Any], places: int) -> list[str]:
     """A source may yield no step, or several with `<< next_step >>` between them."""
-    steps = (step for source in sources for step in fill(source, values, places).split(_NEXT_STEP))
+    steps = (
+        step for each in sources for step in fill(each.source, {**values, **each.values}, places).split(_NEXT_STEP)
+    )
     return [step.strip() for step in steps if step.strip()]
-
-
-def grouped(number: str, comma: str = "{,}") -> str:
-    """Thousands marked from five digits on, where they begin to help."""
-    return re.sub(r"^(-?)(\d{5,})", lambda m: m[1] + f"{int(m[2]):,}".replace(",", comma), number)
 
 
 @lru_cache(maxsize=4096)
@@ -113,6 +125,8 @@ def _printed(context: jinja2.runtime.Context, value: Any) -> str:
     """Rational numbers exactly, other numbers with spare digits, lists with commas."""
     if isinstance(value, str | bool | jinja2.Undefined):
         return str(value)
+    if isinstance(value, Phrase):
+        return _compiled(value.source).render(context.get_all() | value.values)
     if isinstance(value, tuple | list | range):
         return _join(context, value, ", ")
     if type(value) is int:
@@ -196,6 +210,17 @@ def _linear(context: jinja2.runtime.Context, coefficients: Iterable[Any], symbol
     return " ".join(terms).removeprefix("+ ") or "0"
 
 
+@jinja2.pass_context
+def _point(context: jinja2.runtime.Context, values: Sequence[Any]) -> str:
+    """In brackets, unless it is a single number."""
+    return _join(context, values) if len(values) == 1 else f"({_join(context, values)})"
+
+
+@jinja2.pass_context
+def _bullets(context: jinja2.runtime.Context, lines: Iterable[Any]) -> str:
+    return "\n\n" + "".join(f"- {_printed(context, line)}\n" for line in lines) + "\n"
+
+
 @cache
 def _environment() -> jinja2.Environment:
     # Jinja's own delimiters would swallow LaTeX's braces.
@@ -212,6 +237,8 @@ def _environment() -> jinja2.Environment:
         shape=lambda sizes: r" \times ".join(map(str, sizes)),
         counted=_counted,
         listed=_listed,
+        point=_point,
+        bullets=_bullets,
     )
     environment.globals.update(table=_table, dot=_dot, linear=_linear, zip=zip, next_step=_NEXT_STEP)
     return environment

@@ -1,12 +1,15 @@
-"""The marking schemes: from a judgement to marks."""
+"""From typed answers to marks: each part against its key, then from the student's own earlier answers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal
 
-from drills.answers.judgement import Judgement, Verdict, judge
-from drills.model.question import Question
+from drills.answers import kinds
+from drills.answers.judgement import Judgement, Verdict
+from drills.answers.key import KnownMistake
+from drills.model.carrying import Followed, Trail, is_a_named_mistake
+from drills.model.question import Part, Question
 from drills.support.errors import UsageError, unknown
 from drills.support.numbers import counted, json_number, trimmed
 
@@ -22,8 +25,10 @@ RULES: dict[Marking, str] = {
 
 
 @dataclass(frozen=True)
-class Graded:
-    question: Question
+class Marked:
+    """One answer to one part."""
+
+    part: Part
     typed: str
     judgement: Judgement
     marks: Fraction
@@ -39,30 +44,116 @@ class Graded:
 
     @property
     def outcome(self) -> str:
-        return f"{trimmed(self.marks, 2)} of {counted(self.question.marks, 'mark')}"
+        return _outcome(self.marks, self.part.marks)
 
     def record(self) -> dict[str, Any]:
         """For JSON."""
         return {
-            "verdict": self.judgement.verdict,
+            "verdict": self.verdict,
             "marks": json_number(self.marks),
-            "mistake": self.judgement.diagnosis,
+            "mistake": self.mistake,
             "problem": self.judgement.problem or None,
+            "detail": self.judgement.detail or None,
             "note": self.note or None,
         }
 
 
-def grade(question: Question, typed: str, marking: Marking = "plain") -> Graded:
-    """Marks `typed` as a student's answer to `question`."""
+@dataclass(frozen=True)
+class Graded:
+    question: Question
+    parts: tuple[Marked, ...]
+
+    @property
+    def marks(self) -> Fraction:
+        return sum((part.marks for part in self.parts[1:]), self.parts[0].marks)
+
+    @property
+    def verdict(self) -> Verdict:
+        verdicts = {part.verdict for part in self.parts}
+        if len(verdicts) == 1:
+            return verdicts.pop()
+        return (
+            "partial"
+            if verdicts & {"correct", "carried", "partial"}
+            else "wrong"
+            if "wrong" in verdicts
+            else "unreadable"
+        )
+
+    @property
+    def mistakes(self) -> list[KnownMistake]:
+        """Each once, however many parts it spoils."""
+        return list({m.id: m for part in self.parts for m in part.judgement.mistakes}.values())
+
+    @property
+    def mistake(self) -> str | None:
+        return " ".join(dict.fromkeys(part.mistake for part in self.parts if part.mistake)) or None
+
+    @property
+    def outcome(self) -> str:
+        return _outcome(self.marks, self.question.marks)
+
+    def record(self) -> dict[str, Any]:
+        """For JSON."""
+        if len(self.parts) == 1:
+            return self.parts[0].record()
+        parts = [{"label": marked.part.label, **marked.record()} for marked in self.parts]
+        return {"verdict": self.verdict, "marks": json_number(self.marks), "mistake": self.mistake, "parts": parts}
+
+
+def _outcome(earned: Fraction, available: Fraction) -> str:
+    return f"{trimmed(earned, 2)} of {counted(available, 'mark')}"
+
+
+def grade(question: Question, typed: str | Sequence[str], marking: Marking = "plain") -> Graded:
+    """Marks `typed` as a student's answer to `question`: for several parts, a text or a line for each."""
     if marking not in RULES:
         raise UsageError(unknown("marking", marking, RULES))
-    judgement = judge(question, typed)
-    share = Fraction(judgement.verdict == "correct")
+    answers = _for_each_part(question, typed)
+    judged = zip(question.parts, answers, judge(question, answers), strict=True)
+    return Graded(question, tuple(_marked(part, text, judgement, marking) for part, text, judgement in judged))
+
+
+def judge(question: Question, answers: Sequence[str]) -> list[Judgement]:
+    """The first parts, as far as there are answers."""
+    trail, judgements = Trail(), []
+    for part, typed in zip(question.parts, answers, strict=False):
+        judgement = kinds.judge(part, typed, question.wording(part))
+        if part.label:
+            followed = trail.follow(part) if judgement.verdict != "correct" else None
+            if followed and judgement.read_as:
+                judgement = _better(
+                    judgement, kinds.judge(followed.part, typed, question.wording(part)), part, followed
+                )
+            trail.add(part, judgement, followed)
+        judgements.append(judgement)
+    return judgements
+
+
+def _better(direct: Judgement, carried: Judgement, part: Part, followed: Followed) -> Judgement:
+    if not followed.errors:  # the student went on from their own rounding of a right answer
+        return carried if carried.verdict == "correct" and not is_a_named_mistake(part, direct) else direct
+    if carried.verdict == "correct":
+        sources = " and ".join(f"({label})" for label in followed.errors)
+        return replace(carried, verdict="carried", detail=f"it follows correctly from your answer to {sources}")
+    return carried if carried.verdict == "unreadable" and not direct.mistakes else direct
+
+
+def _for_each_part(question: Question, typed: str | Sequence[str]) -> list[str]:
+    count = len(question.parts)
+    answers = [*typed] if not isinstance(typed, str) else typed.rstrip().splitlines() if count > 1 else [typed]
+    if len(answers) > count:
+        raise UsageError(f"there are {len(answers)} answers, but the question has {counted(count, 'part')}.")
+    return answers + [""] * (count - len(answers))
+
+
+def _marked(part: Part, typed: str, judgement: Judgement, marking: Marking) -> Marked:
+    share = Fraction(judgement.verdict in ("correct", "carried"))
     if marking == "partial" and judgement.share:
         judgement, share = replace(judgement, verdict="partial"), judgement.share
-    elif marking == "gate" and question.type == "mcq" and judgement.verdict == "wrong":
+    elif marking == "gate" and part.type == "mcq" and judgement.verdict == "wrong":
         share = Fraction(-1, 3)
-    return Graded(question, typed, judgement, share * question.marks)
+    return Marked(part, typed, judgement, share * part.marks)
 
 
 def score(results: Iterable[Graded]) -> Fraction:

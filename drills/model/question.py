@@ -1,114 +1,163 @@
 """A finished question: all that taking, grading and exporting need, with no template behind it."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from functools import cache
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
-from drills.support.numbers import fixed
+from drills.answers.decorations import Wording
+from drills.answers.key import Key, KindName, KnownMistake
+from drills.answers.kinds import require_well_formed
+from drills.support.numbers import json_number
 from drills.support.schema import Id, Line, Marks, Model, Text
 
-QuestionType = Literal["nat", "mcq", "msq"]
-LETTERS = "ABCDEFGH"
-INFINITIES = ("inf", "-inf")
-MOST_PLACES = 28
+QuestionType = Literal["nat", "mcq", "msq", "multi"]
+PART_LABELS = "abcde"
+LONGEST_FORMULA = 2000
 
-_KEY_FORMS = {"whole": r"-?\d+", "decimal": r"-?(\d+(\.\d+)?|inf)", "shape": r"\d+(x\d+)*"}
-
-
-@cache
-def _key_form(answer: str, type: str, options: int) -> re.Pattern[str]:
-    letter = f"[{LETTERS[:options]}]"
-    return re.compile(
-        _KEY_FORMS.get(answer, letter if type == "mcq" else rf"(?!.*(\w).*\1){letter}(,{letter})*"), re.ASCII
-    )
+Formula = Annotated[Text, Field(max_length=LONGEST_FORMULA)]
 
 
-class KnownMistake(Model):
-    """`key` is what the mistake makes a student type, or the letter that it makes them tick."""
+class Case(Model):
+    """A part's answer in terms of the earlier ones, which are `a`, `b`, or `a_1`, `a_2` for the cells of an array."""
 
-    id: Id
-    message: Text
-    key: Line
+    when: Annotated[tuple[Formula, ...], Field(max_length=200)] = ()  # such as `a-3 > 0`
+    values: Annotated[tuple[Formula, ...], Field(max_length=200)]  # one for each number of the key, or a letter
 
 
-class Question(Model):
-    template: Id
-    topic: Id
-    type: QuestionType
+class Part(Key):
+    """What one answer box asks. The only part of a question has no label, and its prompt ends the stem."""
+
+    label: Annotated[str, Field(pattern=f"^[{PART_LABELS}]?$")] = ""
+    prompt: Text = ""
     marks: Marks
-    section: Line = ""
-    stem: Text
-    options: Annotated[tuple[Text, ...], Field(max_length=len(LETTERS))] = ()
-    key: Line = Field(repr=False)  # a notebook stores the repr beside the page that it shows
-    answer: Literal["whole", "decimal", "shape", "choice"]
-    places: Annotated[int, Field(ge=0, le=MOST_PLACES)] = 0
-    log_base: Literal["e", "2", "10"] = "e"
-    mistakes: tuple[KnownMistake, ...] = Field((), repr=False)
     solution: tuple[Text, ...] = Field(repr=False)
-    givens: dict[Line, Text] = Field(default_factory=dict)
-    statements: tuple[Id, ...] = Field((), repr=False)  # of a concept question: FACT-true or FACT-false
-    check: Literal["witness", "source", "none"] = "witness"  # what the key rests on besides its author
+    rulings: Annotated[int, Field(ge=0)] = 0  # how many of the last steps each rule on an option
+    follows: Annotated[tuple[Case, ...], Field(max_length=100)] = Field((), repr=False)
 
     @model_validator(mode="after")
     def _keys_fit(self) -> Self:
-        if (self.type == "nat") != (self.answer != "choice") or (self.type == "nat") == bool(self.options):
-            raise ValueError(f"its options and its kind of answer do not fit the type {self.type}")
-        form = _key_form(self.answer, self.type, len(self.options))
-        for key in (self.key, *(mistake.key for mistake in self.mistakes)):
-            if not form.fullmatch(key):
-                raise ValueError(f"{key!r} cannot be a key of this question")
+        require_well_formed(self)
         return self
+
+    @property
+    def option_verdicts(self) -> tuple[str, ...]:
+        return self.solution[len(self.working) :]
+
+    @property
+    def working(self) -> tuple[str, ...]:
+        return self.solution[: max(len(self.solution) - self.rulings, 0)]
+
+
+class Question(Model):
+    """In a paper's file, a question of one part has that part's fields at its top."""
+
+    template: Id
+    topic: Id
+    form: Line = ""  # empty in a paper that was made before there were forms
+    section: Line = ""
+    stem: Text
+    parts: Annotated[tuple[Part, ...], Field(min_length=1, max_length=len(PART_LABELS))]
+    givens: dict[Line, Text] = Field(default_factory=dict)
+    statements: tuple[Id, ...] = Field((), repr=False)  # of a concept question: FACT-true or FACT-false
+    check: Literal["witness", "source", "none"] = "witness"  # what the key rests on besides its author
+    reveals: tuple[Line, ...] = Field((), repr=False)  # facts that it prints
+    hinges_on: tuple[Line, ...] = Field((), repr=False)  # facts that would give its answer away
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_the_file(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict) or ("parts" in fields and "type" not in fields):
+            return fields
+        if fields.get("type") == "multi":
+            return {name: value for name, value in fields.items() if name not in ("type", "marks", "key")}
+        part = {name: value for name, value in fields.items() if name not in _OWN_FIELDS}
+        return {name: value for name, value in fields.items() if name in _OWN_FIELDS} | {"parts": [part]}
+
+    @model_validator(mode="after")
+    def _parts_are_lettered(self) -> Self:
+        labels = [part.label for part in self.parts]
+        if labels != ([*PART_LABELS[: len(labels)]] if len(labels) > 1 else [""]):
+            raise ValueError("its parts are not lettered in order from a")
+        return self
+
+    @model_serializer(mode="wrap")
+    def _for_the_file(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        fields: dict[str, Any] = dump(self)
+        if self.type == "multi":
+            return fields | {"type": self.type, "marks": json_number(self.marks), "key": self.key}
+        (part,) = fields.pop("parts")
+        return fields | {name: value for name, value in part.items() if name not in ("label", "prompt", "follows")}
 
     def _repr_html_(self) -> str:
         """For Jupyter: the question without its key."""
         from drills.render.html import to_html
 
-        options = "".join(f"<li>{to_html(option)}</li>" for option in self.options)
-        return to_html(self.stem) + (f'<ol type="A">{options}</ol>' if options else "")
+        def asked(part: Part) -> str:
+            options = "".join(f"<li>{to_html(option)}</li>" for option in part.options)
+            prompt = to_html(f"({part.label}) {part.prompt}") if part.label else ""
+            return prompt + (f'<ol type="A">{options}</ol>' if options else "")
+
+        return to_html(self.stem) + "".join(map(asked, self.parts))
 
     @property
-    def letters(self) -> str:
-        return LETTERS[: len(self.options)]
+    def type(self) -> QuestionType:
+        return "multi" if len(self.parts) > 1 else self.parts[0].type
 
     @property
-    def option_verdicts(self) -> tuple[str, ...]:
-        """The last steps of the solution, where it rules on each statement in turn."""
-        count = len(self.statements) or (len(self.options) if self.type == "msq" else 0)
-        return self.solution[max(len(self.solution) - count, 0) :]
+    def marks(self) -> Fraction:
+        return sum((part.marks for part in self.parts[1:]), self.parts[0].marks)
 
     @property
-    def working(self) -> tuple[str, ...]:
-        return self.solution[: len(self.solution) - len(self.option_verdicts)]
+    def key(self) -> str:
+        """A line for each part."""
+        return "\n".join(part.key for part in self.parts)
 
     @property
-    def margin(self) -> Fraction:
-        """How far a typed number may lie from the key."""
-        return Fraction(1, 10**self.places) if self.answer == "decimal" else Fraction()
+    def solution(self) -> tuple[str, ...]:
+        return tuple(step for part in self.parts for step in part.solution)
 
     @property
-    def accepted_range(self) -> tuple[str, str] | None:
-        if self.answer != "decimal" or self.key in INFINITIES:
-            return None
-        key = Fraction(self.key)
-        return fixed(key - self.margin, self.places), fixed(key + self.margin, self.places)
+    def options(self) -> tuple[str, ...]:
+        return self.parts[0].options if len(self.parts) == 1 else ()
 
     @property
-    def accepted(self) -> str:
-        """`0.510 to 0.512`, or nothing where only the key is accepted."""
-        return " to ".join(self.accepted_range or ())
+    def mistakes(self) -> tuple[KnownMistake, ...]:
+        return self.parts[0].mistakes if len(self.parts) == 1 else ()
+
+    # The rest of what the file has at the top of a question with one part. With several, they are the last one's.
+
+    @property
+    def answer(self) -> KindName:
+        return self.parts[-1].answer
+
+    @property
+    def places(self) -> int:
+        return self.parts[-1].places
+
+    @property
+    def log_base(self) -> str:
+        return self.parts[-1].log_base
+
+    @property
+    def low(self) -> str | None:
+        return self.parts[-1].low
+
+    @property
+    def high(self) -> str | None:
+        return self.parts[-1].high
+
+    def wording(self, part: Part) -> Wording:
+        return Wording(f"{self.stem}\n\n{part.prompt}" if part.prompt else self.stem, self.template, part.log_base)
 
     @property
     def caveat(self) -> str:
-        """Follows the key wherever it is shown."""
+        """Follows a key wherever it is shown."""
         return " [unchecked]" if self.check == "none" else ""
 
-    @property
-    def stated_key(self) -> str:
-        return self.key + (f" (accepted: {self.accepted})" if self.accepted else "") + self.caveat
+    def stated_key(self, part: Part) -> str:
+        return part.key + (f" (accepted: {part.accepted})" if part.accepted else "") + self.caveat
 
     @property
     def identity(self) -> str:
@@ -116,10 +165,19 @@ class Question(Model):
         return identity(self.template, self.givens or dict.fromkeys(self.statements, ""))
 
     @property
-    def fingerprints(self) -> frozenset[str]:
-        """What one paper must not hold twice."""
-        return frozenset({self.identity, *(statement.partition("-")[0] for statement in self.statements)})
+    def rules_out(self) -> frozenset[str]:
+        """What no other question of the same paper may be, state, print or ask."""
+        facts = (statement.partition("-")[0] for statement in self.statements)
+        return frozenset({self.identity, *facts, *exposure(self.hinges_on, self.reveals)})
+
+
+_OWN_FIELDS = frozenset(Question.model_fields)
 
 
 def identity(template: str, givens: Mapping[str, str]) -> str:
     return f"{template} {sorted(item for item in givens.items() if item[0] != 'setting')}"
+
+
+def exposure(reveals: Iterable[str], hinges_on: Iterable[str]) -> set[str]:
+    """What a question does with facts, as `rules_out` names it."""
+    return {*(f"prints {fact}" for fact in reveals), *(f"asks {fact}" for fact in hinges_on)}

@@ -1,5 +1,6 @@
 """Exact rounding and printing. Python's own rounding is half-even on a binary value, which moves keys."""
 
+import re
 from fractions import Fraction
 
 
@@ -50,3 +51,8 @@ def counted(number: Fraction | int, noun: str) -> str:
 def lettered(index: int) -> str:
     """From 0: A to Z, then AA."""
     return (lettered(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+
+
+def grouped(number: str, comma: str = "{,}") -> str:
+    """Thousands marked from five digits on, where they begin to help."""
+    return re.sub(r"^(-?)(\d{5,})", lambda m: m[1] + f"{int(m[2]):,}".replace(",", comma), number)

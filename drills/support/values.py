@@ -1,6 +1,7 @@
 """One plain form for whatever solvers and witnesses return, and what it takes for two to agree."""
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -64,3 +65,15 @@ def spelled(value: Value) -> str:
     if isinstance(value, Fraction) and value.denominator != 1:
         return f"{float(value):.12g}"
     return str(value)
+
+
+def cells_of(value: Any) -> list[Any]:
+    """The entries of a vector, or of a matrix row by row. Anything else is its own only cell."""
+    return [cell for item in value for cell in cells_of(item)] if isinstance(value, tuple | list) else [value]
+
+
+def map_cells(function: Callable[[Any], Any], value: Any) -> Any:
+    """`value` in the same shape, with `function` applied to each cell."""
+    if type(value) in (tuple, list):
+        return type(value)(map_cells(function, item) for item in value)
+    return function(value)

@@ -16,7 +16,7 @@ from drills.support.numbers import counted
 from drills.support.parallel import in_parallel
 from drills.terminal.screen import console, print_json, say, tracked
 
-_COLUMNS = ("Dis-\nagreed", "Rejected\ndraws", "Distinct", "Top\nanswer")
+_COLUMNS = ("Dis-\nagreed", "Rejected\ndraws", "Distinct", "Top\nanswer", "Fair", "Carried")
 
 
 def check(names: Sequence[str], topics: Sequence[str], folders: Sequence[Path], draws: int, *, as_json: bool) -> None:
@@ -68,7 +68,10 @@ def _show(reports: Sequence[Report]) -> None:
             report.disagreements,
             report.rejected.total(),
             report.distinct,
-            f"{report.commonest_share:.1f}%",
+            *(
+                "" if x is None else f"{x:.1f}%"
+                for x in (report.commonest_share, report.fair_share, report.carried_share)
+            ),
         )
         table.add_row(report.id, *map(str, figures), f"{edge:+.1f} {strategy}")
     screen = console()

@@ -6,13 +6,17 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 
-from solvers.exact.reals import log, sqrt, total
+from solvers.exact.reals import either, log, sqrt, total
 
 Masses = Sequence[Fraction]
 
 
+def log_ratio(top: Fraction, bottom: Fraction, base: str = "e") -> Fraction:
+    return either(log(top / bottom, base), log(top, base) - log(bottom, base))
+
+
 def kl_terms(p: Masses, q: Masses, base: str = "e") -> list[Fraction | float]:
-    return [Fraction() if not a else a * log(a / b, base) if b else math.inf for a, b in zip(p, q, strict=True)]
+    return [Fraction() if not a else a * log_ratio(a, b, base) if b else math.inf for a, b in zip(p, q, strict=True)]
 
 
 def kl(p: Masses, q: Masses, base: str = "e") -> Fraction | float:

@@ -31,10 +31,10 @@ def stages(
     """One for each layer, stopping before the first that does not fit."""
     found: list[Stage] = []
     for layer in layers:
-        stage = _stage(found[-1].shape if found else tuple(shape), layer, bias, side)
-        if min(stage.shape) < 1:
+        last = stage(found[-1].shape if found else tuple(shape), layer, bias, side)
+        if min(last.shape) < 1:
             break
-        found.append(stage)
+        found.append(last)
     return found
 
 
@@ -42,7 +42,7 @@ def parameters(found: Sequence[Stage]) -> int:
     return sum(stage.parameters for stage in found)
 
 
-def _stage(shape: tuple[int, ...], layer: Layer, bias: bool, side: SideRule) -> Stage:
+def stage(shape: Sequence[int], layer: Layer, bias: bool = True, side: SideRule = side_after) -> Stage:
     biases = layer.width if bias else 0
     if layer.kind == "dense":
         return Stage((layer.width,), prod(shape) * layer.width, biases)

@@ -1,44 +1,20 @@
-"""Irrational values as fractions correct to 60 digits.
+"""Sums, means and irrational values, all as fractions."""
 
-They mix freely with exact fractions, cost microseconds, and leave 50 digits to spare when a key is rounded.
-"""
-
-import decimal
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from functools import lru_cache
 
-Rational = Fraction | int
+from drills.support.reals import Rational, either, exp, greatest, least, log, sqrt
+
+__all__ = ["PI", "Rational", "Vector", "dot", "either", "exp", "greatest", "least", "log", "mean", "ratio", "shares"]
+__all__ += ["sqrt", "total"]
+
 Vector = Sequence[Fraction]
 
 PI = Fraction("3.14159265358979323846264338327950288419716939937510582097494459")
 
-_PRECISE = decimal.Context(prec=60)
-_SMALLEST_EXPONENT = -2000  # below it, e^x is 0 to every digit kept
-
-
-def _decimal(value: Rational) -> decimal.Decimal:
-    return _PRECISE.divide(value.numerator, value.denominator)
-
-
-@lru_cache(maxsize=4096)
-def log(value: Rational, base: str = "e") -> Fraction:
-    """`base` is "e" or a whole number as text."""
-    natural = Fraction(_PRECISE.ln(_decimal(value)))
-    return natural if base == "e" else Fraction(_decimal(natural / log(int(base))))
-
-
-def exp(value: Rational) -> Fraction:
-    return Fraction(_PRECISE.exp(_decimal(value))) if value > _SMALLEST_EXPONENT else Fraction()
-
-
-def sqrt(value: Rational) -> Fraction:
-    top, bottom = (Fraction(_PRECISE.sqrt(part)) for part in (value.numerator, value.denominator))
-    return top / bottom
-
 
 def total(values: Iterable[Rational]) -> Fraction:
-    return Fraction(sum(values))
+    return sum(values, Fraction())
 
 
 def mean(values: Iterable[Rational]) -> Fraction:
@@ -57,4 +33,4 @@ def dot(left: Iterable[Rational], right: Iterable[Rational]) -> Fraction:
 
 def ratio(top: Rational, bottom: Rational) -> Fraction | None:
     """None where it divides by zero, as a mistake's formula may."""
-    return Fraction(top, bottom) if bottom else None
+    return top / total([bottom]) if bottom else None

@@ -29,6 +29,10 @@ def entropy(p: Masses, base: str = "e") -> float:
     return in_base(torch.special.entr(tensor(p)).sum(), base)
 
 
+def cross_entropy(p: Masses, q: Masses, base: str = "e") -> float:
+    return in_base(-torch.special.xlogy(tensor(p), tensor(q)).sum(), base)
+
+
 def information(p: Masses, q: Masses, base: str = "e") -> dict[str, float]:
     """A fair coin picks P or Q. The JSD is what a sample then tells about the coin."""
     joint = torch.stack([tensor(p), tensor(q)]) / 2

@@ -39,6 +39,17 @@ def run(shape: Sequence[int], layers: Sequence[Layer], bias: bool = True) -> lis
     return stages
 
 
+@torch.no_grad()
+def outputs(shape: Sequence[int], layers: Sequence[Layer], *, channels_last: bool = False) -> list[Tensor]:
+    """Each layer's, for one example."""
+    x = torch.zeros(1, *shape).movedim(-1 if channels_last else 1, 1)
+    maps = []
+    for layer in layers:
+        _, x = _APPLY[layer.kind](x, layer, True)
+        maps.append(x[0].movedim(0, -1 if channels_last else 0))
+    return maps
+
+
 def parameters(shape: Sequence[int], layers: Sequence[Layer], bias: bool = True) -> int:
     return sum(stage.parameters for stage in run(shape, layers, bias))
 

@@ -48,7 +48,6 @@ def kmeans(x: Sequence[Vector], centroids: Sequence[Vector], iterations: int) ->
         "sizes": members.sum(0),
         "shifts": (centres - start).norm(dim=1),
         "cost": functional.mse_loss(members @ centres, points, reduction="sum"),
-        "first_cost": distances(points, start).amin(1).square().sum(),
     }
 
 

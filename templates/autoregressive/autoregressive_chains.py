@@ -6,19 +6,7 @@ from itertools import product
 from math import prod
 from typing import Literal, Self
 
-from drills import (
-    Answer,
-    Claim,
-    Decimal,
-    Mistake,
-    Natural,
-    Probability,
-    Quantities,
-    Rng,
-    Row,
-    Template,
-    require,
-)
+from drills import Answer, Claim, Decimal, Mistake, Natural, Probability, Quantities, Rng, Row, Template, require
 from solvers.exact.reals import log, ratio, total
 
 _MOST_BITS = 12

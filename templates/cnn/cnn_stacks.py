@@ -2,24 +2,34 @@
 
 from collections.abc import Iterator, Sequence
 from math import prod
-from typing import Literal, Self
+from typing import Literal, Self, TypeVar
 
-from drills import Answer, Claim, Count, Mistake, Quantities, Rng, Row, Shape, Template, Whole, require
+from drills import (
+    Answer,
+    Ask,
+    Claim,
+    Count,
+    Form,
+    Mistake,
+    Quantities,
+    Rng,
+    Row,
+    Shape,
+    Step,
+    Template,
+    Whole,
+    Working,
+    require,
+)
 from solvers.architecture import Layer, Stage
 from solvers.exact import layers as exact
 from templates.cnn.side_rules import SIDE_MISTAKES, side_working
 from templates.common import stacks
 from templates.common.biases import bias_mistake
 
-_LAYERS = r"""
-    It passes through these layers, in order:
+T = TypeVar("T")
 
-    <% for line in this.lines %>
-    - << line >>
-    <% endfor %>
-
-    << this.conventions >>
-"""
+_LAYERS = " It passes through these layers, in order: << this.lines | bullets >> << this.conventions >>"
 
 
 class Stack(Template):
@@ -47,6 +57,9 @@ class Stack(Template):
     def check(self) -> None:
         stacks.require_fitting(self.shape, self.layers)
 
+    def workload(self) -> object:
+        return [layer.kind for layer in self.layers]
+
     def misread(self, side: exact.SideRule, bias: bool = True) -> list[Stage] | None:
         """The stages under a wrong rule for the side, unless a layer then does not fit."""
         stages = exact.stages(self.shape, self.layers, bias, side)
@@ -61,97 +74,103 @@ class CnnShape(Stack):
 
     id = "cnn-shape"
     answer = Shape()
-    setup = (
-        r"""
-    A tensor has shape $<< input | shape >>$, in << "Keras" if order == "keras" else "PyTorch" >>'s order
-    (<< this.axes | join(" × ") >>)."""
-        + _LAYERS
-    )
-    ask = "What is the shape of the output?"
-    steps = (
-        """Follow the sides through the layers. A convolution sets the channels to its number of filters; pooling
-        keeps them.""",
-        r"""<% for layer, before, after in zip(layers, [this.shape] + shapes, shapes) %>
-        Layer << loop.index >>: <% if layer.kind == "dense" %> one value for each unit,
-        <% else %> side $<< this.side_working(before[1], layer) >> = << after[1] >>$,
-        <% if before[1] != before[2] %> and $<< this.side_working(before[2], layer) >> = << after[2] >>$, <% endif %>
-        <% endif %> so the shape is $<< this.ordered(after) | shape >>$. << next_step >>
-        <% endfor %>""",
-    )
+    setup = r"A tensor has shape $<< input | shape >>$, in <<this.library>>'s order (<< this.axes | join(' × ') >>)."
+    setup += _LAYERS
+    asks = {
+        "first": Ask("the shape of the first layer's output", lambda t: t.kind_after(1)),
+        "second": Ask("the shape of the second layer's output", lambda t: t.kind_after(2)),
+        "answer": Ask("the shape of the final output", lambda t: t.kind_after(len(t.layers))),
+        "values": Ask(
+            kind=Whole(low=1),
+            question="How many numbers does the final output hold?",
+            claim="The final output holds << value >> numbers.",
+            why="$<< answer | shape >> = <<values>>$.",
+        ),
+    }
+    parts = ("first", "answer", "values")
+    forms = (Form("upsampling", when=lambda t: t.layers[0].kind == "tconv"), Form("downsampling"))
 
     order: Literal["pytorch", "keras"] = "pytorch"  # of the input and of the answer
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
+    def draw(cls, rng: Rng, form: Form) -> Self:
         keras = rng.chance(0.35)
-        shape, layers = (stacks.draw_generator if rng.chance(0.35) else stacks.draw_encoder)(rng, keras)
-        drawn = cls(
+        shape, layers = (stacks.draw_generator if form.id == "upsampling" else stacks.draw_encoder)(rng, keras)
+        require(len(layers) >= 3, "the stack is short")
+        return cls(
             input=(*shape[1:], shape[0]) if keras else shape, layers=layers, order="keras" if keras else "pytorch"
         )
-        require(exact.stages(shape, layers)[-1].shape[1] >= 4, "the output is tiny")
-        return drawn
+
+    def vet(self) -> None:
+        require(self.solve().answer[1] >= 4, "the output is tiny")
+
+    @property
+    def library(self) -> str:
+        return "Keras" if self.order == "keras" else "PyTorch"
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return (self.input[-1], *self.input[:-1]) if self.order == "keras" else self.input
+        return self.channels_first(self.input)
 
     @property
     def axes(self) -> tuple[str, ...]:
-        return ("height", "width", "channels") if self.order == "keras" else ("channels", "height", "width")
+        return self.ordered(("channels", "height", "width"))
 
-    def ordered(self, shape: Sequence[int]) -> tuple[int, ...]:
+    def channels_first(self, shape: Sequence[T]) -> tuple[T, ...]:
+        return (shape[-1], *shape[:-1]) if self.order == "keras" else tuple(shape)
+
+    def ordered(self, shape: Sequence[T]) -> tuple[T, ...]:
         return (*shape[1:], shape[0]) if self.order == "keras" else tuple(shape)
 
-    def answer_kind(self) -> Answer:
-        return Shape(("one number",) if self.layers[-1].kind == "dense" else self.axes)
+    def kind_after(self, number: int) -> Answer:
+        return Shape(("one number",) if self.layers[number - 1].kind == "dense" else self.axes)
 
-    def _quantities(self, stages: list[Stage]) -> Quantities:
-        shapes = [stage.shape for stage in stages]
-        return {
-            "answer": self.ordered(shapes[-1]),
-            "shapes": shapes,
-            "first": self.ordered(shapes[0]),
-            "second": self.ordered(shapes[:2][-1]),
-            "values": prod(shapes[-1]),
-            "first_values": prod(shapes[0]),
-        }
+    def solve(self) -> Working:
+        q = self.working()
+        q.side_rule, shape = exact.side_after, self.input
+        for name, layer in zip(_names(self.layers), self.layers, strict=True):
+            q[name] = self.ordered(exact.stage(self.channels_first(shape), layer, side=q.side_rule).shape)
+            shape = q[name]
+            require(all(size >= 1 for size in shape), "a layer does not fit")
+        q.values = prod(q.answer)
+        return q
 
-    def solve(self) -> Quantities:
-        return self._quantities(exact.stages(self.shape, self.layers))
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield "Follow the sides through the layers. A convolution's filters become the channels; pooling keeps them."
+        names = _names(self.layers)
+        shapes = [self.shape, *(self.channels_first(q[name]) for name in names)]
+        for number, (layer, name, before, after) in enumerate(
+            zip(self.layers, names, shapes, shapes[1:], strict=False), 1
+        ):
+            sides = dict.fromkeys(
+                f"${side_working(n, layer)} = {m}$" for n, m in zip(before[1:], after[1:], strict=False)
+            )
+            cause = f"side {' and '.join(sides)}" if sides else "one value for each unit"
+            yield Step(
+                "Layer <<n>>: <<cause>>, so the shape is $<< s | shape >>$.", name, n=number, cause=cause, s=q[name]
+            )
 
     def witness(self) -> Quantities:
-        from solvers.witness.layers import run
+        from solvers.witness.layers import outputs
 
-        return self._quantities(run(self.shape, self.layers))
+        maps = outputs(self.input, self.layers, channels_last=self.order == "keras")
+        leading = dict(zip(("first", "second"), (tuple(each.shape) for each in maps[:-1]), strict=False))
+        return leading | {"answer": tuple(maps[-1].shape), "values": maps[-1].numel()}
 
     def mistakes(self) -> Iterator[Mistake]:
         for id, message, rule in SIDE_MISTAKES:
-            if stages := self.misread(rule):
-                yield Mistake(id, message, self.ordered(stages[-1].shape))
-        channels, *sides = exact.stages(self.shape, self.layers)[-1].shape
+            yield Mistake(id, message, self.varied(side_rule=rule))
+        channels, *sides = self.channels_first(self.solve().answer)
         if sides:
             swapped = (channels, *sides) if self.order == "keras" else (*sides, channels)
             yield Mistake("channel-order", "You put the channels at the wrong end.", swapped)
-            yield Mistake("input-channels", "You kept the input's channels.", self.ordered((self.shape[0], *sides)))
+            kept = self.varied(answer=self.ordered((self.shape[0], *sides)))
+            yield Mistake("input-channels", "You kept the input's channels.", kept)
 
-    def claims(self) -> Iterator[Claim]:
-        slips = [self._quantities(stages) for _, _, rule in SIDE_MISTAKES if (stages := self.misread(rule))]
-        yield Claim("answer", "The final output has shape << value >>.")
-        for name in ("first", "second")[: len(self.layers) - 1]:
-            yield Claim(
-                name,
-                f"The {name} layer's output has shape << value >>.",
-                wrong=[slip[name] for slip in slips],
-            )
-        for name, place, shape in (("values", "final", "answer"), ("first_values", "first layer's", "first")):
-            why = f"$<< {shape} | shape >> = << {name} >>$."
-            yield Claim(
-                name,
-                f"The {place} output holds << value >> numbers.",
-                why,
-                Whole(low=1),
-                [slip[name] for slip in slips],
-            )
+
+def _names(layers: Sequence[Layer]) -> list[str]:
+    """Of each layer's output."""
+    return [*("first", "second", *(f"layer_{n}" for n in range(3, len(layers))))[: len(layers) - 1], "answer"]
 
 
 class CnnParams(Stack):
@@ -166,7 +185,7 @@ class CnnParams(Stack):
         r"""
     A network's input has << input[0] | counted("channel") >> of size $<< input[1:] | shape >>$."""
         + _LAYERS
-        + """    << "Every filter and dense unit has a bias." if bias else "There are no biases." >>"""
+        + """ << "Every filter and dense unit has a bias." if bias else "There are no biases." >>"""
     )
     ask = "How many trainable parameters does the network have?"
     steps = (

@@ -5,19 +5,7 @@ from fractions import Fraction
 from math import inf, prod
 from typing import Self
 
-from drills import (
-    Claim,
-    Count,
-    Decimal,
-    Exact,
-    Mistake,
-    Probability,
-    Quantities,
-    Rng,
-    Row,
-    Template,
-    require,
-)
+from drills import Claim, Count, Decimal, Exact, Mistake, Probability, Quantities, Rng, Row, Template, require
 from solvers.exact.reals import ratio, sqrt, total
 
 

@@ -1,10 +1,25 @@
 """The convex conjugate of a generator, and the lower bound that it gives an f-divergence."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
-from drills import Choice, Claim, Decimal, Exact, Mistake, Positive, Quantities, Rng, Row, Template, require
+from drills import (
+    Choice,
+    Claim,
+    Decimal,
+    Exact,
+    Form,
+    Mistake,
+    Positive,
+    Quantities,
+    Rng,
+    Row,
+    Template,
+    Working,
+    at_most,
+    require,
+)
 from solvers.exact.conjugates import at, conjugate, latex, symbols
 from solvers.exact.f_divergences import GENERATORS, REVERSED, printed
 from solvers.exact.reals import dot, mean
@@ -21,7 +36,7 @@ class FConjugate(Template):
 
     id = "f-conjugate"
     topic = "divergences"
-    answer = Choice(among=())
+    answer = Choice()
     difficulty = 3
     marks = 3
     minutes = 5
@@ -37,41 +52,41 @@ class FConjugate(Template):
         r"Solving $f'(u) = t$ gives $u = <<maximiser>>$.",
         r"Putting this $u$ into $ut - f(u)$ and simplifying gives $f^*(t) =$ <<answer>>.",
     )
+    forms = (
+        Form("plain", when=lambda t: t.scale == 1 and not t.slope),
+        Form("shifted", when=lambda t: t.scale == 1),
+        Form("scaled"),
+    )
 
     f: Smooth
-    scale: Positive = Fraction(1)
-    slope: Exact = Fraction()
+    scale: Annotated[Positive, at_most(20)] = Fraction(1)
+    slope: Annotated[Exact, at_most(20)] = Fraction()
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        f = rng.choice(get_args(Smooth))
-        if f in ("gan", "jsd"):  # long enough as they are
-            return cls.model_validate({"f": f, "slope": rng.choice((0, 0, 0, -1, 1))})
-        return cls.model_validate(
-            {"f": f, "scale": rng.choice((1, 1, 1, 1, 2, 3, 0.5)), "slope": rng.choice((0, 0, 0, -1, -1, 1, -2, 2))}
-        )
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        is_scaled = form.id == "scaled"
+        f = rng.choice([f for f in get_args(Smooth) if not (is_scaled and f in ("gan", "jsd"))])  # long enough already
+        slope = 0 if form.id == "plain" else rng.choice((-2, -1, 1, 2))
+        return cls.model_validate({"f": f, "scale": rng.choice((2, 3, 0.5)) if is_scaled else 1, "slope": slope})
 
     def check(self) -> None:
-        for name, number in (("scale", self.scale), ("slope", self.slope)):
-            simple = abs(number) <= 20 and number.denominator <= 20
-            require(simple, f"{name} is beyond the limit of 20, in its size or its denominator")
+        require(max(self.scale.denominator, self.slope.denominator) <= 20, "a denominator is beyond the limit of 20")
+
+    def hinges_on(self) -> Iterator[str]:
+        yield f"conjugate of {self.f}"
 
     @property
     def generator(self) -> str:
         return printed(self.f, self.scale, self.slope)
 
-    def solve(self) -> Quantities:
-        found = conjugate(self.f, self.scale, self.slope)
-        return {
-            "answer": _option(found.formula),
-            "derivative": latex(found.derivative),
-            "maximiser": latex(found.maximiser),
-        }
+    def solve(self) -> Working:
+        q, found = self.working(), conjugate(self.f, self.scale, self.slope)
+        q.derivative, q.maximiser, q.answer = latex(found.derivative), latex(found.maximiser), _option(found.formula)
+        return q
 
-    def witness(self) -> str:
+    def witness(self, options: Sequence[str]) -> str:
         from solvers.witness.f_divergences import conjugates_among
 
-        options = [_option(conjugate(self.f, self.scale, self.slope).formula), *(m.value for m in self.mistakes())]
         return " and ".join(conjugates_among(self.generator, options))
 
     def mistakes(self) -> Iterator[Mistake]:
@@ -143,6 +158,9 @@ class VariationalBound(Pair):
         drawn = cls.model_validate({"p": p, "q": q, "critic": critic, "f": f})
         require(abs(drawn.solve()["answer"]) >= 0.02, "the bound is nearly 0")
         return drawn
+
+    def reveals(self) -> Iterator[str]:
+        yield f"conjugate of {self.f}"
 
     def check(self) -> None:
         super().check()

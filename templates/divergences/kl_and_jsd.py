@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Literal, Self
 
-from drills import Answer, Claim, Decimal, Mistake, Quantities, Rng
+from drills import Answer, Ask, Claim, Decimal, Form, Mistake, Quantities, Rng, Step, Working
 from solvers.exact import divergences as exact
-from solvers.exact.reals import log, sqrt
+from solvers.exact.reals import log, sqrt, total
 from templates.common.distribution_pairs import PAIR_TABLE, LogPair, draw_pair
 
 _SETUP = (
@@ -18,6 +18,8 @@ _SETUP = (
     + PAIR_TABLE
     + " << this.base_note >>"
 )
+_TERM = r"For $x = <<x>>$: $<<a>> <<this.log>> \frac{<<a>>}{<<b>>} << term | equals >>$."
+_INFINITE_TERM = "For $x = <<x>>$: $Q$ gives no mass where $P$ gives some, so the term is infinite."
 _WRONG_BASE = "You used logarithms to the wrong base."
 
 
@@ -28,107 +30,75 @@ class Kl(LogPair):
     answer = Decimal(low=0)
     minutes = 3
     setup = _SETUP
-    ask = r"What is $D_{\mathrm{KL}}(P \,\|\, Q)$?"
-    steps = (
-        r"""$D_{\mathrm{KL}}(P \,\|\, Q) = \sum_x P(x) <<this.log>> \frac{P(x)}{Q(x)}$.
-        <% if 0 in p %> An outcome with $P(x) = 0$ adds nothing. <% endif %>""",
-        r"""<% for a, b, term in zip(p, q, terms) %> <% if a %> For $x = << loop.index >>$:
-        <% if b %> $<<a>> <<this.log>> \frac{<<a>>}{<<b>>} << term | equals >>$.
-        <% else %> $Q$ gives no mass where $P$ gives some, so the term is infinite. <% endif %>
-        << next_step >> <% endif %> <% endfor %>""",
-        r"The terms add up to $D_{\mathrm{KL}}(P \,\|\, Q) << answer | equals >>$ <<this.unit>>.",
+    asks = {
+        "entropy": Ask("the entropy $H(P)$", why=r"$H(P) = -\sum_x P(x) <<this.log>> P(x) << entropy | equals >>$."),
+        "answer": Ask(r"$D_{\mathrm{KL}}(P \,\|\, Q)$"),
+        "cross": Ask(
+            r"the cross-entropy $-\sum_x P(x) <<this.log>> Q(x)$",
+            why=r"It is $P$'s entropy plus the divergence: $<<entropy>> + <<answer>> << cross | equals >>$.",
+        ),
+        "reverse": Ask(
+            r"$D_{\mathrm{KL}}(Q \,\|\, P)$",
+            why=r"$\sum_x Q(x) <<this.log>> \frac{Q(x)}{P(x)} << reverse | equals >>$.",
+        ),
+    }
+    parts = ("entropy", "answer", "cross")
+    forms = (
+        Form("two-outcomes", when=lambda t: len(t.p) == 2),
+        Form("with-a-zero", when=lambda t: 0 in t.p),
+        Form("three-outcomes"),
     )
 
     setting: Literal["plain", "model"] = "plain"
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        p, q = draw_pair(rng)
-        if len(p) > 2 and rng.chance(0.15):
-            p = tuple(rng.shuffled([*rng.distribution(len(p) - 1), Fraction()]))
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        p, q = draw_pair(rng, (2,) if form.id == "two-outcomes" else (3,))
+        if form.id == "with-a-zero":
+            p = tuple(rng.shuffled([*rng.distribution(2), Fraction()]))
         return cls(p=p, q=q, base=rng.choice(("e", "2")), setting=rng.choice(("plain", "model")))
 
-    def solve(self) -> Quantities:
-        return {
-            "answer": exact.kl(self.p, self.q, self.base),
-            "terms": exact.kl_terms(self.p, self.q, self.base),
-            "reverse": exact.kl(self.q, self.p, self.base),
-            "reverse_infinite": any(b and not a for a, b in zip(self.p, self.q, strict=True)),
-            "entropy": exact.entropy(self.p, self.base),
-            "cross": exact.cross_entropy(self.p, self.q, self.base),
-        }
+    def solve(self) -> Working:
+        w = self.working()
+        w.entropy = exact.entropy(self.p, self.base)
+        w.terms = exact.kl_terms(self.p, self.q, self.base)
+        w.answer = total(w.terms)
+        w.cross = w.entropy + w.answer
+        w.reverse = exact.kl(self.q, self.p, self.base)
+        w.reverse_infinite = w.reverse == math.inf
+        return w
+
+    def steps(self, w: Working) -> Iterator[str | Step]:
+        yield r"""$D_{\mathrm{KL}}(P \,\|\, Q) = \sum_x P(x) <<this.log>> \frac{P(x)}{Q(x)}$.
+            <% if 0 in p %> An outcome with $P(x) = 0$ adds nothing. <% endif %>"""
+        for x, a, b, term in zip(self.outcomes, self.p, self.q, w.terms, strict=True):
+            if a:
+                yield Step(_TERM if b else _INFINITE_TERM, x=x, a=a, b=b, term=term)
+        yield r"The terms add up to $D_{\mathrm{KL}}(P \,\|\, Q) << answer | equals >>$ <<this.unit>>."
 
     def witness(self) -> Quantities:
-        from solvers.witness.divergences import entropy, kl
+        from solvers.witness.divergences import cross_entropy, entropy, kl
 
-        forward, reverse, own = (
-            kl(self.p, self.q, self.base),
-            kl(self.q, self.p, self.base),
-            entropy(self.p, self.base),
-        )
-        return {
-            "answer": forward,
-            "reverse": reverse,
-            "reverse_infinite": math.isinf(reverse),
-            "entropy": own,
-            "cross": own + forward,
-        }
+        p, q, base = self.p, self.q, self.base
+        found = {"answer": kl(p, q, base), "entropy": entropy(p, base), "cross": cross_entropy(p, q, base)}
+        return found | {"reverse": (reverse := kl(q, p, base)), "reverse_infinite": math.isinf(reverse)}
 
     def mistakes(self) -> Iterator[Mistake]:
-        p, q = self.p, self.q
-        yield Mistake(
-            "reversed",
-            r"You found $D_{\mathrm{KL}}(Q \,\|\, P)$; the order matters.",
-            exact.kl(q, p, self.base),
-        )
-        yield Mistake("wrong-base", _WRONG_BASE, exact.kl(p, q, self.other_base))
-        yield Mistake("base-ten", "You used logarithms to base 10.", exact.kl(p, q, "10"))
-        yield Mistake(
-            "cross-entropy",
-            "You found the cross-entropy, which includes $P$'s entropy.",
-            exact.cross_entropy(p, q, self.base),
-        )
-        yield Mistake(
-            "upside-down",
-            "You turned the ratio upside down; a KL divergence is never negative.",
-            -exact.kl(p, q, self.base),
-        )
+        w, divergences = self.solve(), ("answer", "reverse")
+        swapped = self.varied(p=self.q, q=self.p)
+        yield Mistake("reversed", "You exchanged $P$ and $Q$; the order matters.", swapped, (*divergences, "cross"))
+        yield Mistake("wrong-base", _WRONG_BASE, self.varied(base=self.other_base))
+        yield Mistake("base-ten", "You used logarithms to base 10.", self.varied(base="10"))
+        yield Mistake("cross-entropy", "You found the cross-entropy, which includes $P$'s entropy.", w.cross)
+        message = "You turned the ratio upside down; a KL divergence is never negative."
+        yield Mistake("upside-down", message, self.varied(answer=-w.answer))
+        yield Mistake("no-minus", "You left out the entropy's minus sign.", self.varied(entropy=-w.entropy))
 
     def claims(self) -> Iterator[Claim]:
-        p, q, base = self.p, self.q, self.base
-        reverse = r"$D_{\mathrm{KL}}(Q \,\|\, P)$"
-        yield Claim("answer", r"$D_{\mathrm{KL}}(P \,\|\, Q)$ is << value >>.")
-        if 0 in p:
+        if 0 in self.p:
+            reverse = r"$D_{\mathrm{KL}}(Q \,\|\, P)$"
             why = "$P$ gives no mass to an outcome that $Q$ gives some, so that term is infinite."
             yield Claim("reverse_infinite", f"{reverse} is infinite.", why, opposite=f"{reverse} is finite.")
-        else:
-            why = r"$\sum_x Q(x) <<this.log>> \frac{Q(x)}{P(x)} << reverse | equals >>$."
-            yield Claim(
-                "reverse",
-                f"{reverse} is << value >>.",
-                why,
-                wrong=[exact.kl(p, q, base), exact.kl(q, p, self.other_base)],
-            )
-        yield Claim(
-            "entropy",
-            "The entropy of $P$ is << value >>.",
-            why=r"$-\sum_x P(x) <<this.log>> P(x) << entropy | equals >>$.",
-            wrong=[
-                exact.entropy(q, base),
-                exact.entropy(p, self.other_base),
-                exact.cross_entropy(p, q, base),
-            ],
-        )
-        yield Claim(
-            "cross",
-            r"The cross-entropy $-\sum_x P(x) <<this.log>> Q(x)$ is << value >>.",
-            why=r"It is $P$'s entropy plus the divergence: $<<entropy>> + <<answer>> << cross | equals >>$.",
-            wrong=[
-                exact.cross_entropy(q, p, base),
-                exact.entropy(p, base),
-                exact.cross_entropy(p, q, self.other_base),
-            ],
-        )
 
 
 class Jsd(LogPair):

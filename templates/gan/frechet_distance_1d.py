@@ -4,17 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Literal, Self
 
-from drills import (
-    Claim,
-    Decimal,
-    Exact,
-    Mistake,
-    NonNegative,
-    Quantities,
-    Rng,
-    Template,
-    require,
-)
+from drills import Claim, Decimal, Exact, Mistake, NonNegative, Quantities, Rng, Template, require
 from solvers.exact import divergences as exact
 from solvers.exact.reals import sqrt
 

@@ -4,19 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Self
 
-from drills import (
-    Claim,
-    Decimal,
-    Exact,
-    Mistake,
-    NonNegative,
-    Probability,
-    Quantities,
-    Rng,
-    Row,
-    Template,
-    require,
-)
+from drills import Claim, Decimal, Exact, Mistake, NonNegative, Probability, Quantities, Rng, Row, Template, require
 from solvers.exact.reals import dot, sqrt, total
 from templates.common.worked_vectors import signed
 

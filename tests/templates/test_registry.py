@@ -25,7 +25,7 @@ each_topic = pytest.mark.parametrize("topic", CATALOGUE.topics)
 @each_template
 def test_review_finds_no_fault(id):
     """Solver equals witness, keys and mistakes grade as they should, all text renders, no given is hidden."""
-    assert review(CATALOGUE.skill(id), draws=8).faults == []
+    assert review(CATALOGUE.skill(id), draws=12).faults == []
 
 
 @each_template
@@ -38,15 +38,14 @@ def test_is_described_and_has_working(id):
 
 @each_template
 def test_printed_givens_reproduce_the_question(id):
-    type = CATALOGUE.skill(id).profile.types[0]
-    question = sample(id, type)
+    question = sample(id, CATALOGUE.skill(id).profile.types[0])
     again, _ = solving.solve(CATALOGUE.template(id), question.givens, None)
     assert (again.stem, again.solution) == (question.stem, question.solution)
 
 
 def spoilt(answer):
     if isinstance(answer, tuple):
-        return (answer[0] + 1, *answer[1:])
+        return (spoilt(answer[0]), *answer[1:])
     return answer + "!" if isinstance(answer, str) else answer + (1 if answer.denominator == 1 else Fraction(1, 1000))
 
 
@@ -54,11 +53,12 @@ def spoilt(answer):
 def test_a_planted_fault_in_the_solver_stops_the_draw(id, monkeypatch):
     template = CATALOGUE.template(id)
     honest = template.solve
+    monkeypatch.setattr(template, "vet", lambda self: None)
 
     def faulty(self):
         found = honest(self)
-        named = dict(found) if isinstance(found, dict) else {"answer": found}
-        return named | {"answer": spoilt(plain(named["answer"]))}
+        found[self.sought] = spoilt(plain(found[self.sought]))
+        return found
 
     monkeypatch.setattr(template, "solve", faulty)
     with pytest.raises(DisagreementError, match=f"^{id} "):

@@ -9,10 +9,11 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Literal
 
+from drills.answers.key import LETTERS, KnownMistake
 from drills.authoring.claims import STATEMENTS, truth_pattern
 from drills.authoring.concepts.bank import Fact, Group, Statement
-from drills.authoring.skills import ExhaustedError, Profile, Request
-from drills.model.question import LETTERS, KnownMistake, Question, QuestionType
+from drills.authoring.skills import ExhaustedError, Offer, Profile, Request
+from drills.model.question import Part, Question, exposure
 from drills.support.rng import Rng
 
 CATCH_ALLS = ("All of the above", "None of the above")
@@ -51,10 +52,10 @@ class ConceptSkill:
             topic=group.topic,
             kind="concept",
             summary=f"Statements about {group.about}.",
-            types=("mcq", "msq"),
             difficulty=group.difficulty,
             marks=Fraction(1),
             minutes=1,
+            forms=(Offer("statements", ("mcq", "msq"), group.difficulty, Fraction(1), 1),),
         )
 
     @property
@@ -73,8 +74,10 @@ class ConceptSkill:
         raise ExhaustedError(f"{self.group.id} has too few unused statements for another {request.type.upper()}.")
 
     def _drafts(self, rng: Rng, request: Request) -> Iterator[_Draft]:
+        # Everyone in a slot gets as many options, so that a guess is worth the same to all.
+        catch_all = len(request.like.options) > len(request.like.statements) if request.like else request.catch_all
         for _ in range(_TRIES):
-            five = rng.chance(0.25) if request.catch_all is None else request.catch_all
+            five = rng.chance(0.25) if catch_all is None else catch_all
             style: Literal["mcq", "msq", "catch-all"] = (
                 "msq" if request.type == "msq" else "catch-all" if five else "mcq"
             )
@@ -93,13 +96,11 @@ class ConceptSkill:
 
     def _question(self, draft: _Draft) -> Question:
         lettered = list(zip(LETTERS, draft.statements, strict=False))
-        type: QuestionType = "msq" if draft.style == "msq" else "mcq"
-        return Question(
-            template=self.group.id,
-            topic=self.group.topic,
+        type: Literal["mcq", "msq"] = "msq" if draft.style == "msq" else "mcq"
+        (form,) = self.profile.forms
+        part = Part(
             type=type,
-            marks=self.profile.marks_as(type),
-            stem=self._stem(draft),
+            marks=form.marks_as(type),
             options=(*(s.text for s in draft.statements), *(CATCH_ALLS if draft.style == "catch-all" else ())),
             key=",".join(letter for letter, pick in zip(LETTERS, draft.picks, strict=False) if pick),
             answer="choice",
@@ -107,8 +108,19 @@ class ConceptSkill:
                 _misconception(s, letter, draft.form) for letter, s in lettered if s.true != draft.form.seeks
             ),
             solution=tuple(f"**({letter}) is {_verdict(s, draft.form)}.** {s.reason}" for letter, s in lettered),
+            rulings=len(lettered),
+        )
+        facts = tuple(sorted({fact for statement in draft.statements for fact in statement.states}))
+        return Question(
+            template=self.group.id,
+            topic=self.group.topic,
+            form=form.id,
+            stem=self._stem(draft),
+            parts=(part,),
             statements=tuple(statement.id for statement in draft.statements),
             check="source",
+            reveals=facts,
+            hinges_on=facts,
         )
 
     def _stem(self, draft: _Draft) -> str:
@@ -142,12 +154,16 @@ def _fitting(form: _Form, truths: list[bool], rng: Rng, request: Request) -> lis
     found = []
     for true in truths:
         offers = ((fact, fact.statement(true, form.why)) for fact in unused)
-        fitting = next(((f, s) for f, s in offers if s and s.fact not in request.forbid), None)
+        fitting = next(((f, s) for f, s in offers if s and _is_free(s, request)), None)
         if fitting is None:
             return None
         unused.remove(fitting[0])
         found.append(fitting[1])
     return found
+
+
+def _is_free(statement: Statement, request: Request) -> bool:
+    return request.forbid.isdisjoint([statement.fact, *exposure(statement.states, statement.states)])
 
 
 def _verdict(statement: Statement, form: _Form) -> str:

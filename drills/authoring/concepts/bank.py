@@ -23,6 +23,7 @@ class Statement:
     text: str
     true: bool
     reason: str
+    states: tuple[str, ...] = ()
 
     @property
     def id(self) -> str:
@@ -35,6 +36,7 @@ class Fact(Model):
     true: Sentence | None = None
     false: Sentence | None = None
     reason: Sentence
+    states: tuple[Line, ...] = ()  # names of facts that a template also reveals or hinges on
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:
@@ -46,7 +48,7 @@ class Fact(Model):
         """`context` is the stem that a why-question's options depend on."""
         text = self.true if true else self.false
         name = hashlib.sha256(f"{context}{self.true or self.false}".encode()).hexdigest()[:10]
-        return Statement(name, text, true, self.reason) if text else None
+        return Statement(name, text, true, self.reason, self.states) if text else None
 
 
 class Why(Model):

@@ -1,0 +1,152 @@
+"""A vector or a matrix of numbers, each judged as one number would be."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import Any, Self
+
+from drills.answers.decorations import Wording, bare_value
+from drills.answers.grids import Grid, readings
+from drills.answers.judgement import Judgement
+from drills.answers.key import NUMBER, Key, with_numbers
+from drills.answers.kind import Kind
+from drills.answers.number import Decimal, Number, judge_number
+from drills.answers.spelling import UnreadableError, normalised
+from drills.support.numbers import counted, trimmed
+from drills.support.values import Value, cells_of
+
+Numbers = tuple[Any, ...]  # of fractions, or of rows of them
+
+_ROW = rf"\[{NUMBER}(?:,{NUMBER})*\]"
+
+
+@dataclass(frozen=True)
+class Array(Kind[Numbers]):
+    """A vector, or a matrix given as its rows. `cell` is the kind of each entry."""
+
+    name = "array"
+    cell: Number = field(default_factory=Decimal)
+
+    @property
+    def decimals(self) -> int:
+        return self.cell.decimals
+
+    @property
+    def unit(self) -> Fraction:
+        return self.cell.unit
+
+    def settle(self, value: Value) -> Numbers | None:
+        if not (isinstance(value, tuple) and value):
+            return None
+        if all(isinstance(row, tuple) and not any(isinstance(cell, tuple) for cell in row) for row in value):
+            rows = tuple(map(self.settle, value))
+            return rows if None not in rows and len({len(row or ()) for row in rows}) == 1 else None
+        cells = tuple(map(self.cell.settle, value))
+        return None if None in cells else cells
+
+    def key(self, value: Numbers) -> str:
+        return "[" + ",".join(self.key(v) if isinstance(v, tuple) else trimmed(v, 28) for v in value) + "]"
+
+    def shown(self, value: Numbers) -> str:
+        rows = rows_of(self.key(value))
+        if len(rows) == 1:
+            return f"$({', '.join(rows[0])})$"
+        return r"$\begin{bmatrix} " + r" \\ ".join(map(" & ".join, rows)) + r" \end{bmatrix}$"
+
+    def stored(self) -> dict[str, Any]:
+        return self.cell.stored() | super().stored()
+
+    def to_places(self, places: int) -> Self:
+        return replace(self, cell=self.cell.to_places(places))  # type: ignore[arg-type]
+
+    def possible(self, value: Numbers) -> bool:
+        return all(map(self.cell.possible, cells_of(value)))
+
+    def accepts(self, key: Numbers, value: Numbers) -> bool:
+        alike = len(key) == len(value) and len(cells_of(key)) == len(cells_of(value))
+        return alike and all(map(self.cell.accepts, cells_of(key), cells_of(value)))
+
+    def typed_instruction(self, key: Numbers | None) -> str:
+        rows = rows_of(self.key(key or ()))
+        what = f"the {_size(rows)} row by row" if len(rows) > 1 else f"the {_size(rows)} in order"
+        return f"Give {what}. {self.cell.typed_instruction(None) if self.unit else ''}".strip()
+
+    @staticmethod
+    def pattern(key: Key) -> str:
+        return rf"{_ROW}|\[{_ROW}(?:,{_ROW})*\]"
+
+    @staticmethod
+    def judge(key: Key, typed: str, wording: Wording) -> Judgement:
+        text = bare_value(wording, normalised(re.sub(r"(?<=[\d)])[ \t]*\r?\n\s*(?=[-+.\d])", ";", typed)))
+        cells = _judged_cells(key, text)
+        read = with_numbers(key.key, (cell.read_as for cell in cells))
+        values = tuple(cell.values[0] for cell in cells)
+        names = list(_cell_names(rows_of(key.key)))
+        if wrong := [name for name, cell in zip(names, cells, strict=True) if cell.verdict == "wrong"]:
+            detail = "every entry is wrong" if len(wrong) == len(cells) else f"wrong at {'; '.join(wrong)}"
+            return Judgement("wrong", read, mistakes=key.mistakes_giving(values), values=values, detail=detail)
+        for name, cell in zip(names, cells, strict=True):
+            if cell.problem:
+                return _doubted(key, Judgement("unreadable", read, f"at {name}, {cell.problem}", values=values))
+        return Judgement("correct", read, values=values)
+
+
+def rows_of(text: str) -> Grid:
+    """Of a key. A vector is one row."""
+    return [row.split(",") for row in re.findall(r"\[([^\[\]]*)\]", text)]
+
+
+def cell_keys(key: Key) -> list[Key]:
+    """Each entry as a question of its own, row by row."""
+    texts = (re.findall(NUMBER, text or "") or [None] * len(key.values) for text in (key.key, key.low, key.high))
+    common = {"answer": "decimal" if key.low else "whole", "mistakes": ()}
+    return [
+        key.model_copy(update={**common, "key": k, "low": lo, "high": hi}) for k, lo, hi in zip(*texts, strict=True)
+    ]
+
+
+def _doubted(key: Key, judgement: Judgement) -> Judgement:
+    """A near miss in each cell is no doubt where a named mistake gives exactly that."""
+    mistakes = key.mistakes_giving(judgement.values)
+    return replace(judgement, verdict="wrong", problem="", mistakes=mistakes) if mistakes else judgement
+
+
+def _judged_cells(key: Key, text: str) -> list[Judgement]:
+    """By the one reading of `text` that has the key's size."""
+    wanted, keys = rows_of(key.key), cell_keys(key)
+    grids = list(readings(text))
+    fitting = [[cell for row in grid for cell in row] for grid in grids if _fits(grid, wanted)]
+    if not fitting:
+        example = "[1, 2; 3, 4]" if len(wanted) > 1 else "[1, 2, 3]"
+        found = f"it has {_size(grids[0], article=True)}" if grids else "its rows differ in length or lack a bracket"
+        raise UnreadableError(
+            f"{found}, but the question asks for {_size(wanted, article=True)}; write it like {example}"
+        )
+    judged: dict[tuple[Any, ...], list[Judgement]] = {}
+    for cells in fitting:
+        with suppress(UnreadableError):
+            judgements = list(map(judge_number, keys, cells))
+            judged[tuple(judgement.values for judgement in judgements)] = judgements
+    if len(judged) > 1:
+        raise UnreadableError("its entries can be parted in two ways; put a comma and a space between them")
+    return next(iter(judged.values()), None) or list(map(judge_number, keys, fitting[0]))
+
+
+def _fits(grid: Grid, wanted: Grid) -> bool:
+    """A vector may be typed as a row or as a column."""
+    size, right = (len(grid), len(grid[0])), (len(wanted), len(wanted[0]))
+    return size == right or (1 in right and size == right[::-1])
+
+
+def _size(rows: Grid, *, article: bool = False) -> str:
+    if len(rows) > 1 and len(rows[0]) > 1:
+        return f"{'a ' * article}{len(rows)} × {len(rows[0])} matrix"
+    return counted(len(rows) * len(rows[0]), "number")
+
+
+def _cell_names(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    for row, cells in enumerate(rows, 1):
+        for column in range(1, len(cells) + 1):
+            yield f"row {row}, column {column}" if len(rows) > 1 else f"entry {column}"

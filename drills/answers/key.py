@@ -1,0 +1,133 @@
+"""What an answer is judged against, as a paper stores it."""
+
+import re
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field
+
+from drills.support.numbers import fixed, round_half_away, trimmed
+from drills.support.schema import Id, Line, Model, Text
+
+AnswerType = Literal["nat", "mcq", "msq"]
+KindName = Literal["whole", "decimal", "shape", "choice", "array"]
+LETTERS = "ABCDEFGH"
+INFINITIES = ("inf", "-inf")
+MOST_PLACES = 28
+NUMBER = r"-?\d+(?:\.\d+)?"
+
+Typed = Annotated[Text, Field(max_length=2000)]
+Bound = Annotated[Line, Field(pattern=f"^{NUMBER}$")]
+
+
+class KnownMistake(Model):
+    """`key` is what the mistake makes a student type, or the letter that it makes them tick."""
+
+    id: Id
+    message: Text
+    key: Typed
+
+
+class Key(Model):
+    """A number, a shape and an array are all some numbers in a text, so their ranges are handled alike."""
+
+    type: AnswerType
+    answer: KindName
+    options: Annotated[tuple[Text, ...], Field(max_length=len(LETTERS))] = ()
+    # A notebook stores the repr beside the page that it shows.
+    key: Typed = Field(repr=False)
+    low: Typed | None = Field(None, repr=False)  # written like the key; None where only the key is accepted
+    high: Typed | None = Field(None, repr=False)
+    places: Annotated[int, Field(ge=0, le=MOST_PLACES)] = 0
+    log_base: Literal["e", "2", "10"] = "e"
+    least: Bound | None = Field(None, repr=False)  # what the quantity can be at all
+    most: Bound | None = Field(None, repr=False)
+    mistakes: tuple[KnownMistake, ...] = Field((), repr=False)
+
+    @property
+    def letters(self) -> str:
+        return LETTERS[: len(self.options)]
+
+    @property
+    def values(self) -> tuple[Fraction, ...]:
+        return numbers_in(self.key)
+
+    @property
+    def lows(self) -> tuple[Fraction, ...]:
+        return numbers_in(self.low or self.key)
+
+    @property
+    def highs(self) -> tuple[Fraction, ...]:
+        return numbers_in(self.high or self.key)
+
+    @property
+    def unit(self) -> Fraction:
+        """Of the last decimal; 0 where only the key is accepted."""
+        return Fraction(self.low is not None, 10**self.places)
+
+    @property
+    def margins(self) -> list[Fraction]:
+        """How far from each number the range reaches, on its longer side."""
+        return [max(v - low, high - v) for low, v, high in zip(self.lows, self.values, self.highs, strict=True)]
+
+    @property
+    def accepted(self) -> str:
+        """`0.510 to 0.512`, or nothing where only the key is accepted."""
+        sides = {
+            abs(end - value) for ends in (self.lows, self.highs) for end, value in zip(ends, self.values, strict=True)
+        }
+        if self.low and len(self.values) > 1 and len(sides) == 1:
+            return f"each entry ± {trimmed(sides.pop(), MOST_PLACES)}"
+        return f"{self.low} to {self.high}" if self.low else ""
+
+    def accepts(self, values: Sequence[Fraction]) -> bool:
+        return len(values) == len(self.lows) > 0 and all(
+            low <= value <= high for low, value, high in zip(self.lows, values, self.highs, strict=True)
+        )
+
+    def is_possible(self, values: Iterable[Fraction]) -> bool:
+        return all(Fraction(self.least or v) <= v <= Fraction(self.most or v) for v in values)
+
+    def mistakes_giving(self, values: Sequence[Fraction]) -> tuple[KnownMistake, ...]:
+        """A mistake is allowed as much rounding as the key."""
+        margins = self.margins
+
+        def gives(wrong: Sequence[Fraction]) -> bool:
+            same_size = len(wrong) == len(values) == len(margins)
+            return same_size and all(abs(a - b) <= m for a, b, m in zip(wrong, values, margins, strict=True))
+
+        return tuple(mistake for mistake in self.mistakes if gives(numbers_in(mistake.key)))
+
+    def moved(self, values: Sequence[Fraction], margins: Sequence[Fraction]) -> Self:
+        """The key that the same question would have if these values were right."""
+        centres = [round_half_away(value, self.places) for value in values]
+        key = with_numbers(self.key, (fixed(centre, self.places) for centre in centres))
+        return self.model_copy(update={"key": key, "mistakes": (), **self._range(centres, margins)})
+
+    def within(self, margins: Sequence[Fraction]) -> Self:
+        """With another range. A mistake that falls inside it can no longer be told from the key."""
+        wider = self.model_copy(update=self._range(self.values, margins))
+        kept = tuple(mistake for mistake in self.mistakes if not wider.accepts(numbers_in(mistake.key)))
+        return wider.model_copy(update={"mistakes": kept})
+
+    def _range(self, centres: Sequence[Fraction], margins: Sequence[Fraction]) -> dict[str, Any]:
+        def end(sign: int) -> str:
+            ends = (centre + sign * margin for centre, margin in zip(centres, margins, strict=True))
+            return with_numbers(self.key, map(self._at_least_to_places, ends))
+
+        return {"low": end(-1), "high": end(1)} if self.low else {}
+
+    def _at_least_to_places(self, value: Fraction) -> str:
+        return max(fixed(value, self.places), trimmed(value, self.places + 3), key=len)
+
+
+@lru_cache(maxsize=8192)
+def numbers_in(text: str) -> tuple[Fraction, ...]:
+    return tuple(map(Fraction, re.findall(NUMBER, text)))
+
+
+def with_numbers(text: str, numbers: Iterable[str]) -> str:
+    others = iter(numbers)
+    return re.sub(NUMBER, lambda _: next(others), text)

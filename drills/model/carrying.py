@@ -1,0 +1,128 @@
+"""Follow-through: what a part's answer would be if the student's own earlier answers were right."""
+
+import operator
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import lru_cache
+
+from drills.answers.expression import Tree, parse, value_of
+from drills.answers.judgement import Judgement
+from drills.answers.key import numbers_in
+from drills.answers.numerals import Expectation
+from drills.answers.spelling import UnreadableError
+from drills.model.question import Case, Part
+
+WIDEST_SHARE = Fraction(1, 50)  # of a key, which its range may reach to either side
+
+Variables = Mapping[str, Fraction]
+
+_VARIABLE = re.compile(r"\b[a-d](?:_\d+)?\b")
+_RELATIONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_RELATIONS |= {"==": operator.eq, "!=": operator.ne}
+
+
+def variable_names(label: str, count: int) -> list[str]:
+    return [label] if count == 1 else [f"{label}_{place}" for place in range(1, count + 1)]
+
+
+def labels_in(*formulas: str) -> set[str]:
+    return {name[0] for formula in formulas for name in _VARIABLE.findall(formula)}
+
+
+def case_for(cases: Sequence[Case], variables: Variables) -> Case | None:
+    for case in cases:
+        try:
+            if all(_holds(condition, variables) for condition in case.when):
+                return case
+        except (UnreadableError, KeyError, ValueError):
+            continue
+    return None
+
+
+def values_of(case: Case, variables: Variables) -> list[Fraction] | None:
+    """None where the formula has no value, as at a division by zero."""
+    try:
+        return [value_of(_tree(formula), variables).settled() for formula in case.values]
+    except (UnreadableError, KeyError):
+        return None
+
+
+def _holds(condition: str, variables: Variables) -> bool:
+    formula, relation, _ = condition.rsplit(" ", 2)
+    return bool(_RELATIONS[relation](value_of(_tree(formula), variables).settled(), 0))
+
+
+@lru_cache(maxsize=4096)
+def _tree(formula: str) -> Tree:
+    return parse(formula, Expectation(whole=False), _VARIABLE.findall(formula))
+
+
+@dataclass(frozen=True)
+class Followed:
+    """`part` with the key that the student's own working leads to."""
+
+    part: Part
+    errors: list[str]  # the labels of the wrong answers that it rests on
+
+
+@dataclass
+class Trail:
+    """One student's values so far. A part left without one counts as worked correctly from those before it."""
+
+    _variables: dict[str, Fraction] = field(default_factory=dict)
+    _rounding: dict[str, Fraction] = field(default_factory=dict)  # how far the student's unrounded value may lie off
+    _errors: dict[str, list[str]] = field(default_factory=dict)
+    _spoilt: set[str] = field(default_factory=set)  # parts from which nothing is carried
+
+    def follow(self, part: Part) -> Followed | None:
+        case = case_for(part.follows, self._variables)
+        if case is None or (labels_in(*case.values) or labels_in(*case.when)) & self._spoilt:
+            return None
+        errors = self._errors_in(case.values) or self._errors_in(case.when)
+        if part.options:
+            return Followed(part.model_copy(update={"key": case.values[0], "mistakes": ()}), errors)
+        values = values_of(case, self._variables)
+        if values is None or len(values) != len(part.values) or max(map(abs, values)) > 10**30:
+            return None
+        moved = part.moved(values, self._margins(part, case, values))
+        is_zero = moved.accepts([Fraction()] * len(values))
+        is_of_its_kind = bool(part.unit) or all(value.denominator == 1 for value in values)
+        return Followed(moved, errors) if is_of_its_kind and not is_zero else None
+
+    def add(self, part: Part, judgement: Judgement, followed: Followed | None) -> None:
+        is_own = len(judgement.values) == len(part.values) > 0
+        values = judgement.values if is_own else (followed.part if followed else part).values
+        names = variable_names(part.label, len(values)) if values else []
+        self._variables |= dict(zip(names, values, strict=True))
+        self._rounding |= dict.fromkeys(names, part.unit / 2)
+        if part.accepts(values):
+            return
+        inherited = followed.errors if followed and (judgement.verdict == "carried" or not is_own) else []
+        self._errors[part.label] = inherited or [part.label]
+        if not part.is_possible(values) or _is_trivial(values):
+            self._spoilt.add(part.label)
+
+    def _errors_in(self, formulas: Sequence[str]) -> list[str]:
+        return sorted({error for label in labels_in(*formulas) for error in self._errors.get(label, ())})
+
+    def _margins(self, part: Part, case: Case, values: Sequence[Fraction]) -> list[Fraction]:
+        """The part's own, in proportion, and what the student's rounding of an earlier answer adds."""
+        scale = max(map(abs, values))
+        growth = max(scale / (max(map(abs, part.values)) or 1), 1) if part.unit else 0
+        margins = [part.unit + (margin - part.unit) * growth for margin in part.margins]
+        for name in {name for formula in case.values for name in _VARIABLE.findall(formula) if self._rounding[name]}:
+            nudged = values_of(case, {**self._variables, name: self._variables[name] + self._rounding[name]}) or values
+            margins = [margin + abs(a - b) for margin, a, b in zip(margins, nudged, values, strict=True)]
+        return [min(margin, max(own, WIDEST_SHARE * scale)) for margin, own in zip(margins, part.margins, strict=True)]
+
+
+def _is_trivial(values: Sequence[Fraction]) -> bool:
+    """Zeros, or a single 1 among zeros, leave nothing to work out."""
+    others = [abs(value) for value in values if value]
+    return not others or (len(values) > 1 and others == [1])
+
+
+def is_a_named_mistake(part: Part, judgement: Judgement) -> bool:
+    return any(numbers_in(mistake.key) == judgement.values for mistake in part.mistakes)
