@@ -219,10 +219,13 @@ def export(
 @click.argument("id", shell_complete=completing("skills"))
 @click.argument("givens", metavar="NAME=VALUE...", nargs=-1)
 @click.option("--decimals", type=click.IntRange(0, 10), help="Decimal places; a tiny key gets more.  [default: 3]")
+@click.option("--ask", default="", metavar="QUANTITY", help="Another quantity of the same working.")
 @click.option("--answer", metavar="TEXT", help="Also grade this answer.")
 @from_option
 @json_option
-def solve(id: str, givens: Names, decimals: int | None, answer: str | None, folders: Folders, as_json: bool) -> None:
+def solve(
+    id: str, givens: Names, decimals: int | None, ask: str, answer: str | None, folders: Folders, as_json: bool
+) -> None:
     """Work out a question from its numbers, and check the answer.
 
     For example: drills solve kl p=0.5,0.5 q=0.9,0.1 base=2
@@ -231,7 +234,9 @@ def solve(id: str, givens: Names, decimals: int | None, answer: str | None, fold
     from drills.papers.discovery import load_catalogue
     from drills.terminal.solving import show_solution
 
-    question, value = solving.solve(load_catalogue(folders).template(id), solving.read_assignments(givens), decimals)
+    question, value = solving.solve(
+        load_catalogue(folders).template(id), solving.read_assignments(givens), decimals, ask=ask
+    )
     show_solution(question, value, answer, as_json=as_json)
 
 

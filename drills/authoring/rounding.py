@@ -20,6 +20,7 @@ KEPT_DECIMALS = 3
 
 Errors = Mapping[float, float]  # for each independent rounding, the most that it adds; known ones have keys below 0
 
+_TENTH = Fraction(1, 10)  # below it, a value keeps more decimals
 _STEPWISE = ("floor", "ceil", "//", "%")
 _SIGN_ONLY = ("neg", "abs", "max", "min")
 
@@ -112,14 +113,15 @@ class _Estimator(Observer):
             top, bottom = math.log(plain[0]), math.log(plain[1])
             roundings = [errors, self._own(top), self._own(bottom)]
             errors = _combined(roundings, [1, 1 / bottom, -top / bottom**2])
-        return Observed(result, self, _Note(errors, "partial sum" if adds else "to be rounded"))
+        gains_no_digit = adds and all(abs(x) >= _TENTH or 10**self._decimals % x.denominator == 0 for x in plain)
+        return Observed(result, self, _Note(errors, "partial sum" if gains_no_digit else "to be rounded"))
 
     def inherited(self, value: Any) -> Errors:
         note: _Note | None = self.note_on(value)
         return note.errors if note else {}
 
     def _as_used(self, value: Any, adds: bool) -> Errors:
-        """Nobody rounds a sum before it is complete."""
+        """A sum of rounded terms needs no rounding of its own before it is complete."""
         note, errors = self.note_on(value), self.inherited(value)
         if note and (note.state == "exact" or (adds and note.state == "partial sum")):
             return errors

@@ -10,14 +10,15 @@ from rich.text import Text
 from drills.answers.judgement import Judgement, Verdict
 from drills.answers.spelling import printable
 from drills.export.contents import Document, Entry, entries
-from drills.model.marking import RULES, Graded
-from drills.model.question import Question
+from drills.model.marking import RULES, Graded, Marked
+from drills.model.question import Part, Question
 from drills.papers.paper import Paper, Variant
 from drills.render.terminal import labelled, to_terminal
 from drills.support.numbers import counted
 
 VERDICT_STYLES: dict[Verdict, str] = {
     "correct": "green",
+    "carried": "green",
     "partial": "yellow",
     "wrong": "red",
     "blank": "yellow",
@@ -25,11 +26,12 @@ VERDICT_STYLES: dict[Verdict, str] = {
 }
 
 
-def answer_label(question: Question) -> str:
-    if question.options:
-        span = f"{question.letters[0]}-{question.letters[-1]}"
-        return f"Answer (one or more of {span}): " if question.type == "msq" else f"Answer ({span}): "
-    return "Answer: "
+def answer_label(part: Part) -> str:
+    name = f"Answer to ({part.label})" if part.label else "Answer"
+    if part.options:
+        span = f"{part.letters[0]}-{part.letters[-1]}"
+        return f"{name} (one or more of {span}): " if part.type == "msq" else f"{name} ({span}): "
+    return f"{name}: "
 
 
 def bar(share: float | Fraction, width: int = 20) -> Text:
@@ -50,14 +52,27 @@ def heading(paper: Paper) -> Iterator[RenderableType]:
 
 
 @group()
-def question_view(question: Question, title: str) -> Iterator[RenderableType]:
+def stem_view(question: Question, title: str) -> Iterator[RenderableType]:
     yield ""
     yield rule(title)
     yield to_terminal(question.stem)
-    if question.options:
+
+
+@group()
+def part_view(part: Part) -> Iterator[RenderableType]:
+    """Nothing, for a typed answer that the stem asks for."""
+    if part.label:
         yield ""
-        pairs = zip(question.letters, question.options, strict=True)
+        prompt = to_terminal(f"{part.prompt} [{counted(part.marks, 'mark')}]")
+        yield labelled([(Text(f"({part.label})", style="bold"), prompt)])
+    if part.options:
+        yield ""
+        pairs = zip(part.letters, part.options, strict=True)
         yield labelled((f"  ({letter})", to_terminal(option)) for letter, option in pairs)
+
+
+def question_view(question: Question, title: str) -> RenderableType:
+    return Group(stem_view(question, title), *map(part_view, question.parts))
 
 
 @group()
@@ -73,50 +88,59 @@ def paper_view(paper: Paper, variant: Variant) -> Iterator[RenderableType]:
     yield from map(entry_view, entries(variant))
 
 
-def steps_view(question: Question) -> RenderableType:
+def steps_view(part: Part) -> RenderableType:
     """Verdicts on options carry their own letters, and need no numbers."""
-    working = labelled((f"  {number}.", to_terminal(step)) for number, step in enumerate(question.working, 1))
-    verdicts = labelled((" ", to_terminal(verdict)) for verdict in question.option_verdicts)
+    working = labelled((f"  {number}.", to_terminal(step)) for number, step in enumerate(part.working, 1))
+    verdicts = labelled((" ", to_terminal(verdict)) for verdict in part.option_verdicts)
     return Group(*(table for table in (working, verdicts) if table.rows))
 
 
-def key_line(question: Question) -> Text:
-    return Text.assemble("Key: ", (question.stated_key, "bold"))
+def key_line(question: Question, part: Part) -> Text:
+    return Text.assemble(f"Key to ({part.label}): " if part.label else "Key: ", (question.stated_key(part), "bold"))
+
+
+def solution_view(question: Question, part: Part) -> RenderableType:
+    return Group(key_line(question, part), "", steps_view(part))
 
 
 @group()
-def praise(question: Question) -> Iterator[RenderableType]:
-    yield Text.assemble(("Correct.", "bold green"), (question.caveat, "yellow"))
-    verdicts = dict(zip(question.letters, question.option_verdicts, strict=False))
-    if question.key in verdicts and question.type == "mcq":  # it may have been a guess
-        yield to_terminal(verdicts[question.key])
+def praise(question: Question, part: Part) -> Iterator[RenderableType]:
+    yield Text.assemble(
+        f"({part.label}) " if part.label else "", ("Correct.", "bold green"), (question.caveat, "yellow")
+    )
+    verdicts = dict(zip(part.letters, part.option_verdicts, strict=False))
+    if part.key in verdicts and part.type == "mcq":  # it may have been a guess
+        yield to_terminal(verdicts[part.key])
 
 
 @group()
-def verdict_view(judgement: Judgement, *, diagnose: bool = True, repeat: bool = True) -> Iterator[RenderableType]:
+def verdict_view(
+    judgement: Judgement, label: str = "", *, diagnose: bool = True, repeat: bool = True
+) -> Iterator[RenderableType]:
     """`repeat` says again what was answered."""
     verdict = Text(judgement.verdict.capitalize(), style=f"bold {VERDICT_STYLES[judgement.verdict]}")
-    detail = judgement.problem or (f"you answered {judgement.read_as}" if repeat and judgement.read_as else "")
-    yield Text.assemble(verdict, f": {detail}." if detail else ".")
+    answered = f"you answered {judgement.read_as}" if repeat and judgement.read_as else ""
+    detail = judgement.problem or "; ".join(filter(None, [answered, judgement.detail]))
+    yield Text.assemble(f"({label}) " if label else "", verdict, f": {detail}." if detail else ".")
     if judgement.diagnosis and diagnose:
         yield labelled([("Likely mistake:", to_terminal(judgement.diagnosis))])
 
 
 @group()
-def correction_view(question: Question, judgement: Judgement, *, repeat: bool = True) -> Iterator[RenderableType]:
+def correction_view(question: Question, marked: Marked, *, repeat: bool = True) -> Iterator[RenderableType]:
     # For a concept question, the solution is the diagnosis.
-    yield verdict_view(judgement, diagnose=not question.statements, repeat=repeat)
-    yield key_line(question)
-    yield ""
-    yield steps_view(question)
+    yield verdict_view(marked.judgement, marked.part.label, diagnose=not question.statements, repeat=repeat)
+    yield solution_view(question, marked.part)
 
 
 @group()
 def graded_view(number: int, graded: Graded) -> Iterator[RenderableType]:
-    yield question_view(graded.question, f"Question {number} · {graded.outcome}")
-    yield ""
-    if graded.typed and graded.typed.strip().lower() != graded.judgement.read_as.lower():
-        yield Text(f"Written: {printable(graded.typed)}")
-    if graded.note:
-        yield Text(graded.note, style="bold")
-    yield correction_view(graded.question, graded.judgement)
+    yield stem_view(graded.question, f"Question {number} · {graded.outcome}")
+    for marked in graded.parts:
+        yield part_view(marked.part)
+        yield ""
+        if marked.typed and marked.typed.strip().lower() != marked.judgement.read_as.lower():
+            yield Text(f"Written: {printable(marked.typed)}")
+        if marked.note:
+            yield Text(marked.note, style="bold")
+        yield correction_view(graded.question, marked)

@@ -46,7 +46,7 @@ def test_printed_givens_reproduce_the_question(id):
 def spoilt(answer):
     if isinstance(answer, tuple):
         return (spoilt(answer[0]), *answer[1:])
-    return answer + "!" if isinstance(answer, str) else answer + (1 if answer.denominator == 1 else Fraction(1, 1000))
+    return f"{answer} " if isinstance(answer, str) else answer + (1 if answer.denominator == 1 else Fraction(1, 1000))
 
 
 @each_template
