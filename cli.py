@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from drills.support.errors import DrillsError
+from drills.support.errors import DrillsError, UsageError
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 Names = tuple[str, ...]
@@ -41,7 +41,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 force_option = click.option("--force", is_flag=True, help="Replace files; papers and sheets are set aside.")
 seed_option = click.option("--seed", help="The same seed gives the same questions.  [default: unguessable]")
 type_option = click.option(
-    "--type", "types", multiple=True, type=choice("nat", "mcq", "msq"), help="Of this type (repeatable)."
+    "--type", "types", multiple=True, type=choice("nat", "mcq", "msq", "multi"), help="Of this type (repeatable)."
 )
 page_option = click.option("--page-size", type=choice("a4", "letter"), default="a4", show_default=True)
 topic_option = click.option(
@@ -54,7 +54,7 @@ topic_option = click.option(
 )
 template_option = click.option(
     "--template",
-    "ids",
+    "templates",
     multiple=True,
     metavar="ID",
     shell_complete=completing("skills"),
@@ -144,11 +144,25 @@ def paper(**options: Any) -> None:
 
     BLUEPRINT is a name from `drills list`, or a .toml file.
     """
-    from drills.terminal.ordering import Order, fulfil
+    from drills.app import papers
+    from drills.app.models import read_model
+    from drills.app.saving import Destination
+    from drills.terminal import making
+    from drills.terminal.screen import WATCHER, say
     from templates.models.making import questions_about
 
-    heading = {name: options.pop(name) for name in ("marking", "title", "course", "date", "duration")}
-    fulfil(Order(**options), heading, questions_about)
+    to = Destination(*(options.pop(name) for name in ("output", "pdf", "page_size", "force")))
+    model = read_model(options.pop("model"), options.pop("input_shape"), questions_about)
+    takers = {name: options.pop(name) for name in ("variants", "roster", "id_column", "encoding", "folders")}
+    if source := options.pop("extend"):
+        if any(options.values()):
+            raise UsageError("--extend keeps the paper's questions and heading, so they cannot be chosen again.")
+        making.save_extended(source, lambda old: papers.extend_paper(old, **takers, model=model, watcher=WATCHER), to)
+        return
+    to.check()
+    making.save_new(papers.make_paper(**options, **takers, model=model, watcher=WATCHER), to)
+    for omission in model.passed_over if model else ():
+        say(f"Passed over: {omission}.")
 
 
 @main.command()
@@ -183,17 +197,7 @@ def take(path: Path, variant: Names, student: Names, untimed: bool, restart: boo
 @unneeded_from_option
 @page_option
 @force_option
-def export(
-    path: Path,
-    output: Path,
-    key: bool,
-    solutions: bool,
-    variant: Names,
-    student: Names,
-    per_student: bool,
-    page_size: Any,
-    force: bool,
-) -> None:
+def export(path: Path, output: Path, key: bool, solutions: bool, variant: Names, student: Names, **how: Any) -> None:
     """Write a paper's sheet, key or solutions.
 
     \b
@@ -202,17 +206,17 @@ def export(
     .xml           Moodle questions
     .zip           a Canvas quiz
     """
-    from drills.export.contents import Document
+    from drills.app.exports import export_paper
     from drills.papers.paper import load_paper
-    from drills.terminal.making import save_export
+    from drills.terminal.making import show_export
+    from drills.terminal.screen import WATCHER
 
     if key and solutions:
         raise click.UsageError("choose --key or --solutions, not both.")
-    loaded = load_paper(path)
-    document = Document(
-        loaded, "key" if key else "solutions" if solutions else "sheet", page_size, loaded.chosen(variant, student)
+    part: Any = "key" if key else "solutions" if solutions else "sheet"
+    show_export(
+        export_paper(load_paper(path), output, part, variants=variant, students=student, watcher=WATCHER, **how)
     )
-    save_export(document, output, apart=per_student, force=force)
 
 
 @main.command()
@@ -230,13 +234,10 @@ def solve(
 
     For example: drills solve kl p=0.5,0.5 q=0.9,0.1 base=2
     """
-    from drills.authoring import chosen_givens as solving
-    from drills.papers.discovery import load_catalogue
+    from drills.app import questions
     from drills.terminal.solving import show_solution
 
-    question, value = solving.solve(
-        load_catalogue(folders).template(id), solving.read_assignments(givens), decimals, ask=ask
-    )
+    question, value = questions.solve(id, givens, decimals, ask, folders)
     show_solution(question, value, answer, as_json=as_json)
 
 
@@ -260,9 +261,11 @@ def list_(topics: Names, folders: Folders, as_json: bool) -> None:
 @json_option
 def check(names: Names, topics: Names, draws: int, folders: Folders, as_json: bool) -> None:
     """Draw each template many times, and report its faults and figures."""
-    from drills.terminal import checking
+    from drills.app import checking
+    from drills.terminal.checking import show_check
+    from drills.terminal.screen import tracked
 
-    checking.check(names, topics, folders, draws, as_json=as_json)
+    show_check(checking.check(names, topics, folders, draws, tracked), draws, as_json=as_json)
 
 
 @main.command()
@@ -276,7 +279,7 @@ def check(names: Names, topics: Names, draws: int, folders: Folders, as_json: bo
 def practice(
     blueprint: str | None,
     topics: Names,
-    ids: Names,
+    templates: Names,
     types: Names,
     count: int | None,
     seed: str | None,
@@ -286,14 +289,15 @@ def practice(
 
     BLUEPRINT limits them to one exam's skills.
     """
+    from drills.app.practice import Practice
+    from drills.app.scope import scope
     from drills.papers.discovery import load_catalogue
     from drills.practice.history import open_history
-    from drills.terminal.choosing import scope
-    from drills.terminal.practising import Practice
+    from drills.terminal.practising import Drill
 
-    skills = scope(load_catalogue(folders), blueprint, topics, ids, types)
+    skills = scope(load_catalogue(folders), blueprint, topics, templates, types)
     with open_history() as history:
-        Practice(history, skills, types, seed).run(count)
+        Drill(Practice(history, skills, types, seed)).run(count)
 
 
 @main.command()
@@ -304,10 +308,10 @@ def practice(
 @json_option
 def progress(blueprint: str | None, csv_path: Path | None, folders: Folders, force: bool, as_json: bool) -> None:
     """Show your mastery, your usual mistakes, and what to do next."""
+    from drills.app.scope import scope
     from drills.papers.discovery import load_catalogue
     from drills.practice.history import open_history
     from drills.practice.progress import progress as standing
-    from drills.terminal.choosing import scope
     from drills.terminal.progress import export_history, show_progress
 
     with open_history() as history:
@@ -341,23 +345,15 @@ def grade(
 ) -> None:
     """Mark a class from a spreadsheet of answers.
 
-    ANSWERS has the columns student, variant (not needed with a roster) and Q1, Q2 and so on.
+    ANSWERS has the columns student, variant (not needed with a roster) and Q1, Q2a, Q2b and so on.
     Decisions in PAPER-regrade.toml are applied.
     """
-    from drills.classroom.tables import Source
-    from drills.terminal import grading
+    from drills.app.classes import grade_class
+    from drills.terminal.grading import deliver
+    from drills.terminal.screen import WATCHER
 
-    results = grading.graded_class(path, Source(answers, id_column, encoding))
-    grading.check_names(answers, output, report)
-    if output:
-        grading.save_marks(results, output, force=force)
-    try:  # whatever stops a report or a PDF, the marks and their problems are given
-        if report:
-            grading.save_report(results, report, force=force)
-        if feedback:
-            grading.save_feedback(results, feedback, force=force)
-    finally:
-        grading.show_results(results, as_json=as_json, listed=output is None)
+    results = grade_class(path, answers, id_column=id_column, encoding=encoding, watcher=WATCHER)
+    deliver(results, output, report, feedback, force=force, as_json=as_json)
 
 
 @main.command()
@@ -381,12 +377,14 @@ def show(
     encoding: str | None,
 ) -> None:
     """Show one student's questions, answers, keys and solutions."""
-    from drills.classroom.tables import Source
+    from drills.app.classes import grade_class
     from drills.papers.paper import load_paper
     from drills.terminal import grading
+    from drills.terminal.screen import WATCHER
 
     if answers and student:
-        grading.show_script(grading.graded_class(path, Source(answers, id_column, encoding)), student, numbers)
+        results = grade_class(path, answers, id_column=id_column, encoding=encoding, watcher=WATCHER)
+        grading.show_script(results, student, numbers)
     elif answers or not (student or variant):
         raise click.UsageError("name the --student.")
     else:
@@ -401,10 +399,13 @@ def show(
 @from_option
 def new(path: Path, folders: Folders) -> None:
     """Write a working template to start your own from."""
+    from drills.app.authoring import write_starter
     from drills.papers.discovery import load_catalogue
-    from drills.terminal.authoring import write_starter
+    from drills.terminal.screen import say, typed
 
-    write_starter(path, load_catalogue(folders))
+    id = write_starter(path, load_catalogue(folders))
+    say(f"Wrote {path}, a working template to change into your own.")
+    say(f"Review it:  drills check {typed(path)}\nUse it:     drills paper --from {typed(path)} --template {id}")
 
 
 @main.command()
@@ -412,7 +413,7 @@ def new(path: Path, folders: Folders) -> None:
 @from_option
 def gallery(topics: Names, folders: Folders) -> None:
     """Print a sample of each template as Markdown, with its givens."""
+    from drills.app import authoring
     from drills.papers.discovery import load_catalogue
-    from drills.terminal import authoring
 
     print(authoring.gallery(load_catalogue(folders).select(topics)))

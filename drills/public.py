@@ -5,7 +5,11 @@ from drills.answers.choice import Choice
 from drills.answers.kind import Answer
 from drills.answers.number import Decimal, Whole
 from drills.answers.shape import Shape
-from drills.app.api import export_paper, make_paper, make_question, save_paper
+from drills.app.classes import grade_class, save_feedback, save_marks, save_report
+from drills.app.exports import export_paper
+from drills.app.papers import extend_paper, make_paper
+from drills.app.questions import make_question
+from drills.app.saving import save_paper
 from drills.authoring.givens import (
     Count,
     Distribution,
@@ -23,8 +27,9 @@ from drills.authoring.givens import (
 from drills.authoring.template import Ask, Claim, Form, Mistake, Quantities, Template
 from drills.authoring.wording import Phrase, Step
 from drills.authoring.working import Working
+from drills.classroom.results import Results
 from drills.model.marking import Graded, grade
-from drills.model.question import Question
+from drills.model.question import Part, Question
 from drills.papers.paper import Paper, load_paper
 from drills.support.errors import DrillsError
 from drills.support.reals import either, exp, greatest, least, log, sqrt
@@ -49,11 +54,13 @@ __all__ = [
     "Natural",
     "NonNegative",
     "Paper",
+    "Part",
     "Phrase",
     "Positive",
     "Probability",
     "Quantities",
     "Question",
+    "Results",
     "Rng",
     "Row",
     "Shape",
@@ -65,7 +72,9 @@ __all__ = [
     "either",
     "exp",
     "export_paper",
+    "extend_paper",
     "grade",
+    "grade_class",
     "greatest",
     "least",
     "load_paper",
@@ -73,6 +82,9 @@ __all__ = [
     "make_paper",
     "make_question",
     "require",
+    "save_feedback",
+    "save_marks",
     "save_paper",
+    "save_report",
     "sqrt",
 ]

@@ -50,7 +50,7 @@ class Array(Kind[Numbers]):
         return "[" + ",".join(self.key(v) if isinstance(v, tuple) else trimmed(v, 28) for v in value) + "]"
 
     def shown(self, value: Numbers) -> str:
-        rows = rows_of(self.key(value))
+        rows = _rows_of(self.key(value))
         if len(rows) == 1:
             return f"$({', '.join(rows[0])})$"
         return r"$\begin{bmatrix} " + r" \\ ".join(map(" & ".join, rows)) + r" \end{bmatrix}$"
@@ -69,7 +69,7 @@ class Array(Kind[Numbers]):
         return alike and all(map(self.cell.accepts, cells_of(key), cells_of(value)))
 
     def typed_instruction(self, key: Numbers | None) -> str:
-        rows = rows_of(self.key(key or ()))
+        rows = _rows_of(self.key(key or ()))
         what = f"the {_size(rows)} row by row" if len(rows) > 1 else f"the {_size(rows)} in order"
         return f"Give {what}. {self.cell.typed_instruction(None) if self.unit else ''}".strip()
 
@@ -78,12 +78,17 @@ class Array(Kind[Numbers]):
         return rf"{_ROW}|\[{_ROW}(?:,{_ROW})*\]"
 
     @staticmethod
+    def cells(key: Key) -> list[list[Key]]:
+        keys = iter(_cell_keys(key))
+        return [[next(keys) for _ in row] for row in _rows_of(key.key)]
+
+    @staticmethod
     def judge(key: Key, typed: str, wording: Wording) -> Judgement:
         text = bare_value(wording, normalised(re.sub(r"(?<=[\d)])[ \t]*\r?\n\s*(?=[-+.\d])", ";", typed)))
         cells = _judged_cells(key, text)
         read = with_numbers(key.key, (cell.read_as for cell in cells))
         values = tuple(cell.values[0] for cell in cells)
-        names = list(_cell_names(rows_of(key.key)))
+        names = list(_cell_names(_rows_of(key.key)))
         if wrong := [name for name, cell in zip(names, cells, strict=True) if cell.verdict == "wrong"]:
             detail = "every entry is wrong" if len(wrong) == len(cells) else f"wrong at {'; '.join(wrong)}"
             return Judgement("wrong", read, mistakes=key.mistakes_giving(values), values=values, detail=detail)
@@ -93,12 +98,12 @@ class Array(Kind[Numbers]):
         return Judgement("correct", read, values=values)
 
 
-def rows_of(text: str) -> Grid:
+def _rows_of(text: str) -> Grid:
     """Of a key. A vector is one row."""
     return [row.split(",") for row in re.findall(r"\[([^\[\]]*)\]", text)]
 
 
-def cell_keys(key: Key) -> list[Key]:
+def _cell_keys(key: Key) -> list[Key]:
     """Each entry as a question of its own, row by row."""
     texts = (re.findall(NUMBER, text or "") or [None] * len(key.values) for text in (key.key, key.low, key.high))
     common = {"answer": "decimal" if key.low else "whole", "mistakes": ()}
@@ -115,7 +120,7 @@ def _doubted(key: Key, judgement: Judgement) -> Judgement:
 
 def _judged_cells(key: Key, text: str) -> list[Judgement]:
     """By the one reading of `text` that has the key's size."""
-    wanted, keys = rows_of(key.key), cell_keys(key)
+    wanted, keys = _rows_of(key.key), _cell_keys(key)
     grids = list(readings(text))
     fitting = [[cell for row in grid for cell in row] for grid in grids if _fits(grid, wanted)]
     if not fitting:

@@ -38,13 +38,13 @@ class Key(Model):
     options: Annotated[tuple[Text, ...], Field(max_length=len(LETTERS))] = ()
     # A notebook stores the repr beside the page that it shows.
     key: Typed = Field(repr=False)
-    low: Typed | None = Field(None, repr=False)  # written like the key; None where only the key is accepted
-    high: Typed | None = Field(None, repr=False)
+    low: Typed | None = Field(default=None, repr=False)  # written like the key; None where only the key is accepted
+    high: Typed | None = Field(default=None, repr=False)
     places: Annotated[int, Field(ge=0, le=MOST_PLACES)] = 0
     log_base: Literal["e", "2", "10"] = "e"
-    least: Bound | None = Field(None, repr=False)  # what the quantity can be at all
-    most: Bound | None = Field(None, repr=False)
-    mistakes: tuple[KnownMistake, ...] = Field((), repr=False)
+    least: Bound | None = Field(default=None, repr=False)  # what the quantity can be at all
+    most: Bound | None = Field(default=None, repr=False)
+    mistakes: tuple[KnownMistake, ...] = Field(default=(), repr=False)
 
     @property
     def letters(self) -> str:
@@ -69,17 +69,14 @@ class Key(Model):
 
     @property
     def margins(self) -> list[Fraction]:
-        """How far from each number the range reaches, on its longer side."""
+        """How far from each number the range reaches."""
         return [max(v - low, high - v) for low, v, high in zip(self.lows, self.values, self.highs, strict=True)]
 
     @property
     def accepted(self) -> str:
         """`0.510 to 0.512`, or nothing where only the key is accepted."""
-        sides = {
-            abs(end - value) for ends in (self.lows, self.highs) for end, value in zip(ends, self.values, strict=True)
-        }
-        if self.low and len(self.values) > 1 and len(sides) == 1:
-            return f"each entry ± {trimmed(sides.pop(), MOST_PLACES)}"
+        if self.low and len(self.values) > 1 and len({*self.margins}) == 1:
+            return f"each entry ± {trimmed(self.margins[0], MOST_PLACES)}"
         return f"{self.low} to {self.high}" if self.low else ""
 
     def accepts(self, values: Sequence[Fraction]) -> bool:
@@ -106,6 +103,12 @@ class Key(Model):
         key = with_numbers(self.key, (fixed(centre, self.places) for centre in centres))
         return self.model_copy(update={"key": key, "mistakes": (), **self._range(centres, margins)})
 
+    def rival(self, key: str) -> Self:
+        """With another key, which is allowed as much rounding."""
+        values, ranged = numbers_in(key), self.low and len(numbers_in(key)) == len(self.values)
+        ends = self._range(values, self.margins) if ranged else {"low": None, "high": None}
+        return self.model_copy(update={"key": key, "mistakes": (), **ends})
+
     def within(self, margins: Sequence[Fraction]) -> Self:
         """With another range. A mistake that falls inside it can no longer be told from the key."""
         wider = self.model_copy(update=self._range(self.values, margins))
@@ -120,7 +123,7 @@ class Key(Model):
         return {"low": end(-1), "high": end(1)} if self.low else {}
 
     def _at_least_to_places(self, value: Fraction) -> str:
-        return max(fixed(value, self.places), trimmed(value, self.places + 3), key=len)
+        return max(fixed(value, self.places), trimmed(value, self.places + 4), key=len)
 
 
 @lru_cache(maxsize=8192)

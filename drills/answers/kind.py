@@ -98,6 +98,11 @@ class Kind(ABC, Generic[V]):
         """Of an answer that is not blank. Raises `UnreadableError` with the cause."""
 
     @staticmethod
+    def cells(key: Key) -> list[list[Key]]:
+        """In rows, a key for each blank that a form needs."""
+        return [[key]]
+
+    @staticmethod
     def spellings(key: str) -> list[str]:
         """For a platform that can only compare texts; none where it can compare numbers."""
         return []

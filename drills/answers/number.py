@@ -120,7 +120,7 @@ class Decimal(Number):
 
     def slip_key(self, value: Fraction, key: Fraction | None) -> str:
         # A bare 17 beside a key of 16.667 may be that key with too few decimals, or as a per cent.
-        is_near = key is not None and any(abs(value - x) < min(1, abs(x) / 19) for x in (key, 100 * key))
+        is_near = key is not None and any(abs(value - x) < min(Fraction(1), abs(x) / 19) for x in (key, 100 * key))
         return fixed(value, self.places) if is_near and value else self.key(value)
 
     def listed(self, values: Sequence[Fraction]) -> list[str]:

@@ -1,25 +1,50 @@
 """A paper's files: their names, and saving them without losing an older paper or mixing its files with the new."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
-from drills.papers.enrolment import Extension
-from drills.papers.paper import LARGEST_PAPER_MB, Paper, load_paper
-from drills.support.errors import DrillsError
+from drills.app.exports import printed
+from drills.app.watching import LOGGED, Watcher
+from drills.export.contents import PageSize
+from drills.papers.paper import LARGEST_PAPER_MB, Paper, Variant, load_paper
+from drills.support.errors import DrillsError, UsageError
 from drills.support.files import read_bytes
 from drills.support.toml import LARGEST_TOML_MB
-from drills.support.writing import ASIDE, Moves, differs, locked, write_files
+from drills.support.writing import ASIDE, Moves, differs, locked, refuse_existing, write_files
 
 Pdfs = Mapping[str, bytes]  # by part
 
 
 @dataclass(frozen=True)
+class Destination:
+    path: Path | None  # None for the next free name
+    pdf: bool = False
+    page_size: PageSize = "a4"
+    force: bool = False
+
+    def check(self, *, in_place: bool = False) -> None:
+        """Before any question is drawn, so that a refusal comes at once. `in_place` frees only the paper's name."""
+        if self.path is None:
+            return
+        if self.path.suffix.lower() != ".json":
+            raise UsageError(f"a paper's name ends in .json, unlike {self.path}. Add --pdf to get PDFs beside it.")
+        pdfs = pdf_paths(self.path).values() if self.pdf else ()
+        for path in () if self.force else (*pdfs,) if in_place else (self.path, *pdfs):
+            refuse_existing(path)
+
+    def pdfs_of(self, paper: Paper, watcher: Watcher) -> Pdfs:
+        return printed(paper, self.page_size, watcher) if self.pdf else {}
+
+
+@dataclass(frozen=True)
 class Saved:
+    paper: Paper
     path: Path
     moves: Moves
+    added: Sequence[Variant] = ()
     copied_decisions: bool = False
 
 
@@ -31,27 +56,33 @@ def pdf_paths(paper: Path) -> dict[str, Path]:
     return {"sheet": paper.with_suffix(".pdf"), "solutions": paper.with_name(f"{paper.stem}-solutions.pdf")}
 
 
-def save_new(paper: Paper, path: Path | None, pdfs: Pdfs, *, force: bool) -> Saved:
-    """Without a `path`, under the next free name, which is chosen only once no other run can take it."""
-    with locked(path or _free_name()):
-        path = path or _free_name()
-        return Saved(path, _save(paper, path, pdfs, force=force))
+def save_paper(paper: Paper, path: str | Path, *, force: bool = False) -> None:
+    """As JSON, with its keys. A different file of that name is set aside, and only with `force`."""
+    save_new(paper, Destination(Path(path), force=force))
 
 
-def save_extended(
-    source: Path, path: Path, extend: Callable[[Paper], Extension], printed: Callable[[Paper], Pdfs], *, force: bool
-) -> tuple[Extension, Saved]:
+def save_new(paper: Paper, to: Destination, watcher: Watcher = LOGGED) -> Saved:
+    """The next free name is chosen only once no other run can take it."""
+    pdfs = to.pdfs_of(paper, watcher)
+    with locked(to.path or _free_name()):
+        path = to.path or _free_name()
+        return Saved(paper, path, _save(paper, path, pdfs, force=to.force))
+
+
+def save_extended(source: Path, extend: Callable[[Paper], Paper], to: Destination, watcher: Watcher = LOGGED) -> Saved:
     """If another run changes the paper meanwhile, the work starts again from what that one saved."""
+    path = to.path or source
     in_place, regrade = path.resolve() == source.resolve(), regrade_path(source)
+    replace(to, path=path).check(in_place=in_place)
     while True:
-        original = read_bytes(source, LARGEST_PAPER_MB)
-        extension = extend(load_paper(source))
-        pdfs = printed(extension.paper)
+        original, old = read_bytes(source, LARGEST_PAPER_MB), load_paper(source)
+        paper = extend(old)
+        pdfs = to.pdfs_of(paper, watcher)
         with locked(path):
             if read_bytes(source, LARGEST_PAPER_MB) == original:
                 decisions = read_bytes(regrade, LARGEST_TOML_MB) if regrade.exists() and not in_place else None
-                moves = _save(extension.paper, path, pdfs, force=force, regrade=decisions, update=in_place)
-                return extension, Saved(path, moves, decisions is not None)
+                moves = _save(paper, path, pdfs, force=to.force, regrade=decisions, update=in_place)
+                return Saved(paper, path, moves, paper.variants[len(old.variants) :], decisions is not None)
 
 
 def _free_name() -> Path:

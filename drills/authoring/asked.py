@@ -17,8 +17,8 @@ class Asked:
         self.solved, self.name = solved, name or solved.sought
         self.ask = solved.asks.get(self.name) or Ask(f"the quantity `{self.name}` of the working")
         self.kind = solved.kind_of(self.name, kind)
-        self.value = solved.exact(self.name)
-        self.key = self.kind.settle(self.value)  # as printed; None where the value is not of this kind
+        self.value: Any = solved.exact(self.name)
+        self.key: Any = self.kind.settle(self.value)  # as printed; None where the value is not of this kind
 
     @property
     def prompt(self) -> str:

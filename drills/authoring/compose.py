@@ -40,7 +40,7 @@ def compose(asked: Asked, type: QuestionType, rng: Rng, offer: Offer | None = No
         part = _msq(solved, rng) if type == "msq" else _typed(asked) if type == "nat" else _mcq(asked, rng)[0]
         stem, parts = f"{solved.setup}\n\n{part.pop('prompt')}".strip(), [part | {"marks": offer.marks}]
     is_witnessed = template.has_witness() and (not solved.chosen or asked.name in solved.witnessed)
-    fields = {"template": template.id, "topic": template.topic, "form": offer.id, "stem": stem, "parts": parts}
+    fields: Fields = {"template": template.id, "topic": template.topic, "form": offer.id, "stem": stem, "parts": parts}
     fields |= {"givens": template.givens(), "check": "witness" if is_witnessed else "none"}
     with blamed_on(template, "reveals() or hinges_on()", "def reveals", "def hinges_on"):
         fields |= {"reveals": sorted({*template.reveals()}), "hinges_on": sorted({*template.hinges_on()})}

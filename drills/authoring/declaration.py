@@ -50,7 +50,7 @@ def profile_of(template: type[Template]) -> Profile:
     # Wording that is computed shows its faults when it is drawn.
     members |= {name: "" for name in ("setup", "ask", "steps") if _is_computed(members.get(name))}
     try:
-        declared = _Declaration(**({"ask": ""} if template.asks else {}) | members)
+        declared = _Declaration.model_validate(({"ask": ""} if template.asks else {}) | members)
         forms = tuple(_offer(template, declared, form) for form in forms_of(template))
     except ValidationError as error:
         name = str(error.errors()[0]["loc"][0])

@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from drills.authoring import chosen_givens
 from drills.authoring.asked import Asked
 from drills.authoring.blame import blamed_on, crash, file_of, place
 from drills.authoring.compose import compose, require_a_sound_key
@@ -33,6 +34,7 @@ class TemplateSkill:
     def __init__(self, template: type[Template]) -> None:
         self.template = template
         self.profile = profile_of(template)
+        self._undrawable: set[tuple[str, str, str]] = set()
         self._models: dict[str, tuple[Form | None, Outline | None]] = {}
 
     @property
@@ -50,17 +52,29 @@ class TemplateSkill:
     def question(self, rng: Rng, request: Request) -> Question:
         form, outline = self._model(request.like) if request.like else (None, None)
         form = self._form(rng, request, form)
-        for template in self._candidates(rng, request, form, outline):
+        task = form.id, request.type, repr(request.givens)
+        for template in self._candidates(rng, request, form, outline) if task not in self._undrawable else ():
             with _counting_rejection(request):
                 return self._sound_question(template, form, rng, request)
         if request.rejected.keys() & {_REPEAT, _GIVEAWAY}:
             cause = " that keeps the other questions' answers hidden" * (_REPEAT not in request.rejected)
             raise ExhaustedError(f"{self.template.id} has no further question to give{cause}.")
+        if request.givens and self._state_a_question(request.givens):
+            self._undrawable.add(task)
+            return chosen_givens.solve(self.template, request.givens, type=request.type, rng=rng)[0]
         reason = request.rejected.most_common(1)[0][0].rstrip(".")
         if request.givens:
             raise UsageError(f"{self.template.id}: no draw goes with these givens, mostly because: {reason}.")
         finding = f"none of {TRIES} draws succeeded, mostly because: {reason}."
         raise TemplateError(f"{self.template.id}: {finding} ({place(self.template, 'def draw')})")
+
+    def _state_a_question(self, givens: Mapping[str, Any]) -> bool:
+        """Pinned givens that no draw goes with may still be a whole question, as `solve` would take them."""
+        try:
+            self.template(**givens)
+        except ValidationError:
+            return False
+        return True
 
     def _form(self, rng: Rng, request: Request, like: Form | None) -> Form:
         forms = {form.id: form for form in forms_of(self.template)}

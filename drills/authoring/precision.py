@@ -1,5 +1,6 @@
 """Whether a key's decimal places do justice to its value, and the range that does justice to a student."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -13,8 +14,6 @@ from drills.support.values import cells_of
 
 _SMALL = Fraction(1, 100)
 _FLOAT_PLACES = 12  # beyond them, a float that should be 0 shows its noise
-
-Range = list[tuple[Fraction, Fraction]]  # for each cell
 
 
 def vagueness(asked: Asked, places: int | None = None, *, chosen: bool = False) -> str:
@@ -51,34 +50,23 @@ def fair_range(asked: Asked) -> dict[str, Any]:
     """`low` and `high`. A draw whose rounding reaches too far is turned down; chosen givens get what can be had."""
     if not asked.reach:
         return {}
-    reach = asked.reach
-    while unfairness := _unfairness(asked, ends := _ends(asked, reach)):
+    unit, places, keys = asked.kind.unit, asked.kind.decimals, cells_of(asked.key)
+    cells = zip(keys, cells_of(asked.value), asked.reach, strict=True)
+    # Alike on both sides, since Moodle and Canvas know no other kind of range.
+    margins = [max(unit, round_half_away(abs(value - key) + far, places)) if far else unit for key, value, far in cells]
+    while max(margins) > unit and (unfairness := _unfairness(asked, margins)):
         require(asked.solved.chosen, unfairness)
-        if ends == _ends(asked, [Fraction()] * len(reach)):
-            break
-        reach = [each * Fraction(3, 4) for each in reach]
-    key, places = asked.kind.key(asked.key), asked.kind.decimals
-    low, high = (with_numbers(key, (fixed(end, places) for end in side)) for side in zip(*ends, strict=True))
-    return {"low": low, "high": high}
+        margins = [max(unit, margin * Fraction(9, 10) // unit * unit) for margin in margins]
+    ends = ([fixed(key + side * margin, places) for key, margin in zip(keys, margins, strict=True)] for side in (-1, 1))
+    return dict(zip(("low", "high"), (with_numbers(asked.kind.key(asked.key), end) for end in ends), strict=True))
 
 
-def _ends(asked: Asked, reach: list[Fraction]) -> Range:
-    unit, places = asked.kind.unit, asked.kind.decimals
-    return [
-        (min(key - unit, round_half_away(value - far, places)), max(key + unit, round_half_away(value + far, places)))
-        if far
-        else (key - unit, key + unit)
-        for key, value, far in zip(cells_of(asked.key), cells_of(asked.value), reach, strict=True)
-    ]
-
-
-def _unfairness(asked: Asked, ends: Range) -> str:
+def _unfairness(asked: Asked, margins: Sequence[Fraction]) -> str:
     keys = cells_of(asked.key)
-    widest = max(asked.kind.unit, WIDEST_SHARE * max(map(abs, keys)))
-    if any(max(key - low, high - key) > widest for key, (low, high) in zip(keys, ends, strict=True)):
+    if max(margins) > WIDEST_SHARE * max(map(abs, keys)):
         return f"rounding on the way can move '{asked.name}' by more than 2%"
     for wrong in (*(mistake.value for mistake in asked.mistakes), asked.unchanged):
         cells = [] if wrong is None else cells_of(wrong)
-        if len(cells) == len(ends) and all(low <= cell <= high for cell, (low, high) in zip(cells, ends, strict=True)):
+        if len(cells) == len(keys) and all(abs(a - b) <= m for a, b, m in zip(cells, keys, margins, strict=True)):
             return f"rounding on the way can carry '{asked.name}' to a mistake's value"
     return ""

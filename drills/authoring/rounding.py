@@ -102,7 +102,7 @@ class _Estimator(Observer):
         if name in _SIGN_ONLY:
             source = operands[plain.index(result)] if name in ("max", "min") else operands[0]
             sign = 1 if bare(source) == result else -1
-            errors = {rounded: sign * error for rounded, error in self.inherited(source).items()}
+            errors: Errors = {rounded: sign * error for rounded, error in self.inherited(source).items()}
             return Observed(
                 result, self, _Note(errors, note.state if (note := self.note_on(source)) else "to be rounded")
             )

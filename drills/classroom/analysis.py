@@ -6,19 +6,24 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from drills.classroom.results import Results
-from drills.model.marking import Graded
-from drills.model.question import Question
+from drills.classroom.results import Results, Script
+from drills.model.marking import Marked
+from drills.model.question import Part, Question
+from drills.papers.paper import Box
 
 
 @dataclass(frozen=True)
 class Item:
-    number: int
+    """A question, or one part of it."""
+
+    box: Box
     question: Question  # the first variant's
+    part: Part
     dropped: bool
     facility: float  # the mean share of the marks earned
     discrimination: float | None  # correlation with the score on the other questions
     blank: int
+    carried: int
 
 
 @dataclass(frozen=True)
@@ -27,7 +32,7 @@ class Misconception:
     id: str
     message: str
     students: int
-    questions: list[int]
+    boxes: list[Box]
 
 
 @dataclass(frozen=True)
@@ -63,23 +68,29 @@ def analyse(results: Results) -> Analysis:
     """Over the students who sat the paper, of whom there must be one."""
     scripts = [script for script in results.scripts if script.is_marked]
     scores = [float(script.score) for script in scripts]
-    columns = dict(enumerate(zip(*(script.answers for script in scripts), strict=True), 1))
-    items = [_item(number, column, results, scores) for number, column in columns.items()]
-    kept = [[float(graded.marks) for graded in columns[item.number]] for item in items if not item.dropped]
-    return Analysis(scores, float(results.total), _alpha(kept, scores), items, _topics(items), _mistakes(columns))
+    columns = dict(zip(results.paper.boxes, zip(*(script.parts for script in scripts), strict=True), strict=True))
+    # The parts of a question lean on each other, so it counts as one wherever independence is assumed.
+    kept = sorted({box.number for box in columns.keys() - results.dropped})
+    totals = [[float(script.answers[number - 1].marks) for script in scripts] for number in kept]
+    items = [_item(box, column, results, scripts) for box, column in columns.items()]
+    alpha, mistakes = _alpha(totals, scores), _mistakes(items, columns)
+    return Analysis(scores, float(results.total), alpha, items, _topics(items), mistakes)
 
 
-def _item(number: int, column: Sequence[Graded], results: Results, scores: Sequence[float]) -> Item:
-    question = results.paper.variants[0].questions[number - 1]
-    marks = [float(graded.marks) for graded in column]
-    rest = [round(score - own, 9) for score, own in zip(scores, marks, strict=True)]
+def _item(box: Box, column: Sequence[Marked], results: Results, scripts: Sequence[Script]) -> Item:
+    first = results.paper.variants[0]
+    marks = [float(marked.marks) for marked in column]
+    rest = [float(script.score - script.answers[box.number - 1].marks) for script in scripts]
+    verdicts = Counter(marked.verdict for marked in column)
     return Item(
-        number=number,
-        question=question,
-        dropped=number in results.dropped,
-        facility=statistics.fmean(marks) / float(question.marks),
+        box=box,
+        question=first.questions[box.number - 1],
+        part=first.boxes[box],
+        dropped=box in results.dropped,
+        facility=statistics.fmean(marks) / float(first.boxes[box].marks),
         discrimination=statistics.correlation(marks, rest) if len({*marks}) > 1 and len({*rest}) > 1 else None,
-        blank=sum(graded.judgement.verdict == "blank" for graded in column),
+        blank=verdicts["blank"],
+        carried=verdicts["carried"],
     )
 
 
@@ -99,26 +110,26 @@ def _topics(items: Sequence[Item]) -> dict[str, float]:
         if not item.dropped:
             by_topic.setdefault(item.question.topic, []).append(item)
     shares = {
-        topic: statistics.fmean([item.facility for item in members], [float(item.question.marks) for item in members])
+        topic: statistics.fmean([item.facility for item in members], [float(item.part.marks) for item in members])
         for topic, members in by_topic.items()
     }
     return dict(sorted(shares.items(), key=lambda pair: pair[1]))
 
 
-def _mistakes(columns: dict[int, tuple[Graded, ...]]) -> list[Misconception]:
+def _mistakes(items: Sequence[Item], columns: dict[Box, tuple[Marked, ...]]) -> list[Misconception]:
     """A student counts once for a mistake, on however many questions it was made."""
     students: dict[tuple[str, str], set[int]] = {}
-    questions: dict[tuple[str, str], set[int]] = {}
+    boxes: dict[tuple[str, str], set[Box]] = {}
     messages: dict[tuple[str, str], Counter[str]] = {}
-    for number, column in columns.items():
-        for student, graded in enumerate(column):
-            for mistake in graded.judgement.mistakes:
-                name = graded.question.template, mistake.id
+    for item in items:
+        for student, marked in enumerate(columns[item.box]):
+            for mistake in marked.judgement.mistakes:
+                name = item.question.template, mistake.id
                 students.setdefault(name, set()).add(student)
-                questions.setdefault(name, set()).add(number)
+                boxes.setdefault(name, set()).add(item.box)
                 messages.setdefault(name, Counter())[mistake.message] += 1
     found = (
-        Misconception(*name, messages[name].most_common(1)[0][0], len(who), sorted(questions[name]))
+        Misconception(*name, messages[name].most_common(1)[0][0], len(who), sorted(boxes[name]))
         for name, who in students.items()
     )
     return sorted(found, key=lambda mistake: -mistake.students)

@@ -1,7 +1,7 @@
 """Grades a sheet of answers. Whatever cannot be graded for certain is listed, never zeroed in silence."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from drills.answers.judgement import Judgement
@@ -13,8 +13,9 @@ from drills.classroom.owners import Owner, Owners, RosterMatch, owners_as_writte
 from drills.classroom.results import Problem, Results, Script
 from drills.classroom.sheet import Sheet, read_sheet
 from drills.classroom.tables import Row, Source
-from drills.model.marking import Graded, grade
+from drills.model.marking import Graded, Marked, grade, judge
 from drills.model.question import Question
+from drills.papers.code import CODE_HEADING
 from drills.papers.paper import Paper, Variant
 from drills.papers.students import id_key
 from drills.support.numbers import lettered
@@ -25,6 +26,9 @@ _DATE = re.compile(
     rf"(?:\d\d?([-/.])\d\d?\1(?:\d\d){{1,2}}|\d{{4}}([-/.])\d\d?\2\d\d?)(?:[ T]\d\d?:\d\d.*)?"
     rf"|\d\d?[-/. ]+{_MONTH}.*|{_MONTH}[-/. ]+\d+.*|0\d/\d\d",
     re.IGNORECASE,
+)
+_DATED = Judgement(
+    "unreadable", problem="the spreadsheet turned it into a date; format the cell as text and type it again"
 )
 _UNANSWERED = re.compile(r"\W*(?:unanswered|not answered|no answer|not attempted|blank)\W*", re.IGNORECASE)
 
@@ -52,7 +56,7 @@ def grade_sheet(paper: Paper, source: Source) -> Results:
         if has_code:
             results.notes.append(f"Note: {check}.")
         else:
-            results.doubt_all(f"{check}, and put it in a column headed `{provenance.CODE_HEADING}`")
+            results.doubt_all(f"{check}, and put it in a column headed `{CODE_HEADING}`")
     return results
 
 
@@ -86,8 +90,8 @@ class _Grader:
         scripts: dict[str, Script] = {}
         first_rows: dict[str, int] = {}
         strays = [
-            Problem("", f"the paper has no Q{number}, so this column was ignored", column=lettered(column))
-            for number, column in self._sheet.surplus.items()
+            Problem("", f"the paper has no {box.heading}, so this column was ignored", column=lettered(column))
+            for box, column in self._sheet.surplus.items()
         ]
         for row, owner in zip(rows, owners.by_row, strict=True):
             key = id_key(owner.student.id)
@@ -101,7 +105,7 @@ class _Grader:
         enrolled = {
             id_key(id): scripts.get(id_key(id)) or _without_a_row(v) for id, v in self._paper.by_student.items()
         }
-        return Results(self._paper, list((enrolled | scripts).values()), strays)
+        return Results(self._paper, self._sheet.table.path, list((enrolled | scripts).values()), strays)
 
     def _script(self, owner: Owner, row: Row) -> Script:
         script = Script(owner.student, None, problems=[_problem(owner, row, doubt) for doubt in owner.doubts])
@@ -112,9 +116,9 @@ class _Grader:
         script.variant = self._variant(script, owner, row)
         if script.variant is None:
             return script
-        questions = zip(script.variant.questions, self._sheet.answers, strict=True)
-        script.answers = [self._graded(question, row[column]) for question, column in questions]
-        if not attendance.is_absent(script.answers):
+        cells = script.variant.by_question([row[column] for column in self._sheet.answers])
+        script.answers = list(map(self._graded, script.variant.questions, cells))
+        if not attendance.is_absent(script.parts):
             script.problems += self._problems_with_answers(script, owner, row)
             return script
         script.answers, script.absent = _blanks(script.variant), True
@@ -123,10 +127,10 @@ class _Grader:
         return script
 
     def _problems_with_answers(self, script: Script, owner: Owner, row: Row) -> Iterator[Problem]:
-        for number, (graded, column) in enumerate(zip(script.answers, self._sheet.answers, strict=True), 1):
-            if graded.verdict == "unreadable":
-                cause = f"{graded.judgement.refusal} {quoted(graded.typed)}: {graded.judgement.problem}"
-                yield Problem(owner.student.id, cause, row.number, f"{lettered(column)} (Q{number})", number)
+        for box, marked, column in zip(self._paper.boxes, script.parts, self._sheet.answers, strict=True):
+            if marked.verdict == "unreadable":
+                cause = f"{marked.judgement.refusal} {quoted(marked.typed)}: {marked.judgement.problem}"
+                yield Problem(owner.student.id, cause, row.number, f"{lettered(column)} ({box.heading})", *box)
         for column, cause in attendance.contradictions(script, row, self._sheet.answers):
             yield _problem(owner, row, cause, column)
         if self._spills(script.answers[-1].question, row):
@@ -140,7 +144,9 @@ class _Grader:
     def _spills(self, last: Question, row: Row) -> bool:
         """A comma that split an answer leaves this trace in a sheet that was then saved with even rows."""
         cell = row[self._sheet.spare]
-        return bool(cell) and not row.misaligned and bool(grade(last, cell).judgement.read_as)
+        return (
+            bool(cell) and not row.misaligned and bool(judge(last, [*[""] * (len(last.parts) - 1), cell])[-1].read_as)
+        )
 
     def _variant(self, script: Script, owner: Owner, row: Row) -> Variant | None:
         """The variant written in the row, which is the one on the student's paper, before the roster's."""
@@ -157,12 +163,24 @@ class _Grader:
             script.problems.append(_problem(owner, row, f"{cause}; {outcome}", self._sheet.variant))
         return variant
 
-    def _graded(self, question: Question, cell: str) -> Graded:
-        graded = grade(question, "" if _UNANSWERED.fullmatch(cell[:80]) else cell, self._paper.marking)
-        if isinstance(cell, DateText) or (graded.verdict != "correct" and _DATE.fullmatch(cell)):
-            problem = "the spreadsheet turned it into a date; format the cell as text and type it again"
-            return Graded(question, cell, Judgement("unreadable", problem=problem), Fraction())
-        return graded
+    def _graded(self, question: Question, cells: Sequence[str]) -> Graded:
+        answers = ["" if _UNANSWERED.fullmatch(cell[:80]) else cell for cell in cells]
+        graded = grade(question, answers, self._paper.marking)
+        dates = [_is_a_date(cell, marked) for cell, marked in zip(cells, graded.parts, strict=True)]
+        if not any(dates):
+            return graded
+        # Nothing is carried forward from a date.
+        rest = grade(
+            question, ["" if date else text for date, text in zip(dates, answers, strict=True)], self._paper.marking
+        )
+        parts = zip(dates, cells, rest.parts, strict=True)
+        return Graded(
+            question, tuple(Marked(m.part, cell, _DATED, Fraction()) if date else m for date, cell, m in parts)
+        )
+
+
+def _is_a_date(cell: str, marked: Marked) -> bool:
+    return isinstance(cell, DateText) or (marked.verdict != "correct" and bool(_DATE.fullmatch(cell)))
 
 
 def _blanks(variant: Variant) -> list[Graded]:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from drills.classroom import headings
 from drills.classroom.results import Script
 from drills.classroom.tables import Row, Table
-from drills.model.marking import Graded
+from drills.model.marking import Marked
 from drills.papers.students import name_words
 
 _NO_STUDENT = re.compile(
@@ -45,12 +45,12 @@ def is_not_sitting(table: Table, row: Row) -> bool:
     return any(name in ("role", "roles", "status") and _NOT_SITTING.fullmatch(cell) for name, cell in cells)
 
 
-def is_absent(answers: list[Graded]) -> bool:
+def is_absent(answers: list[Marked]) -> bool:
     """`A` and `AB` are options, and mean absent only in a row of nothing else where they also stand for a number."""
-    written = [graded for graded in answers if graded.verdict != "blank" and not _ABSENT.fullmatch(graded.typed[:80])]
-    letters = {graded.typed.lower() for graded in written}
+    written = [marked for marked in answers if marked.verdict != "blank" and not _ABSENT.fullmatch(marked.typed[:80])]
+    letters = {marked.typed.lower() for marked in written}
     repeated = len(letters) == 1 and letters <= {*_ABSENT_OR_LETTERS}
-    return not written or (repeated and any(graded.verdict == "unreadable" for graded in written))
+    return not written or (repeated and any(marked.verdict == "unreadable" for marked in written))
 
 
 def contradictions(script: Script, row: Row, answers: Collection[int]) -> Iterator[tuple[int, str]]:

@@ -5,6 +5,8 @@ import unicodedata
 from enum import IntEnum
 from functools import lru_cache
 
+from drills.papers.paper import Box
+
 _LONGEST = 200  # of a heading that is read; a form repeats a whole question there
 
 
@@ -52,6 +54,11 @@ _QUESTIONS = (
     re.compile(r"(\d{1,4})[.):] ?[^\d\s].*"),
     re.compile(r"(\d{1,4})\.?"),
 )
+# `3a`, `3(a)`, `3 part a`, `3.a`; but not the article that opens a question, as in `Q3. A unit computes`.
+_PART = re.compile(
+    r"(?<=\d)(?:[ ._-]*\(([a-e])\)|(?:[ ,:._-]*part |[._-])?\(?([a-e])\)?(?![a-z\d])(?<![._-]a(?= [a-z]))"
+    r"|[ .:_-]+([a-e])(?:\)|(?=$|[.:]| ?[(\[])))"
+)
 BARE_NUMBER = len(_QUESTIONS) - 1
 
 
@@ -86,10 +93,13 @@ def says_who(title: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def question_of(title: str) -> tuple[int, int] | None:
-    """The number of the question whose answers it heads, and how far down the list of spellings it stands."""
+def question_of(title: str) -> tuple[Box, int] | None:
+    """The question or part whose answers it heads, and how far down the list of spellings it stands."""
     plain = _plain(title)
-    for place, pattern in enumerate(_QUESTIONS):
-        if found := pattern.fullmatch(plain):
-            return None if says_who(title) else (int(found[1]), place)
+    readings = [(plain[: found.start()] + plain[found.end() :], found) for found in _PART.finditer(plain[:40])]
+    for text, part in (*readings, (plain, None)):
+        for place, pattern in enumerate(_QUESTIONS):
+            if (found := pattern.fullmatch(text)) and (part is None or found.end(1) == part.start()):
+                label = "".join(filter(None, part.groups())) if part else ""
+                return None if says_who(title) else (Box(int(found[1]), label), place)
     return None

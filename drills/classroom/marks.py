@@ -10,19 +10,19 @@ from drills.support.spreadsheets import Cell, csv_bytes, xlsx_bytes
 
 
 def marks_file(results: Results, path: Path) -> bytes:
-    numbers = [f"Q{number}" for number in range(1, len(results.paper.variants[0].questions) + 1)]
-    header: list[Cell] = ["student", "name", "variant", *numbers, "total", "out of", "status"]
+    headings = [box.heading for box in results.paper.boxes]
+    header: list[Cell] = ["student", "name", "variant", *headings, "total", "out of", "status"]
     rows = [header, *(_marks_row(script, results) for script in results.scripts)]
     if path.suffix.lower() == ".csv":
         return csv_bytes(rows)
     if path.suffix.lower() != ".xlsx":
         raise UsageError(f"marks are written as .csv or .xlsx, unlike {path}.")
-    answers = [[script.student.id, *(graded.typed for graded in script.answers)] for script in results.scripts]
+    answers = [[script.student.id, *(marked.typed for marked in script.parts)] for script in results.scripts]
     problems: list[list[Cell]] = [[p.row, p.column, p.student, p.cause] for p in results.problems]
     return xlsx_bytes(
         {
             "Marks": rows,
-            "Answers": [["student", *numbers], *answers],
+            "Answers": [["student", *headings], *answers],
             "To review": [["row", "column", "student", "problem"], *problems],
         }
     )
@@ -36,8 +36,9 @@ def status(script: Script) -> str:
 
 def _marks_row(script: Script, results: Results) -> list[Cell]:
     """What was not marked stays empty, so that no average takes it for a zero."""
-    numbers = range(1, len(results.paper.variants[0].questions) + 1)
-    marks = [script.answers[n - 1].marks if script.is_marked and n not in results.dropped else None for n in numbers]
+    boxes = results.paper.boxes
+    earned = [marked.marks for marked in script.parts] if script.is_marked else [None] * len(boxes)
+    marks = [None if box in results.dropped else marks for box, marks in zip(boxes, earned, strict=True)]
     variant, total = script.variant.id if script.variant else "", script.score if script.is_marked else None
     return [script.student.id, script.student.name, variant, *marks, total, results.total, status(script)]
 

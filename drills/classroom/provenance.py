@@ -6,12 +6,11 @@ from collections.abc import Iterable, Sequence
 from drills.answers.spelling import quoted
 from drills.classroom.results import Script
 from drills.classroom.tables import Row, Table
-from drills.model.marking import Graded
+from drills.model.marking import Marked
 from drills.papers.code import CODE_PATTERN
 from drills.papers.paper import Paper
 from drills.support.errors import DrillsError
 
-CODE_HEADING = "paper code"
 _FEWEST_TYPED, _LARGEST_SHARE = 3, 0.25
 _FEWEST_CHOICES, _LARGEST_EDGE = 12, 0.1  # above the share that guessing gets
 
@@ -42,23 +41,23 @@ def require_own_code(paper: Paper, table: Table, rows: Sequence[Row], column: in
 
 def misfit(scripts: Iterable[Script]) -> str:
     """Why the class seems to have sat another paper, or nothing. Options are guessable, so typed answers come first."""
-    given = [graded for script in scripts if script.is_marked for graded in script.answers if graded.judgement.read_as]
-    typed = [graded for graded in given if graded.question.type == "nat"]
-    telling = [graded for graded in typed if len(graded.question.key) > 2]  # a small count often matches by chance
+    given = [marked for script in scripts if script.is_marked for marked in script.parts if marked.judgement.read_as]
+    typed = [marked for marked in given if marked.part.type == "nat"]
+    telling = [marked for marked in typed if len(marked.part.key) > 2]  # a small count often matches by chance
     typed = telling if len(telling) >= _FEWEST_TYPED else typed
     if len(typed) >= _FEWEST_TYPED:
-        fitting = sum(graded.verdict != "wrong" or bool(graded.judgement.mistakes) for graded in typed)
+        fitting = sum(marked.verdict != "wrong" or bool(marked.judgement.mistakes) for marked in typed)
         finding = f"only {fitting} of {len(typed)} typed answers match a key or a named mistake"
         return finding if fitting <= _LARGEST_SHARE * len(typed) else ""
-    right = sum(graded.verdict == "correct" for graded in given)
+    right = sum(marked.verdict == "correct" for marked in given)
     if len(given) >= _FEWEST_CHOICES and right <= sum(map(_chance, given)) + _LARGEST_EDGE * len(given):
         return f"only {right} of {len(given)} answers are right, as by guessing"
     return ""
 
 
-def _chance(graded: Graded) -> float:
-    options = len(graded.question.options)
-    answers = (1 << options) - 1 if graded.question.type == "msq" else options
+def _chance(marked: Marked) -> float:
+    options = len(marked.part.options)
+    answers = (1 << options) - 1 if marked.part.type == "msq" else options
     return 1 / answers if answers else 0
 
 

@@ -1,6 +1,6 @@
 """Decisions made after the exam. They stay in a file beside the paper, so that grading can be repeated."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
@@ -9,15 +9,18 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, StrictInt, model_validator
 
-from drills.answers.judgement import Judgement, judge
+from drills.answers import kinds
+from drills.answers.judgement import Judgement
 from drills.answers.spelling import quoted
+from drills.answers.tolerance import Tolerance, with_tolerance
 from drills.classroom.results import Results, Script
-from drills.model.marking import Graded
-from drills.model.question import Question
+from drills.model.marking import Graded, Marked, judge
+from drills.model.question import Part, Question
+from drills.papers.paper import Paper
 from drills.papers.students import Register
 from drills.support.errors import DrillsError, UsageError, unknown
 from drills.support.numbers import counted
-from drills.support.schema import Line, Model, SignedMarks
+from drills.support.schema import Line, Marks, Model, SignedMarks
 from drills.support.toml import load_toml
 
 Written = Annotated[Line, BeforeValidator(lambda value: str(value) if type(value) in (int, float) else value)]
@@ -25,18 +28,24 @@ Written = Annotated[Line, BeforeValidator(lambda value: str(value) if type(value
 
 class Decision(Model):
     question: Annotated[StrictInt, Field(ge=1)]
+    part: Annotated[Line, BeforeValidator(lambda value: str(value).strip("() ").lower())] = ""  # every part, if empty
     note: Line = ""
+
+    def covers(self, number: int | None, label: str) -> bool:
+        return number == self.question and self.part in ("", label)
 
 
 class Accept(Decision):
     answer: Written | None = None
     mistake: Line | None = None  # accepts, in every variant, the value that this named mistake gives
+    tolerance: Tolerance | None = None
     variant: Line | None = None
+    marks: Marks | None = None  # fewer than the part's own
 
     @model_validator(mode="after")
     def _names_one_thing(self) -> Self:
-        if (self.answer is None) == (self.mistake is None):
-            raise ValueError("give either `answer` or `mistake`")
+        if [self.answer, self.mistake, self.tolerance].count(None) != 2:
+            raise ValueError("give either `answer`, `mistake` or `tolerance`")
         return self
 
 
@@ -57,12 +66,10 @@ class Regrade(Model):
 def apply_regrade(results: Results, path: Path) -> int:
     """Returns how many decisions the file holds."""
     regrade = load_toml(path, Regrade)
-    count = len(results.paper.variants[0].questions)
     for kind, decisions in regrade:
         for number, decision in enumerate(decisions, 1):
             with _located(f"{path}: {kind} {number}"):
-                if decision.question > count:
-                    raise UsageError(f"there is no question {decision.question}; the paper has {count}.")
+                _require_its_place(results.paper, decision)
                 _APPLY[kind](results, decision)
     return sum(len(decisions) for _, decisions in regrade)
 
@@ -75,17 +82,30 @@ def _located(place: str) -> Iterator[None]:
         raise DrillsError(f"{place}: {error}") from error
 
 
-def _settle(script: Script, decision: Decision, marks: Fraction, what: str, judgement: Judgement | None = None) -> None:
-    graded = script.answers[decision.question - 1]
-    note = f"{what}: {decision.note}" if decision.note else what
-    script.answers[decision.question - 1] = replace(
-        graded, marks=marks, note=note, judgement=judgement or graded.judgement
-    )
-    script.problems = [problem for problem in script.problems if problem.question != decision.question]
+def _require_its_place(paper: Paper, decision: Decision) -> None:
+    if decision.question > len(paper.items):
+        raise UsageError(f"there is no question {decision.question}; the paper has {len(paper.items)}.")
+    labels = [box.label for box in paper.boxes if box.number == decision.question and box.label]
+    if decision.part and decision.part not in labels:
+        has = f"its parts are {', '.join(labels)}" if labels else "it has one answer"
+        raise UsageError(f"question {decision.question} has no part {quoted(decision.part)}; {has}.")
 
 
-def _marked(results: Results, decision: Decision) -> list[tuple[Script, Graded]]:
-    return [(script, script.answers[decision.question - 1]) for script in results.scripts if script.is_marked]
+def _covered(script: Script, decision: Decision) -> list[Marked]:
+    parts = script.answers[decision.question - 1].parts
+    return [marked for marked in parts if decision.covers(decision.question, marked.part.label)]
+
+
+def _settle(script: Script, decision: Decision, settled: Marked, what: str) -> None:
+    graded, label = script.answers[decision.question - 1], settled.part.label
+    noted = replace(settled, note=f"{what}: {decision.note}" if decision.note else what)
+    parts = tuple(noted if marked.part.label == label else marked for marked in graded.parts)
+    script.answers[decision.question - 1] = replace(graded, parts=parts)
+    script.problems = [p for p in script.problems if (p.question, p.part) != (decision.question, label)]
+
+
+def _marked(results: Results, decision: Decision) -> list[tuple[Script, Marked]]:
+    return [(script, marked) for script in results.scripts if script.is_marked for marked in _covered(script, decision)]
 
 
 def _accept(results: Results, decision: Accept) -> None:
@@ -93,51 +113,87 @@ def _accept(results: Results, decision: Accept) -> None:
     if decision.answer is not None and len(variants) > 1:
         raise UsageError("the variants have other numbers and options, so name the `variant`, or accept a `mistake`.")
     questions = {variant.id: variant.questions[decision.question - 1] for variant in variants}
-    known = {mistake.id for question in questions.values() for mistake in question.mistakes}
+    _require_acceptable(list(questions.values()), decision)
+    for script, marked in _marked(results, decision):
+        marks = decision.marks or marked.part.marks
+        may_gain = script.variant and script.variant.id in questions and marked.marks < marks
+        judgement = _judged_anew(script.answers[decision.question - 1], marked, decision) if may_gain else None
+        if judgement and marks < marked.part.marks:
+            judgement = replace(marked.judgement, verdict="partial", problem="")
+        if judgement:
+            _settle(script, decision, replace(marked, marks=marks, judgement=judgement), "Accepted on review")
+
+
+def _require_acceptable(questions: Sequence[Question], decision: Accept) -> None:
+    parts = [
+        part for question in questions for part in question.parts if decision.covers(decision.question, part.label)
+    ]
+    if parts[0].label and not decision.part and (decision.answer is not None or decision.marks):
+        raise UsageError(f'question {decision.question} has parts, so name one, as in part = "a".')
+    if decision.marks and decision.marks > parts[0].marks:
+        raise UsageError(
+            f"question {decision.question}{decision.part} is worth only {counted(parts[0].marks, 'mark')}."
+        )
+    known = {mistake.id for part in parts for mistake in part.mistakes}
     if decision.mistake is not None and decision.mistake not in known:
         raise UsageError(unknown("mistake", decision.mistake, known))
-    rivals = {id: [_with_key(q, key) for key in _further_keys(q, decision)] for id, q in questions.items()}
-    for script, graded in _marked(results, decision):
-        others = rivals.get(script.variant.id, []) if script.variant and graded.judgement.verdict != "correct" else []
-        if any(judge(rival, graded.typed).verdict == "correct" for rival in others):
-            accepted = Judgement("correct", graded.judgement.read_as)
-            _settle(script, decision, graded.question.marks, "Accepted on review", accepted)
+    if decision.tolerance is not None and not any(part.low for part in parts):
+        raise UsageError(f"question {decision.question}{decision.part} has no decimal answer to set a tolerance for.")
+    _rivals(questions[0], parts[0], decision)  # an unreadable answer is refused even if nobody sat
 
 
-def _further_keys(question: Question, decision: Accept) -> list[str]:
+def _judged_anew(graded: Graded, marked: Marked, decision: Accept) -> Judgement | None:
+    """The judgement that the decision would credit it with, if any."""
+    question, place = graded.question, graded.parts.index(marked)
+    for rival in _rivals(question, marked.part, decision):
+        parts = (*question.parts[:place], rival)
+        judgement = judge(question.model_copy(update={"parts": parts}), [each.typed for each in graded.parts])[-1]
+        if judgement.verdict in ("correct", "carried"):
+            return judgement
+    return None
+
+
+def _rivals(question: Question, part: Part, decision: Accept) -> list[Part]:
+    if decision.tolerance is not None:
+        return [with_tolerance(part, decision.tolerance)]
+    return [part.rival(key).model_copy(update={"follows": ()}) for key in _further_keys(question, part, decision)]
+
+
+def _further_keys(question: Question, part: Part, decision: Accept) -> list[str]:
     if decision.answer is None:
-        letters = [mistake.key for mistake in question.mistakes if mistake.id == decision.mistake]
+        keys = [mistake.key for mistake in part.mistakes if mistake.id == decision.mistake]
         # In an MSQ the mistake is one more tick beside the right ones.
-        return [",".join(sorted({key, *question.key.split(",")})) if question.type == "msq" else key for key in letters]
-    judgement = judge(question, decision.answer)
+        return [",".join(sorted({key, *part.key.split(",")})) if part.type == "msq" else key for key in keys]
+    judgement = kinds.judge(part, decision.answer, question.wording(part))
     if not judgement.read_as or " " in judgement.read_as:
         raise UsageError(f"cannot read the answer {quoted(decision.answer)}: {judgement.problem or 'it has no value'}.")
     return [judgement.read_as]
 
 
-def _with_key(question: Question, key: str) -> Question:
-    return question.model_copy(update={"key": key, "mistakes": ()})
-
-
 def _full_marks(results: Results, decision: Decision) -> None:
-    for script, graded in _marked(results, decision):
-        _settle(script, decision, graded.question.marks, "Everyone gets these marks")
+    for script, marked in _marked(results, decision):
+        _settle(script, decision, replace(marked, marks=marked.part.marks), "Everyone gets these marks")
 
 
 def _override(results: Results, decision: Override) -> None:
+    """Marks for a whole question fill its parts in order."""
     scripts = {script.student.id: script for script in results.scripts if script.answers}
     id = Register(script.student for script in scripts.values()).find(decision.student, by_part_of_name=False).id
-    worth = scripts[id].answers[decision.question - 1].question.marks
-    if abs(decision.marks) > worth:
-        raise UsageError(f"question {decision.question} is worth only {counted(worth, 'mark')}.")
-    scripts[id].absent, scripts[id].overridden = False, True
-    _settle(scripts[id], decision, decision.marks, "Set by the instructor")
+    script, left = scripts[id], decision.marks
+    worth = sum((marked.part.marks for marked in _covered(script, decision)), Fraction())
+    if abs(left) > worth:
+        raise UsageError(f"question {decision.question}{decision.part} is worth only {counted(worth, 'mark')}.")
+    script.absent, script.overridden = False, True
+    for marked in _covered(script, decision):
+        share = max(min(left, marked.part.marks), -marked.part.marks)
+        _settle(script, decision, replace(marked, marks=share), "Set by the instructor")
+        left -= share
 
 
 def _drop(results: Results, decision: Decision) -> None:
-    results.dropped |= {decision.question}
-    for script, _ in _marked(results, decision):
-        _settle(script, decision, Fraction(), "Dropped from the paper")
+    results.dropped |= {box for box in results.paper.boxes if decision.covers(*box)}
+    for script, marked in _marked(results, decision):
+        _settle(script, decision, replace(marked, marks=Fraction()), "Dropped from the paper")
 
 
 _APPLY: dict[str, Callable[..., None]] = {

@@ -29,7 +29,7 @@ def report_file(results: Results) -> bytes:
     analysis = analyse(results)
     width, bins = _histogram(analysis)
     page = layout("report.html", lambda text: html.escape(without_controls(text)), markup=to_html)
-    advice = {item.number: _advice(item, len(analysis.scores)) for item in analysis.items}
+    advice = {item.box: _advice(item, len(analysis.scores)) for item in analysis.items}
     return page.render(results=results, analysis=analysis, bins=bins, bin_width=width, advice=advice).encode()
 
 

@@ -2,22 +2,24 @@
 
 from dataclasses import dataclass, field
 from fractions import Fraction
+from pathlib import Path
 
-from drills.model.marking import Graded, score
-from drills.papers.paper import Paper, Variant
+from drills.model.marking import Graded, Marked, score
+from drills.papers.paper import Box, Paper, Variant
 from drills.papers.students import Student
 from drills.support.numbers import trimmed
 
 
 @dataclass(frozen=True)
 class Problem:
-    """`question` is its number, where the problem concerns one answer alone."""
+    """`question` is its number, and `part` its label, where the problem concerns one answer alone."""
 
     student: str
     cause: str
     row: int | None = None
     column: str = ""
     question: int | None = None
+    part: str = ""
 
     def __str__(self) -> str:
         place = [f"row {self.row}" if self.row else "", self.column and f"column {self.column}", self.student]
@@ -37,6 +39,11 @@ class Script:
     overridden: bool = False  # the instructor has set one of its marks
 
     @property
+    def parts(self) -> list[Marked]:
+        """One for each of the paper's boxes."""
+        return [marked for graded in self.answers for marked in graded.parts]
+
+    @property
     def score(self) -> Fraction:
         return score(self.answers)
 
@@ -54,7 +61,7 @@ class Script:
 
     @property
     def attempted(self) -> bool:
-        return self.overridden or any(map(_shows_an_attempt, self.answers))
+        return self.overridden or any(map(_shows_an_attempt, self.parts))
 
     @property
     def surely_sat(self) -> bool:
@@ -62,17 +69,18 @@ class Script:
         return self.is_marked and self.attempted and not self.sheet_in_doubt and all(p.question for p in self.problems)
 
 
-def _shows_an_attempt(graded: Graded) -> bool:
+def _shows_an_attempt(marked: Marked) -> bool:
     """A row of zeros is how some enter an absentee."""
-    return graded.judgement.read_as not in ("", "0") or graded.verdict == "correct"
+    return marked.judgement.read_as not in ("", "0") or marked.verdict == "correct"
 
 
 @dataclass
 class Results:
     paper: Paper
+    sheet: Path  # of the answers
     scripts: list[Script]
     stray_problems: list[Problem] = field(default_factory=list)  # that belong to no script
-    dropped: frozenset[int] = frozenset()
+    dropped: frozenset[Box] = frozenset()
     doubts: list[Problem] = field(default_factory=list)  # about the whole sheet
     notes: list[str] = field(default_factory=list)  # how the sheet was read
 
@@ -86,8 +94,8 @@ class Results:
 
     @property
     def total(self) -> Fraction:
-        questions = enumerate(self.paper.variants[0].questions, 1)
-        return sum((question.marks for number, question in questions if number not in self.dropped), Fraction())
+        boxes = self.paper.variants[0].boxes
+        return sum((part.marks for box, part in boxes.items() if box not in self.dropped), Fraction())
 
     @property
     def problems(self) -> list[Problem]:

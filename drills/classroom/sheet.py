@@ -1,4 +1,4 @@
-"""The answer sheet: the blank one that we write, and the columns of a filled one, whoever made it."""
+"""The columns of a filled answer sheet, whoever made it."""
 
 import re
 from collections.abc import Sequence
@@ -6,19 +6,17 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from drills.classroom import headings
-from drills.classroom.provenance import CODE_HEADING, code_column
+from drills.classroom.provenance import code_column
 from drills.classroom.tables import Source, Table, read_table
-from drills.papers.paper import Paper, Variant
+from drills.papers.paper import Box, Paper
 from drills.support.errors import DrillsError
-
-_BLANK_ROWS = 500
 
 
 @dataclass(frozen=True)
 class Sheet:
     table: Table
-    answers: list[int]  # a column for each question
-    surplus: dict[int, int]  # by number, columns for questions that the paper lacks
+    answers: list[int]  # a column for each box
+    surplus: dict[Box, int]  # columns for questions that the paper lacks
     variant: int | None
     code: int | None
 
@@ -36,43 +34,39 @@ class Sheet:
         return questions | {column for column in (self.variant, self.code) if column is not None}
 
 
-def blank_sheet(paper: Paper, variants: Sequence[Variant]) -> list[list[str]]:
-    """A row for each student; without a roster, empty rows to fill."""
-    questions = [f"Q{number}" for number in range(1, len(variants[0].questions) + 1)]
-    owners = [[v.student or "", v.name, v.id] for v in variants] if paper.by_student else [["", "", ""]] * _BLANK_ROWS
-    rows = ([*owner, *[""] * len(questions), paper.code] for owner in owners)
-    return [["student", "name", "variant", *questions, CODE_HEADING], *rows]
-
-
 def read_sheet(paper: Paper, source: Source) -> Sheet:
     table = read_table(source, _rate, "the columns `student` and `Q1`")
-    count, columns = len(paper.variants[0].questions), _question_columns(table)
-    if missing := [f"Q{number}" for number in range(1, count + 1) if number not in columns]:
-        raise DrillsError(f"{table.path} has no column {', '.join(missing)}; the paper has {count} questions.")
+    count, columns = len(paper.items), _question_columns(table)
+    if missing := [box for box in paper.boxes if box not in columns]:
+        parts = ", and each part needs a column" * any(box.label for box in missing)
+        names = ", ".join(box.heading for box in missing)
+        raise DrillsError(f"{table.path} has no column {names}; the paper has {count} questions{parts}.")
     variant = table.column("variant", "version", *(() if paper.by_student else ("set",)))
     if variant is None and len(paper.variants) > 1 and not paper.by_student:
         raise DrillsError(f"{table.path} needs a `variant` column, since the paper has variants and no roster.")
-    answers = [columns.pop(number) for number in range(1, count + 1)]
-    return Sheet(table, answers, columns, variant, code_column(table))
+    answers = [columns.pop(box) for box in paper.boxes]
+    # Beside its parts, a column for the whole question holds its text or a total.
+    surplus = {box: column for box, column in columns.items() if box.label or not 1 <= box.number <= count}
+    return Sheet(table, answers, surplus, variant, code_column(table))
 
 
 def _rate(titles: Sequence[str]) -> tuple[float, ...]:
     """A row of bare numbers is a header only beside a heading for the students."""
     who = sum(map(headings.says_who, titles))
     questions = [found for found in map(headings.question_of, titles) if found]
-    numbers = {number for number, spelling in questions if who or spelling < headings.BARE_NUMBER}
-    spelt = {number for number, spelling in questions if spelling < headings.BARE_NUMBER}
-    return bool(numbers) * (1 + bool(who)), who + len(spelt), len(numbers)
+    boxes = {box for box, spelling in questions if who or spelling < headings.BARE_NUMBER}
+    spelt = {box for box, spelling in questions if spelling < headings.BARE_NUMBER}
+    return bool(boxes) * (1 + bool(who)), who + len(spelt), len(boxes)
 
 
-def _question_columns(table: Table) -> dict[int, int]:
-    """For each number, the column with the surest heading. Bare numbers count only where no heading says more."""
+def _question_columns(table: Table) -> dict[Box, int]:
+    """For each box, the column with the surest heading. Bare numbers count only where no heading says more."""
     found = [(*at, column) for column, title in enumerate(table.titles) if (at := headings.question_of(title))]
     found = [entry for entry in found if entry[1] < headings.BARE_NUMBER] or found
-    best: dict[int, tuple[int, int]] = {}
-    for number, spelling, column in sorted(found):
-        surest, first = best.setdefault(number, (spelling, column))
+    best: dict[Box, tuple[int, int]] = {}
+    for box, spelling, column in sorted(found):
+        surest, first = best.setdefault(box, (spelling, column))
         if spelling == surest and column != first:
             both = f"{table.described(first)} and {table.described(column)}"
-            raise DrillsError(f"{table.path} has two columns for Q{number}: {both}. Rename one of them.")
-    return {number: column for number, (_, column) in best.items()}
+            raise DrillsError(f"{table.path} has two columns for {box.heading}: {both}. Rename one of them.")
+    return {box: column for box, (_, column) in best.items()}

@@ -4,18 +4,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from drills.answers.kinds import KINDS
 from drills.model.marking import RULES, Graded
-from drills.model.question import Question, QuestionType
-from drills.papers.paper import Paper, Variant
+from drills.model.question import Part, Question, QuestionType
+from drills.papers.paper import Box, Paper, Variant
 from drills.support.numbers import counted, trimmed
 
-Part = Literal["sheet", "key", "solutions"]
+Version = Literal["sheet", "key", "solutions"]
 PageSize = Literal["a4", "letter"]
 
 TYPE_HINTS: dict[QuestionType, str] = {
     "mcq": "exactly one option is right",
     "msq": "one or more options are right",
     "nat": "write the value itself",
+    "multi": "a later part earns its marks if it follows correctly from your own earlier answers",
 }
 KEY_COLUMNS = ("Question", "Type", "Marks", "Key", "Accepted", "Template")
 _LONGEST_IN_FOOTER = 40
@@ -24,7 +26,7 @@ _LONGEST_IN_FOOTER = 40
 @dataclass(frozen=True)
 class Document:
     paper: Paper
-    part: Part = "sheet"
+    part: Version = "sheet"
     page_size: PageSize = "a4"
     chosen: Sequence[Variant] = ()  # all of them when empty
     marked: Sequence[Graded] = ()  # one student's answers, for feedback
@@ -68,6 +70,53 @@ class Document:
 
 
 @dataclass(frozen=True)
+class Space:
+    """One part of a question, or the whole of one that has no parts, in its place on the page."""
+
+    box: Box
+    question: Question
+    part: Part
+
+    @property
+    def marks(self) -> str:
+        return counted(self.part.marks, "mark")
+
+    @property
+    def options(self) -> list[tuple[str, str]]:
+        return list(zip(self.part.letters, self.part.options, strict=True))
+
+    @property
+    def working_cm(self) -> float:
+        """By marks alone, so that the space says nothing about the key."""
+        if self.question.statements:
+            return 0
+        return min(float(self.part.marks), 4) * 1.25 + (0 if self.part.label else 0.75)
+
+    @property
+    def box_cm(self) -> tuple[float, float]:
+        """Wide and high. The prompt states an array's size, so its box tells nothing more."""
+        rows = KINDS[self.part.answer].cells(self.part)
+        return min(max(4.5, 2.0 * len(rows[0])), 13), min(2 + 7 * len(rows), 80) / 10
+
+    @property
+    def stated_key(self) -> str:
+        return self.question.stated_key(self.part)
+
+    @property
+    def pitfalls(self) -> list[str]:
+        """Markdown. A concept question's solution already says why each option fails."""
+        if self.question.statements:
+            return []
+        return [f"{f'({m.key})' if self.part.options else f'`{m.key}`:'} {m.message}" for m in self.part.mistakes]
+
+    @property
+    def key_row(self) -> tuple[str, ...]:
+        part, question = self.part, self.question
+        marks = trimmed(part.marks, 2)
+        return str(self.box), part.type.upper(), marks, part.key + question.caveat, part.accepted, question.template
+
+
+@dataclass(frozen=True)
 class Entry:
     """A question in its place on the page."""
 
@@ -80,34 +129,15 @@ class Entry:
         return f"{self.question.type.upper()}, {counted(self.question.marks, 'mark')}"
 
     @property
-    def options(self) -> list[tuple[str, str]]:
-        return list(zip(self.question.letters, self.question.options, strict=True))
-
-    @property
-    def working_cm(self) -> float:
-        """By marks alone, so that the space says nothing about the key."""
-        if self.question.statements:
-            return 0
-        return min(float(self.question.marks), 4) * 1.25 + 0.75
+    def spaces(self) -> list[Space]:
+        return [Space(Box(self.number, part.label), self.question, part) for part in self.question.parts]
 
     @property
     def is_long(self) -> bool:
         """Whether it might not fit on a page."""
-        text = "\n".join([self.question.stem, *self.question.options])
-        return len(text) / 60 + text.count("\n") + text.count("\\\\") > 24
-
-    @property
-    def pitfalls(self) -> list[str]:
-        """Markdown. A concept question's solution already says why each option fails."""
-        if self.question.statements:
-            return []
-        choice = self.question.answer == "choice"
-        return [f"{f'({m.key})' if choice else f'`{m.key}`:'} {m.message}" for m in self.question.mistakes]
-
-    @property
-    def key_row(self) -> tuple[str, ...]:
-        q = self.question
-        return str(self.number), q.type.upper(), trimmed(q.marks, 2), q.key + q.caveat, q.accepted, q.template
+        parts = self.question.parts
+        text = "\n".join([self.question.stem, *(text for part in parts for text in (part.prompt, *part.options))])
+        return len(text) / 60 + text.count("\n") + text.count("\\\\") + 4 * (len(parts) - 1) > 24
 
 
 def entries(variant: Variant) -> Iterator[Entry]:
@@ -115,3 +145,7 @@ def entries(variant: Variant) -> Iterator[Entry]:
     for number, question in enumerate(variant.questions, 1):
         yield Entry(number, question, question.section if question.section != section else "")
         section = question.section
+
+
+def spaces(variant: Variant) -> list[Space]:
+    return [space for entry in entries(variant) for space in entry.spaces]

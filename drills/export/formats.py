@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import get_args
 
-from drills.classroom.sheet import blank_sheet
-from drills.export.contents import Document, Part
+from drills.export.answer_sheet import blank_sheet
+from drills.export.contents import Document, Version
 from drills.export.key_table import to_csv
 from drills.export.lms import canvas, moodle
 from drills.export.pdf import to_pdf
@@ -28,19 +28,19 @@ class Format:
 
 
 def _blank_workbook(document: Document) -> bytes:
-    return xlsx_bytes({"Answers": blank_sheet(document.paper, document.variants)})
+    return xlsx_bytes({"Answers": blank_sheet(document)})
 
 
 def _blank_csv(document: Document) -> bytes:
-    return csv_bytes(blank_sheet(document.paper, document.variants))
+    return csv_bytes(blank_sheet(document))
 
 
-def _for_every_part(format: Format) -> dict[Part, Format]:
-    return dict.fromkeys(get_args(Part), format)
+def _for_every_part(format: Format) -> dict[Version, Format]:
+    return dict.fromkeys(get_args(Version), format)
 
 
 _BLANK = "blank answer sheet"
-_FORMATS: dict[str, dict[Part, Format]] = {
+_FORMATS: dict[str, dict[Version, Format]] = {
     ".pdf": _for_every_part(Format(to_pdf)),
     ".tex": _for_every_part(Format(to_tex)),
     ".md": _for_every_part(Format(to_md)),
@@ -51,7 +51,7 @@ _FORMATS: dict[str, dict[Part, Format]] = {
 }
 
 
-def format_of(path: Path, part: Part) -> Format:
+def format_of(path: Path, part: Version) -> Format:
     formats = _FORMATS.get(path.suffix.lower())
     if formats is None:
         raise UsageError(f"cannot tell the format of {path}. End its name with one of: {', '.join(_FORMATS)}.")

@@ -1,9 +1,8 @@
-"""The key as CSV, a row for each question of each variant."""
+"""The key as CSV, a row for each question or part of each variant."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 
-from drills.export.contents import Document
+from drills.export.contents import Document, spaces
 from drills.support.spreadsheets import Cell, csv_bytes
 
 
@@ -14,17 +13,18 @@ def to_csv(document: Document) -> bytes:
 def _rows(document: Document) -> Iterator[list[Cell]]:
     yield ["variant", "student", "question", "template", "type", "marks", "key", "low", "high", "check"]
     for variant in document.variants:
-        for number, q in enumerate(variant.questions, 1):
-            limits = q.accepted_range or ((q.key, q.key) if q.answer == "whole" else ("", ""))
+        for space in spaces(variant):
+            q, part = space.question, space.part
+            ends = (part.key, part.key) if part.answer == "whole" else (part.low or "", part.high or "")
             check = "unchecked" if q.check == "none" else q.check
             yield [
                 variant.id,
                 variant.student,
-                f"Q{number}",
+                space.box.heading,
                 q.template,
-                q.type,
-                Fraction(q.marks),
-                q.key,
-                *limits,
+                part.type,
+                part.marks,
+                part.key,
+                *ends,
                 check,
             ]

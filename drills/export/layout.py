@@ -5,7 +5,7 @@ from typing import Any
 
 import jinja2
 
-from drills.export.contents import KEY_COLUMNS, entries
+from drills.export.contents import KEY_COLUMNS, entries, spaces
 
 
 class _Set(str):
@@ -24,7 +24,7 @@ def layout(name: str, escape: Callable[[str], str], **filters: Callable[..., str
         finalize=lambda value: value if isinstance(value, _Set | int | float) else escape(str(value)),
     )
     environment.filters.update({name: _marking_set(function) for name, function in (filters | {"raw": str}).items()})
-    environment.globals.update(entries=entries, key_columns=KEY_COLUMNS)
+    environment.globals.update(entries=entries, spaces=spaces, key_columns=KEY_COLUMNS)
     return environment.get_template(name)
 
 

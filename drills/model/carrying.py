@@ -110,7 +110,7 @@ class Trail:
     def _margins(self, part: Part, case: Case, values: Sequence[Fraction]) -> list[Fraction]:
         """The part's own, in proportion, and what the student's rounding of an earlier answer adds."""
         scale = max(map(abs, values))
-        growth = max(scale / (max(map(abs, part.values)) or 1), 1) if part.unit else 0
+        growth = max(scale / (max(map(abs, part.values)) or 1), Fraction(1))
         margins = [part.unit + (margin - part.unit) * growth for margin in part.margins]
         for name in {name for formula in case.values for name in _VARIABLE.findall(formula) if self._rounding[name]}:
             nudged = values_of(case, {**self._variables, name: self._variables[name] + self._rounding[name]}) or values

@@ -46,6 +46,12 @@ class Marked:
     def outcome(self) -> str:
         return _outcome(self.marks, self.part.marks)
 
+    @property
+    def remark(self) -> str:
+        """What a student should be told beside the verdict, as a sentence."""
+        text = self.note or self.judgement.problem or self.judgement.detail
+        return text and f"{text[0].upper()}{text[1:].rstrip('.')}."
+
     def record(self) -> dict[str, Any]:
         """For JSON."""
         return {

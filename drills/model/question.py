@@ -1,6 +1,7 @@
 """A finished question: all that taking, grading and exporting need, with no template behind it."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from typing import Annotated, Any, Literal, Self
 
@@ -34,7 +35,7 @@ class Part(Key):
     marks: Marks
     solution: tuple[Text, ...] = Field(repr=False)
     rulings: Annotated[int, Field(ge=0)] = 0  # how many of the last steps each rule on an option
-    follows: Annotated[tuple[Case, ...], Field(max_length=100)] = Field((), repr=False)
+    follows: Annotated[tuple[Case, ...], Field(max_length=100)] = Field(default=(), repr=False)
 
     @model_validator(mode="after")
     def _keys_fit(self) -> Self:
@@ -60,10 +61,10 @@ class Question(Model):
     stem: Text
     parts: Annotated[tuple[Part, ...], Field(min_length=1, max_length=len(PART_LABELS))]
     givens: dict[Line, Text] = Field(default_factory=dict)
-    statements: tuple[Id, ...] = Field((), repr=False)  # of a concept question: FACT-true or FACT-false
+    statements: tuple[Id, ...] = Field(default=(), repr=False)  # of a concept question: FACT-true or FACT-false
     check: Literal["witness", "source", "none"] = "witness"  # what the key rests on besides its author
-    reveals: tuple[Line, ...] = Field((), repr=False)  # facts that it prints
-    hinges_on: tuple[Line, ...] = Field((), repr=False)  # facts that would give its answer away
+    reveals: tuple[Line, ...] = Field(default=(), repr=False)  # facts that it prints
+    hinges_on: tuple[Line, ...] = Field(default=(), repr=False)  # facts that would give its answer away
 
     @model_validator(mode="before")
     @classmethod
@@ -71,6 +72,7 @@ class Question(Model):
         if not isinstance(fields, dict) or ("parts" in fields and "type" not in fields):
             return fields
         if fields.get("type") == "multi":
+            _require_agreeing_summary(fields)
             return {name: value for name, value in fields.items() if name not in ("type", "marks", "key")}
         part = {name: value for name, value in fields.items() if name not in _OWN_FIELDS}
         return {name: value for name, value in fields.items() if name in _OWN_FIELDS} | {"parts": [part]}
@@ -172,6 +174,14 @@ class Question(Model):
 
 
 _OWN_FIELDS = frozenset(Question.model_fields)
+
+
+def _require_agreeing_summary(fields: Mapping[str, Any]) -> None:
+    """An edit to the marks or the key at the top would otherwise be lost without a word."""
+    with suppress(KeyError, TypeError):  # validation names what is malformed
+        marks, key = sum(part["marks"] for part in fields["parts"]), "\n".join(part["key"] for part in fields["parts"])
+        if abs(fields["marks"] - marks) > 1e-9 or fields["key"] != key:
+            raise ValueError("its marks or its key are not those of its parts")
 
 
 def identity(template: str, givens: Mapping[str, str]) -> str:

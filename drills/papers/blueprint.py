@@ -5,6 +5,8 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import BeforeValidator, Field, StrictBool, StrictInt
 
+from drills.answers.tolerance import Tolerance
+from drills.authoring.givens import as_text
 from drills.model.marking import Marking
 from drills.model.question import QuestionType
 from drills.support.schema import Line, Marks, Model, Text
@@ -16,6 +18,7 @@ OneOrMore = Annotated[
     tuple[T, ...], BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
 ]
 
+Givens = dict[Line, Annotated[Text, BeforeValidator(as_text)]]
 
 _ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 
@@ -45,6 +48,10 @@ class Slot(Model):
     difficulty: OneOrMore[Annotated[StrictInt, Field(ge=1, le=3)]] = ()
     count: Annotated[StrictInt, Field(ge=1, le=MOST_QUESTIONS)] = 1
     marks: Marks | None = None
+    form: OneOrMore[Line] = ()
+    exclude_form: OneOrMore[Line] = ()
+    givens: Givens = Field(default_factory=dict)  # pinned; the others are drawn
+    tolerance: Tolerance | None = None
     catch_all: StrictBool | None = None  # concept MCQs end in "All of the above" and "None of the above"
 
 

@@ -6,6 +6,7 @@ import json
 # No vowel, so it spells no word or month; nothing that is mistaken for another character; and never a number.
 _LETTERS, _DIGITS = "BCDFGHJKMNPQRTVWX", "34679"
 _FORM = (_LETTERS, _LETTERS, _LETTERS, _DIGITS, _DIGITS, _LETTERS, _LETTERS)
+CODE_HEADING = "paper code"  # in an answer sheet
 CODE_PATTERN = "".join(f"[{characters}]" for characters in _FORM)
 
 

@@ -21,7 +21,6 @@ class Enrolment:
 @dataclass(frozen=True)
 class Extension:
     paper: Paper
-    added: Sequence[Variant]
     changes: Sequence[str]  # to the class, for the instructor to check
 
 

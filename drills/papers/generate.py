@@ -5,9 +5,10 @@ import secrets
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 
-from drills.authoring.concepts.assembly import CATCH_ALLS
+from drills.answers.tolerance import with_tolerance
 from drills.authoring.skills import Request
 from drills.model.question import Question
+from drills.model.weighting import worth
 from drills.papers.blueprint import Blueprint, Heading
 from drills.papers.catalogue import Catalogue
 from drills.papers.enrolment import Extension, enrol, owner_fields
@@ -22,6 +23,7 @@ from drills.support.rng import Rng
 from drills.support.tracking import Tracker, untracked
 
 MOST_QUESTIONS_IN_ALL = 100_000
+_TRIES_UNDER_A_TOLERANCE = 20
 
 Takers = int | Sequence[Student]  # a number of unnamed variants, or a roster
 
@@ -37,7 +39,8 @@ def generate(
     heading = {name: getattr(blueprint, name) for name in Heading.model_fields}
     heading["duration"] = blueprint.duration or _time_needed(places)
     variants = _Setter(blueprint, places, seed, ()).add(takers, track)
-    return Paper(**heading, format=FORMAT, seed=seed, blueprint=blueprint, variants=variants)
+    items = tuple(place.item for place in places)
+    return Paper(**heading, format=FORMAT, seed=seed, blueprint=blueprint, items=items, variants=variants)
 
 
 def extend(paper: Paper, catalogue: Catalogue, takers: Takers, track: Tracker = untracked) -> Extension:
@@ -53,15 +56,11 @@ def extend(paper: Paper, catalogue: Catalogue, takers: Takers, track: Tracker = 
     variants = _Setter(paper.blueprint, _places_of(paper, catalogue), paper.seed, existing).add(newcomers, track)
     longer = Paper.model_validate({name: getattr(paper, name) for name in Paper.model_fields} | {"variants": variants})
     added = variants[len(existing) :]
-    return Extension(longer, added, changes + [f"Joined: {v.owner}, with variant {v.id}." for v in added if v.student])
+    return Extension(longer, changes + [f"Joined: {v.owner}, with variant {v.id}." for v in added if v.student])
 
 
 def _time_needed(places: Sequence[Place]) -> int:
-    return 5 * math.ceil(sum(place.skill.profile.minutes_as(place.type) for place in places) / 5)
-
-
-def _has_catch_alls(question: Question) -> bool:
-    return question.options[-2:] == CATCH_ALLS
+    return 5 * math.ceil(sum(place.skill.profile.form(place.form).minutes_as(place.type) for place in places) / 5)
 
 
 def _places_of(paper: Paper, catalogue: Catalogue) -> list[Place]:
@@ -71,17 +70,10 @@ def _places_of(paper: Paper, catalogue: Catalogue) -> list[Place]:
             f"the paper's template '{missing[0]}' is not built in. "
             "Add the --from, or the --model and --input, that the paper was made with."
         )
+    firsts = enumerate(zip(paper.items, paper.variants[0].questions, strict=True), 1)
     return [
-        Place(
-            f"question {number}",
-            0,
-            catalogue.skill(q.template),
-            q.type,
-            q.marks,
-            q.section,
-            _has_catch_alls(q),
-        )
-        for number, q in enumerate(paper.variants[0].questions, 1)
+        Place(item, f"question {number}", catalogue.skill(q.template), q.form, q.type, q.marks, q.section)
+        for number, (item, q) in firsts
     ]
 
 
@@ -91,8 +83,10 @@ class _Setter:
     def __init__(self, blueprint: Blueprint, places: Sequence[Place], seed: str, existing: Sequence[Variant]) -> None:
         self._blueprint, self._places, self._seed = blueprint, places, seed
         self._variants = list(existing)
+        # By id, so that a question's place does not decide which of two gives way to the other.
+        self._order = sorted(range(len(places)), key=lambda number: places[number].item.id)
         self._taken = {question.identity for variant in existing for question in variant.questions}
-        self._misses: Counter[str] = Counter()
+        self._misses: Counter[int] = Counter()
 
     def add(self, takers: Takers, track: Tracker) -> tuple[Variant, ...]:
         count = takers if isinstance(takers, int) else len(takers)
@@ -115,29 +109,40 @@ class _Setter:
         yield from in_parallel(self._draft, ids[1:], track, "Setting papers", chunk=5)
 
     def _draft(self, variant: str) -> list[Question]:
-        questions: list[Question] = []
-        in_this_paper: set[str] = set()
-        for number in range(len(self._places)):
-            questions.append(self._question(number, (variant,), in_this_paper, frozenset()))
-            in_this_paper |= questions[-1].fingerprints
-        return questions
+        questions: dict[int, Question] = {}
+        ruled_out: set[str] = set()
+        for number in self._order:
+            questions[number] = self._question(number, (variant,), ruled_out, frozenset())
+            ruled_out |= questions[number].rules_out
+        return [questions[number] for number in range(len(questions))]
 
     def _distinct(self, variant: str, draft: list[Question]) -> tuple[Question, ...]:
         """Draws again whatever another student already has."""
-        for number, question in enumerate(draft):
-            # After several long searches in a row have found nothing new, the template has run out.
-            if question.identity in self._taken and self._misses[question.template] < 3:
-                others = {mark for other in draft if other is not question for mark in other.fingerprints}
+        for number in self._order:
+            question = draft[number]
+            # After several long searches in a row have found nothing new, the item has run out.
+            if question.identity in self._taken and self._misses[number] < 3:
+                others = {mark for other in draft if other is not question for mark in other.rules_out}
                 draft[number] = again = self._question(number, (variant, "again"), others, self._taken)
-                self._misses[again.template] = self._misses[again.template] + 1 if again.identity in self._taken else 0
+                self._misses[number] = self._misses[number] + 1 if again.identity in self._taken else 0
             self._taken.add(draft[number].identity)
         return tuple(draft)
 
     def _question(self, number: int, stream: tuple[str, ...], forbid: Set[str], avoid: Set[str]) -> Question:
-        place = self._places[number]
-        # Everyone gets as many options as the first variant, so that a guess is worth the same to all.
-        catch_all = _has_catch_alls(self._variants[0].questions[number]) if self._variants else place.catch_all
-        rng = Rng(self._seed, *stream, place.slot, place.repetition)
-        with located(self._blueprint, place.slot):
-            question = place.skill.question(rng, Request(place.type, catch_all, forbid, avoid))
-        return question.model_copy(update={"marks": place.marks, "section": place.section})
+        place, like = self._places[number], self._variants[0].questions[number] if self._variants else None
+        request = Request(place.type, place.form, place.item.givens, like, place.catch_all, forbid, avoid)
+        with located(self._blueprint, place.where):
+            question = _with_its_range(place, Rng(self._seed, *stream, place.item.id), request)
+        return worth(question, place.marks).model_copy(update={"section": place.section})
+
+
+def _with_its_range(place: Place, rng: Rng, request: Request) -> Question:
+    """Under a slot's tolerance, the first draw whose range holds no named mistake, if one comes soon."""
+    for _ in range(_TRIES_UNDER_A_TOLERANCE):
+        question = place.skill.question(rng, request)
+        if place.item.tolerance is None:
+            return question
+        parts = tuple(with_tolerance(part, place.item.tolerance) for part in question.parts)
+        if [part.mistakes for part in parts] == [part.mistakes for part in question.parts]:
+            break
+    return question.model_copy(update={"parts": parts})

@@ -5,21 +5,46 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Final, Literal, Self
+from typing import Annotated, Any, Final, Literal, NamedTuple, Self
 
 from pydantic import Field, ValidationError, model_validator
+from pydantic_core import from_json
 
-from drills.model.question import Question
-from drills.papers.blueprint import MOST_QUESTIONS, Blueprint, Heading
+from drills.answers.tolerance import Tolerance
+from drills.model.question import Part, Question
+from drills.papers.blueprint import MOST_QUESTIONS, Blueprint, Givens, Heading
 from drills.papers.code import CODE_PATTERN, code_for
+from drills.papers.migration import migrate
 from drills.papers.students import Register, Student, id_key
 from drills.support.errors import DrillsError, UsageError, unknown
 from drills.support.files import read_text
-from drills.support.schema import Line, Model, describe
+from drills.support.schema import Id, Line, Model, describe
 
-FORMAT: Final = 1
+FORMAT: Final = 2
 LARGEST_PAPER_MB = 400
 MOST_VARIANTS = 5000
+
+
+class Item(Model):
+    """What the variants' questions in one place share. Their numbers hang on its id, and not on that place."""
+
+    id: Id
+    givens: Givens = Field(default_factory=dict, repr=False)
+    tolerance: Tolerance | None = None
+
+
+class Box(NamedTuple):
+    """The place of one answer: a question's number, and its part's label if it has several."""
+
+    number: int
+    label: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.number}{self.label}"
+
+    @property
+    def heading(self) -> str:
+        return f"Q{self}"
 
 
 class Variant(Model):
@@ -39,6 +64,16 @@ class Variant(Model):
         return " · ".join(filter(None, dict.fromkeys([f"Variant {self.id}", self.student, self.name])))
 
     @property
+    def boxes(self) -> dict[Box, Part]:
+        numbered = enumerate(self.questions, 1)
+        return {Box(number, part.label): part for number, question in numbered for part in question.parts}
+
+    def by_question(self, answers: Sequence[str]) -> list[list[str]]:
+        """From one for each box."""
+        each = iter(answers)
+        return [[next(each) for _ in question.parts] for question in self.questions]
+
+    @property
     def total(self) -> Fraction:
         return sum((question.marks for question in self.questions), Fraction())
 
@@ -49,10 +84,15 @@ def _code(fields: Mapping[str, Any]) -> str:
     return code_for([fields["title"], fields["marking"], pages])
 
 
+def _layout(variant: Variant) -> list[Any]:
+    return [(q.template, [(part.type, part.marks) for part in q.parts]) for q in variant.questions]
+
+
 class Paper(Heading):
-    format: Literal[1]
+    format: Literal[2]
     seed: Line = Field(repr=False)
     blueprint: Blueprint
+    items: tuple[Item, ...]
     variants: Annotated[tuple[Variant, ...], Field(min_length=1, max_length=MOST_VARIANTS)]
     code: str = Field(default_factory=_code, pattern=f"^{CODE_PATTERN}$")
 
@@ -63,14 +103,21 @@ class Paper(Heading):
         students = [id_key(variant.student) for variant in self.variants if variant.student]
         if len(set(students)) < len(students):
             raise ValueError("two variants have the same student")
-        if len({tuple((q.template, q.type, q.marks) for q in v.questions) for v in self.variants}) > 1:
+        first = _layout(self.variants[0])
+        if any(_layout(variant) != first for variant in self.variants):
             raise ValueError("the variants differ in their questions' templates, types or marks")
+        if len({item.id for item in self.items}) != len(first) or len(self.items) != len(first):
+            raise ValueError("its items are not one for each question")
         return self
 
     @cached_property
     def by_student(self) -> dict[str, Variant]:
         """Empty without a roster."""
         return {variant.student: variant for variant in self.variants if variant.student}
+
+    @cached_property
+    def boxes(self) -> list[Box]:
+        return list(self.variants[0].boxes)
 
     @cached_property
     def register(self) -> Register:
@@ -103,19 +150,17 @@ class Paper(Heading):
 
 
 def load_paper(path: str | Path) -> Paper:
-    text = read_text(Path(path), LARGEST_PAPER_MB)
     try:
-        return Paper.model_validate_json(text)
+        fields = from_json(read_text(Path(path), LARGEST_PAPER_MB))
+    except ValueError as error:
+        raise DrillsError(f"{path} is not a paper, or is cut short: {error}.") from error
+    format = fields.get("format") if isinstance(fields, dict) else None
+    if type(format) is not int or format < 1:
+        raise DrillsError(f"{path} is not a paper: it has no format number.")
+    if format > FORMAT:
+        raise DrillsError(f"{path} has format {format}, from a newer drills. Upgrade drills to open it.")
+    migrate(fields)
+    try:
+        return Paper.model_validate(fields)
     except ValidationError as error:
-        raise DrillsError(f"{path} {_why_not(error)}") from error
-
-
-def _why_not(error: ValidationError) -> str:
-    for fault in error.errors():
-        if fault["type"] == "json_invalid":
-            return f"is not a paper, or is cut short: {fault['ctx']['error']}."
-        if fault["loc"] == ("format",) and isinstance(fault["input"], int) and fault["input"] > FORMAT:
-            return f"has format {fault['input']}, from a newer drills. Upgrade drills to open it."
-        if fault["loc"] == ("format",) or (fault["loc"], fault["type"]) == ((), "model_type"):
-            return "is not a paper: it has no format number."
-    return f"is damaged: {describe(error, Paper)}"
+        raise DrillsError(f"{path} is damaged: {describe(error, Paper)}") from error

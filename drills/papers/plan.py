@@ -1,126 +1,147 @@
-"""Settles each question's template, type and marks, which every variant then shares."""
+"""Settles each question's template, form, type and marks, which every variant then shares."""
 
+import hashlib
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import product
 
-from drills.authoring.skills import Profile, Skill
+from drills.authoring.skills import Offer, Request, Skill
 from drills.model.question import QuestionType
 from drills.papers.blueprint import MOST_QUESTIONS, Blueprint, Slot
+from drills.papers.candidates import Candidates, candidates_for, types_for
 from drills.papers.catalogue import Catalogue
+from drills.papers.paper import Item
 from drills.support.errors import UsageError
 from drills.support.rng import Rng
 
-_TYPE_SHARES: dict[QuestionType, int] = {"nat": 2, "mcq": 2, "msq": 1}
+_TYPE_SHARES: dict[QuestionType, int] = {"nat": 2, "mcq": 2, "msq": 1, "multi": 2}
+_NOT_WHAT_IT_ASKS = {"count", "marks", "tolerance"}
 
 
 @dataclass(frozen=True)
 class Place:
-    """One question to come. Its slot and repetition seed its stream, so other slots can change without moving it."""
+    """One question to come."""
 
-    slot: str
-    repetition: int
+    item: Item
+    where: str  # for messages
     skill: Skill
+    form: str
     type: QuestionType
     marks: Fraction
     section: str
-    catch_all: bool | None
+    catch_all: bool | None = None
+
+
+@dataclass(frozen=True)
+class _Opening:
+    where: str
+    section: str
+    slot: Slot
+    candidates: Candidates
 
 
 def plan(blueprint: Blueprint, catalogue: Catalogue, seed: str) -> list[Place]:
+    """Slots are filled in an order of their own, the narrowest first, so that where they stand changes nothing."""
     if sum(slot.count for section in blueprint.section for slot in section.slot) > MOST_QUESTIONS:
         raise UsageError(f"a paper is limited to {MOST_QUESTIONS} questions.")
-    spread = _Spread(seed)
-    slots = list(_slots(blueprint, catalogue))
-    for _, _, slot, candidates in slots:
-        spread.reserve(candidates, slot.count)
-    places = []
-    for name, title, slot, candidates in slots:
-        for repetition in range(slot.count):
-            skill, type = spread.pick(f"{name}.{repetition}", candidates, slot.type)
-            marks = slot.marks or skill.profile.marks_as(type)
-            places.append(Place(name, repetition, skill, type, marks, title, slot.catch_all))
-    return places
+    openings = list(_openings(blueprint, catalogue))
+    ids, spread = _ids(openings), _Spread(seed)
+    filled: dict[str, list[Place]] = {}
+    for opening in sorted(openings, key=lambda opening: (len(opening.candidates), ids[opening.where])):
+        with located(blueprint, opening.where):
+            filled[opening.where] = list(spread.fill(opening, ids[opening.where]))
+    return [place for opening in openings for place in filled[opening.where]]
 
 
 def skills_of(blueprint: Blueprint, catalogue: Catalogue) -> list[Skill]:
     """Every skill that a paper from this blueprint may ask."""
-    return list(dict.fromkeys(skill for *_, candidates in _slots(blueprint, catalogue) for skill in candidates))
+    return list(dict.fromkeys(skill for opening in _openings(blueprint, catalogue) for skill in opening.candidates))
 
 
 @contextmanager
-def located(blueprint: Blueprint, slot: str) -> Iterator[None]:
+def located(blueprint: Blueprint, where: str) -> Iterator[None]:
     """Says which slot a refusal is about, unless there is only one."""
     try:
         yield
     except UsageError as error:
         if [len(section.slot) for section in blueprint.section] == [1] and not blueprint.section[0].title:
             raise
-        raise UsageError(f"{slot}: {error}") from error
+        raise UsageError(f"{where}: {error}") from error
 
 
-def _slots(blueprint: Blueprint, catalogue: Catalogue) -> Iterator[tuple[str, str, Slot, list[Skill]]]:
+def _openings(blueprint: Blueprint, catalogue: Catalogue) -> Iterator[_Opening]:
     for section_number, section in enumerate(blueprint.section, 1):
         for slot_number, slot in enumerate(section.slot, 1):
-            name = f"section {section_number}, slot {slot_number}"
-            with located(blueprint, name):
-                candidates = _candidates(slot, catalogue)
-            yield name, section.title, slot, candidates
+            where = f"section {section_number}, slot {slot_number}"
+            with located(blueprint, where):
+                candidates = candidates_for(slot, catalogue)
+            yield _Opening(where, section.title, slot, candidates)
 
 
-def _candidates(slot: Slot, catalogue: Catalogue) -> list[Skill]:
-    skills = catalogue.select(slot.topic, slot.template)
-    kind = slot.kind or ("concept" if slot.catch_all else None)
-    if slot.catch_all and (kind, slot.type) != ("concept", ("mcq",)):
-        raise UsageError('catch_all is for concept MCQs, so give the slot type = "mcq" and no other kind.')
-    demands: list[tuple[str, Sequence[object], Callable[[Profile], Sequence[object]]]] = [
-        ("kind", [kind] if kind else [], lambda profile: [profile.kind]),
-        ("type", slot.type, lambda profile: profile.types),
-        ("difficulty", slot.difficulty, lambda profile: [profile.difficulty]),
-    ]
-    for name, wanted, offered in demands:
-        unfit = [skill for skill in skills if wanted and not set(wanted) & set(offered(skill.profile))]
-        named = [skill for skill in unfit if skill.profile.id in slot.template]
-        if named or len(unfit) == len(skills):
-            subject = named[0].profile.id if named else "what was chosen"
-            choices = sorted({str(value) for skill in named[:1] or unfit for value in offered(skill.profile)})
-            asked = " or ".join(map(str, wanted))
-            raise UsageError(f"{subject} has no question of {name} {asked}. Choose from: {', '.join(choices)}.")
-        skills = [skill for skill in skills if skill not in unfit]
-    return skills
+def _ids(openings: Sequence[_Opening]) -> dict[str, str]:
+    """A slot is known by what it asks for. Only twins are told apart by the rest."""
+    ids, seen = {}, Counter[str]()
+    for opening in sorted(openings, key=lambda each: (each.section, each.slot.marks or 0, each.slot.count)):
+        asked = opening.slot.model_dump_json(exclude=_NOT_WHAT_IT_ASKS, exclude_defaults=True)
+        ids[opening.where] = hashlib.sha256(f"{asked}{seen[asked]}".encode()).hexdigest()[:8]
+        seen[asked] += 1
+    return ids
 
 
 class _Spread:
-    """Uses every template before any comes again, and keeps topics and types in balance."""
+    """Uses every template before any comes again, and keeps each slot's topics, forms and types in balance."""
 
     def __init__(self, seed: str) -> None:
         self._seed = seed
-        self._uses: Counter[tuple[str, ...]] = Counter()
+        self._skill_uses: Counter[str] = Counter()
+        self._uses_in_slot: Counter[tuple[str, ...]] = Counter()
 
-    def reserve(self, skills: list[Skill], count: int) -> None:
-        """A slot that names one template will use it, so wider slots should look elsewhere first."""
-        if len(skills) == 1:
-            self._uses["reserved", skills[0].profile.id] += count
+    def fill(self, opening: _Opening, id: str) -> Iterator[Place]:
+        slot = opening.slot
+        self._uses_in_slot.clear()
+        for number in range(1, slot.count + 1):
+            item = Item(id=f"{id}-{number}", givens=slot.givens, tolerance=slot.tolerance)
+            skill = min(opening.candidates, key=lambda skill: self._skill_rank(item, skill))
+            form, type = self._task(item, skill, opening.candidates[skill], types_for(slot))
+            profile = skill.profile
+            self._skill_uses[profile.id] += 1
+            self._uses_in_slot.update([("topic", profile.topic), ("type", type), ("form", profile.id, form.id)])
+            marks = slot.marks or form.marks_as(type)
+            yield Place(item, opening.where, skill, form.id, type, marks, opening.section, slot.catch_all)
 
-    def pick(self, name: str, skills: list[Skill], types: Sequence[QuestionType]) -> tuple[Skill, QuestionType]:
-        skill = min(skills, key=lambda skill: self._skill_rank(name, skill))
-        profile = skill.profile
-        self._uses["reserved", profile.id] -= len(skills) == 1
-        offered = [type for type in profile.types if not types or type in types]
-        type = min(offered, key=lambda type: self._type_rank(name, type))
-        self._uses.update([("skill", profile.id), ("topic", profile.topic), ("type", type)])
-        return skill, type
-
-    def _skill_rank(self, name: str, skill: Skill) -> tuple[float, ...]:
-        id = skill.profile.id
-        uses = self._uses["skill", id] + self._uses["reserved", id]
+    def _skill_rank(self, item: Item, skill: Skill) -> tuple[float, ...]:
+        uses = self._skill_uses[skill.profile.id]
         strain = uses / skill.capacity if uses and uses >= skill.capacity else 0
-        return strain, uses, self._uses["topic", skill.profile.topic], self._lot(name, id)
+        return strain, uses, self._uses_in_slot["topic", skill.profile.topic], self._lot(item, skill.profile.id)
 
-    def _type_rank(self, name: str, type: QuestionType) -> tuple[float, ...]:
-        return self._uses["type", type] / _TYPE_SHARES[type], self._lot(name, type)
+    def _task(
+        self, item: Item, skill: Skill, forms: Sequence[Offer], types: Sequence[QuestionType]
+    ) -> tuple[Offer, QuestionType]:
+        def rank(task: tuple[Offer, QuestionType]) -> tuple[float, ...]:
+            form, type = task
+            by_type = self._uses_in_slot["type", type] / _TYPE_SHARES[type], self._lot(item, type) ** _TYPE_SHARES[type]
+            return *by_type, self._uses_in_slot["form", skill.profile.id, form.id], self._lot(item, form.id)
 
-    def _lot(self, name: str, entrant: str) -> float:
-        return Rng(self._seed, "plan", name, entrant).random()
+        tasks = sorted(((form, type) for form, type in product(forms, types) if type in form.types), key=rank)
+        return _first_that_takes(item, skill, tasks) if item.givens else tasks[0]
+
+    def _lot(self, item: Item, entrant: str) -> float:
+        return Rng(self._seed, "plan", item.id, entrant).random()
+
+
+def _first_that_takes(
+    item: Item, skill: Skill, tasks: Sequence[tuple[Offer, QuestionType]]
+) -> tuple[Offer, QuestionType]:
+    """Only a trial shows which forms go with pinned givens."""
+    refusals = []
+    for form, type in tasks:
+        try:
+            if skill.question(Rng("trial"), Request(type, form.id, item.givens)).form == form.id:
+                return form, type
+        except UsageError as refusal:
+            refusals.append(refusal)
+    telling = [refusal for refusal in refusals if "not of the form" not in str(refusal)]
+    raise telling[0] if telling else UsageError(f"{skill.profile.id}: these givens are of another form.")

@@ -1,10 +1,11 @@
 """From what a user asks for to a blueprint."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import ValidationError
 
+from drills.model.question import QuestionType
 from drills.papers.blueprint import MOST_QUESTIONS, Blueprint
 from drills.papers.catalogue import Catalogue
 from drills.support.errors import UsageError
@@ -27,6 +28,7 @@ def requested_blueprint(
                 "a blueprint already says which questions to ask. Leave out the topics, templates, types and count."
             )
         return catalogue.blueprint(name)
+    types = types or (() if topics or ids else get_args(QuestionType))
     count = max(USUAL_COUNT, len(set(ids))) if count is None else count
     if not 1 <= count <= MOST_QUESTIONS:
         raise UsageError(f"a paper holds from 1 question to the limit of {MOST_QUESTIONS}, not {count}.")

@@ -4,42 +4,45 @@ import re
 from fractions import Fraction
 from itertools import takewhile
 
-from drills.model.question import Question
+from drills.model.question import Part, Question
 from drills.render.plain import to_plain
 
 _NUMBER = r"-?\d+(?:\.\d+|/[1-9]\d*(?!\d|\.\d))?"
 
 
-def hints_for(question: Question) -> list[str]:
+def hints_for(question: Question, part: Part) -> list[str]:
     if question.statements:
-        return _eliminations(question)
-    steps = question.working[:-1]
-    answer = _flat(question.options[question.letters.index(question.key)]) if question.type == "mcq" else question.key
-    if question.type == "msq" or not re.fullmatch(rf"{_NUMBER}|\d+((x| × )\d+)+", answer):
+        return _eliminations(question, part)
+    steps, printed = part.working[:-1], f"{question.stem} {part.prompt}"
+    answer = _flat(part.options[part.letters.index(part.key)]) if part.type == "mcq" else part.key
+    if part.answer == "array":
+        cells = re.findall(_NUMBER, answer)
+        return list(takewhile(lambda step: not all(_gives_away(step, cell, printed) for cell in cells), steps))
+    if part.type == "msq" or not re.fullmatch(rf"{_NUMBER}|\d+((x| × )\d+)+", answer):
         # No search can tell when the working settles a statement or a formula, so stop well short.
         return list(steps[: max(len(steps) // 2, 1)])
-    return list(takewhile(lambda step: not _gives_away(step, answer, question), steps))
+    return list(takewhile(lambda step: not _gives_away(step, answer, printed), steps))
 
 
-def _eliminations(question: Question) -> list[str]:
+def _eliminations(question: Question, part: Part) -> list[str]:
     """Verdicts on some options, always leaving two in doubt."""
-    steps = zip(question.letters, question.option_verdicts, strict=False)
-    others = [step for letter, step in steps if question.type == "msq" or letter != question.key]
+    steps = zip(part.letters, part.option_verdicts, strict=False)
+    others = [step for letter, step in steps if part.type == "msq" or letter != part.key]
     return others[: len(question.statements) - 2]
 
 
-def _gives_away(step: str, answer: str, question: Question) -> bool:
+def _gives_away(step: str, answer: str, printed: str) -> bool:
     text = _flat(step)
     if not re.fullmatch(_NUMBER, answer):
         return answer.replace("x", " × ") in text
-    margin = Fraction(1, 10 ** len(answer.partition(".")[2])) if "." in answer else 0
+    margin = Fraction(1, 10 ** len(answer.partition(".")[2])) if "." in answer else Fraction(1, 2000)
 
     def holds_answer(numbers: list[str]) -> bool:
         """With either sign."""
         return any(abs(abs(Fraction(number)) - abs(Fraction(answer))) <= margin for number in numbers)
 
     # A given that happens to equal the key gives nothing away until it is stated as a result.
-    is_a_given = holds_answer(re.findall(_NUMBER, _flat(question.stem)))
+    is_a_given = holds_answer(re.findall(_NUMBER, _flat(printed)))
     results = " ".join(re.findall(rf"[=≈] ({_NUMBER}|\({_NUMBER}(?:, {_NUMBER})+\))", text))
     return holds_answer(re.findall(_NUMBER, results if is_a_given else text))
 

@@ -14,6 +14,7 @@ from drills.practice.memory import HINTED_CREDIT, Memory
 Clock = Callable[[], datetime]
 
 COLUMNS = ("at", "source", "skill", "topic", "type", "verdict", "hints", "typed", "key", "mistakes", "givens")
+_BETWEEN_PARTS = " | "
 
 
 def local_time() -> datetime:
@@ -32,12 +33,12 @@ class History:
 
     def record(self, graded: Graded, source: str, hints: int = 0) -> None:
         """Committed on return. A blank says nothing about a skill, and is not kept."""
-        if graded.judgement.verdict == "blank":
+        if graded.verdict == "blank":
             return
         now = self.clock()
         with self.database.transaction():
             self._log(graded, source, hints, now)
-            if graded.judgement.verdict != "unreadable":
+            if graded.verdict != "unreadable":
                 self._add_to_totals(graded, credit(graded, hints), now)
 
     def memories(self) -> dict[str, Memory]:
@@ -70,8 +71,9 @@ class History:
         self.database.execute(
             f"INSERT INTO attempts ({', '.join(COLUMNS)}) VALUES ({', '.join('?' * len(COLUMNS))})",
             *(now.isoformat(timespec="seconds"), source, question.template, question.topic, question.type),
-            *(graded.judgement.verdict, hints, printable(graded.typed), question.key),
-            " ".join(mistake.id for mistake in graded.judgement.mistakes),
+            *(graded.verdict, hints, _BETWEEN_PARTS.join(printable(marked.typed) for marked in graded.parts)),
+            _BETWEEN_PARTS.join(part.key for part in question.parts),
+            " ".join(mistake.id for mistake in graded.mistakes),
             " ".join(f"{name}={value}" for name, value in question.givens.items()),
         )
 
@@ -88,7 +90,7 @@ class History:
             "ON CONFLICT (day) DO UPDATE SET attempts = attempts + 1, credit = credit + excluded.credit",
             *(now.date().isoformat(), earned),
         )
-        for mistake in graded.judgement.mistakes:
+        for mistake in graded.mistakes:
             execute(
                 "INSERT INTO mistakes VALUES (?, ?, ?, 1) "
                 "ON CONFLICT (skill, mistake) DO UPDATE SET count = count + 1, message = excluded.message",

@@ -49,8 +49,10 @@ class Coach:
         return self._skills[chosen]
 
     def choose_type(self, skill: Skill, memory: Memory | None, allowed: Sequence[str] = ()) -> QuestionType:
-        """Typed answers first and mostly, since options can be guessed."""
+        """One typed answer first and mostly, since options can be guessed. After a miss, the working in parts."""
         types = [type for type in skill.profile.types if not allowed or type in allowed]
+        if "multi" in types and self._misses[skill.profile.id] == 1:
+            return "multi"
         settled = memory is not None and not memory.is_unsettled
         return self._rng.choice(types[1:]) if settled and types[1:] and self._rng.chance(0.35) else types[0]
 

@@ -2,10 +2,12 @@
 
 import hashlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+from drills.answers.judgement import Judgement
 from drills.answers.spelling import printable
-from drills.model.marking import Graded, grade
+from drills.model.marking import Graded, grade, judge
+from drills.model.question import PART_LABELS
 from drills.papers.paper import Paper, Variant
 from drills.practice.history import History
 from drills.support.errors import DrillsError
@@ -14,7 +16,7 @@ _SAVE_TIME_EVERY = 3  # seconds
 
 
 class Sitting:
-    """Its clock runs only while it is open in a terminal."""
+    """Its clock runs only while it is open. Positions count the paper's boxes from 1."""
 
     def __init__(
         self,
@@ -23,12 +25,14 @@ class Sitting:
         variant: Variant,
         *,
         restart: bool,
+        minutes: int | None = None,
         timer: Callable[[], float] = time.monotonic,
     ) -> None:
-        self.paper, self.variant = paper, variant
+        self.paper, self.variant, self._minutes = paper, variant, minutes
         self._history, self._database, self._timer = history, history.database, timer
         # Named by what was asked, so that it resumes after the file is moved and never on other questions.
-        name = hashlib.sha256(repr([(q.stem, q.options) for q in variant.questions]).encode()).hexdigest()
+        asked = [(q.stem + part.prompt, part.options) for q in variant.questions for part in q.parts]
+        name = hashlib.sha256(repr(asked).encode()).hexdigest()
         with self._database.transaction():
             if restart:
                 self._database.execute("UPDATE sittings SET open = 0 WHERE paper = ?", name)
@@ -46,9 +50,23 @@ class Sitting:
     def seconds(self) -> float:
         return self._timer() - self._started
 
+    @property
+    def seconds_left(self) -> float | None:
+        return None if self._minutes is None else max(60 * self._minutes - self.seconds, 0)
+
+    def has_expired(self) -> bool:
+        self.tick()
+        return self.seconds_left == 0
+
     def answers(self) -> list[str]:
         typed = dict(self._database.execute("SELECT number, typed FROM sitting_answers WHERE sitting = ?", self._id))
-        return [typed.get(number, "") for number in range(1, len(self.variant.questions) + 1)]
+        return [typed.get(number, "") for number in range(1, len(self.paper.boxes) + 1)]
+
+    def reading_of(self, typed: str) -> Judgement:
+        """Of an answer at the present position."""
+        number, label = self.paper.boxes[self.position - 1]
+        earlier = self.variant.by_question(self.answers())[number - 1][: PART_LABELS.find(label)]
+        return judge(self.variant.questions[number - 1], [*earlier, typed])[-1]
 
     def flagged(self) -> set[int]:
         rows = self._database.execute("SELECT number FROM sitting_answers WHERE sitting = ? AND flagged", self._id)
@@ -99,8 +117,9 @@ class Sitting:
             )
 
 
-def grade_all(paper: Paper, variant: Variant, answers: list[str]) -> list[Graded]:
-    return [grade(question, typed, paper.marking) for question, typed in zip(variant.questions, answers, strict=True)]
+def grade_all(paper: Paper, variant: Variant, answers: Sequence[str]) -> list[Graded]:
+    pairs = zip(variant.questions, variant.by_question(answers), strict=True)
+    return [grade(question, typed, paper.marking) for question, typed in pairs]
 
 
 def record_all(history: History, results: list[Graded]) -> None:

@@ -44,6 +44,6 @@ class Supply:
         draws: list[Solved] = []
         question = skill.question(rng, Request(type, avoid=self._seen, verify=draws.append))
         self._seen.add(question.identity)
-        for text in (question.stem, *question.options):
+        for text in (question.stem, *(text for part in question.parts for text in (part.prompt, *part.options))):
             to_plain(text)  # fills the parsers' caches ahead of time
         return Drawn(question, draws)

@@ -1,12 +1,13 @@
 """Sitting a paper at a keyboard, under exam conditions."""
 
 import math
+import re
 
 from rich.console import Console
 from rich.table import Table
 
-from drills.answers.judgement import judge
 from drills.export.contents import entries
+from drills.papers.paper import Box
 from drills.practice.sitting import Sitting
 from drills.support.numbers import counted
 from drills.terminal import replies, views
@@ -18,16 +19,17 @@ _LEGEND = "< back · > next · ! flag · # review · q pause"
 
 
 class Exam:
-    def __init__(self, sitting: Sitting, screen: Console, minutes: int | None) -> None:
-        self._sitting, self._screen, self._minutes = sitting, screen, minutes
+    def __init__(self, sitting: Sitting, screen: Console) -> None:
+        self._sitting, self._screen, self._boxes = sitting, screen, sitting.paper.boxes
         self._entries = list(entries(sitting.variant))
-        self._review = len(self._entries) + 1  # the position after the last question
+        self._review = len(self._boxes) + 1  # the position after the last answer
+        self._shown = 0  # the question on screen
         self._keyboard = Keyboard()
         self._to_review = False  # whether the student came to this question from the review
 
     def run(self) -> bool:
         """True when it is to be submitted, False when it is paused."""
-        while not self._expired():
+        while not self._sitting.has_expired():
             outcome = self._confirm() if self._sitting.position >= self._review else self._visit()
             if outcome in ("quit", "submit"):
                 return outcome == "submit"
@@ -35,30 +37,42 @@ class Exam:
         return True
 
     def _visit(self) -> str | None:
-        number = self._sitting.position
-        self._screen.print(views.entry_view(self._entries[number - 1]), "")
-        if earlier := self._sitting.answers()[number - 1]:
+        position = self._sitting.position
+        self._show(self._boxes[position - 1])
+        if earlier := self._sitting.answers()[position - 1]:
             self._screen.print(f"Your answer so far: {earlier}  (Enter keeps it, - clears it)")
-        command = self._answer(number)
-        onward = self._review if self._to_review and command is None else number + 1
-        self._to_review = False
+        command = self._answer(position)
+        has_more_parts = position < len(self._boxes) and self._boxes[position].number == self._shown
+        self._to_review &= command is None
+        onward = self._review if self._to_review and not has_more_parts else position + 1
         if command not in ("quit", "time"):
-            self._sitting.move_to({"back": max(number - 1, 1), "review": self._review}.get(command or "", onward))
+            self._sitting.move_to({"back": max(position - 1, 1), "review": self._review}.get(command or "", onward))
         return command
 
-    def _answer(self, number: int) -> str | None:
+    def _show(self, box: Box) -> None:
+        """The whole question on arrival, and the part that is asked if that is not the one just above."""
+        if box.number != self._shown or not box.label:
+            self._screen.print(views.entry_view(self._entries[box.number - 1]))
+        if box.label and (box.number == self._shown or box.label != "a"):
+            self._screen.print(views.part_view(self._sitting.variant.boxes[box]))
+        self._screen.print()
+        self._shown = box.number
+
+    def _answer(self, position: int) -> str | None:
         """Takes keys until one leaves the question. Text typed before such a key is kept too."""
         while True:
-            reply = self._ask(views.answer_label(self._entries[number - 1].question), _LEGEND, _KEYS)
-            kept = not reply.text or self._keep(number, reply.text)
+            reply = self._ask(
+                views.answer_label(self._sitting.variant.boxes[self._boxes[position - 1]]), _LEGEND, _KEYS
+            )
+            kept = not reply.text or self._keep(reply.text)
             if reply.command == "flag":
                 self._sitting.toggle_flag()
-                self._screen.print("Flagged for review." if number in self._sitting.flagged() else "Flag removed.")
+                self._screen.print("Flagged for review." if position in self._sitting.flagged() else "Flag removed.")
             elif kept or reply.command == "time":
                 return reply.command
 
-    def _keep(self, number: int, typed: str) -> bool:
-        judgement = judge(self._entries[number - 1].question, typed)
+    def _keep(self, typed: str) -> bool:
+        judgement = self._sitting.reading_of(typed)
         if judgement.verdict == "blank":
             self._sitting.answer("")
             self._screen.print("Answer cleared.")
@@ -72,6 +86,7 @@ class Exam:
 
     def _confirm(self) -> str | None:
         self._show_answers()
+        self._shown = 0
         legend = "y then Enter submits · a number goes to that question · q pause"
         while True:
             reply = self._ask("Submit? ", legend, {"<": "back", "q": "quit"})
@@ -79,38 +94,34 @@ class Exam:
                 return reply.command
             if reply.text.lower() in ("y", "yes"):
                 return "submit"
-            if number := self._question_named(reply):
+            if position := self._position_named(reply):
                 self._to_review = True
-                self._sitting.move_to(number)
+                self._sitting.move_to(position)
                 return None
 
-    def _question_named(self, reply: Reply) -> int | None:
+    def _position_named(self, reply: Reply) -> int | None:
         if reply.command == "back":
-            return len(self._entries)
+            return len(self._boxes)
         if reply.text.lower() in ("n", "no"):
-            blanks = [number for number, typed in enumerate(self._sitting.answers(), 1) if not typed]
+            blanks = [position for position, typed in enumerate(self._sitting.answers(), 1) if not typed]
             return min([*self._sitting.flagged(), *blanks], default=1)
-        return {str(entry.number): entry.number for entry in self._entries}.get(reply.text)
+        named = re.sub(r"^q|[ ()]", "", reply.text.lower())
+        return next((place for place, box in enumerate(self._boxes, 1) if named in (str(box), str(box.number))), None)
 
     def _show_answers(self) -> None:
         answers, flagged = self._sitting.answers(), self._sitting.flagged()
         table = Table.grid(padding=(0, 2))
-        for number, typed in enumerate(answers, 1):
-            table.add_row(f"{number:>4}", typed or "(blank)", "flagged" if number in flagged else "")
-        tally = f"{sum(map(bool, answers))} of {counted(len(answers), 'question')} answered, {len(flagged)} flagged."
+        for position, (box, typed) in enumerate(zip(self._boxes, answers, strict=True), 1):
+            table.add_row(f"{box.number:>4}{box.label}", typed or "(blank)", "flagged" if position in flagged else "")
+        noun = "question" if len(answers) == len(self._entries) else "part"
+        tally = f"{sum(map(bool, answers))} of {counted(len(answers), noun)} answered, {len(flagged)} flagged."
         self._screen.print("", views.rule("Review"), table, tally, "", sep="\n")
 
     def _ask(self, label: str, legend: str, keys: dict[str, str]) -> Reply:
-        return self._keyboard.ask(label, lambda: self._time_left() + legend, keys, self._expired)
+        return self._keyboard.ask(label, lambda: self._time_left() + legend, keys, self._sitting.has_expired)
 
     def _time_left(self) -> str:
-        if self._minutes is None:
+        if (left := self._sitting.seconds_left) is None:
             return ""
-        minutes, seconds = divmod(max(math.ceil(60 * self._minutes - self._sitting.seconds), 0), 60)
+        minutes, seconds = divmod(math.ceil(left), 60)
         return f"{minutes}:{seconds:02} left · "
-
-    def _expired(self) -> bool:
-        if self._minutes is None:
-            return False
-        self._sitting.tick()
-        return self._sitting.seconds >= 60 * self._minutes

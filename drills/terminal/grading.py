@@ -6,54 +6,37 @@ from pathlib import Path
 from rich.table import Table
 
 from drills.answers.spelling import printable
-from drills.app.saving import regrade_path
-from drills.classroom.answers import grade_sheet
-from drills.classroom.marks import marks_file, marks_record, status
-from drills.classroom.regrade import apply_regrade
+from drills.app import classes
+from drills.classroom.marks import marks_record, status
 from drills.classroom.results import Results
-from drills.classroom.tables import Source
 from drills.export.contents import entries
-from drills.papers.paper import Paper, Variant, load_paper
+from drills.papers.paper import Paper, Variant
 from drills.papers.students import Register
-from drills.support.errors import DrillsError, UsageError
+from drills.support.errors import UsageError
 from drills.support.numbers import counted, trimmed
-from drills.support.writing import write_files
 from drills.terminal import views
-from drills.terminal.screen import console, print_json, say, say_moves, tracked
+from drills.terminal.screen import WATCHER, console, print_json, say, say_moves
 
 
-def graded_class(paper: Path, answers: Source) -> Results:
-    results = grade_sheet(load_paper(paper), answers)
-    for note in results.notes:
-        say(note)
-    if regrade_path(paper).exists():
-        say(f"Applied {counted(apply_regrade(results, regrade_path(paper)), 'decision')} from {regrade_path(paper)}.")
-    return results
+def deliver(
+    results: Results, marks: Path | None, report: Path | None, feedback: Path | None, *, force: bool, as_json: bool
+) -> None:
+    classes.check_names(results, marks, report)
+    if marks:
+        say_moves(classes.save_marks(results, marks, force=force))
+        say(f"Wrote the marks to {marks}.")
+    try:  # whatever stops a report or a PDF, the marks and their problems are given
+        if report:
+            classes.save_report(results, report, force=force)
+            say(f"Wrote the report to {report}.")
+        if feedback:
+            _save_feedback(results, feedback, force=force)
+    finally:
+        _show_results(results, as_json=as_json, listed=marks is None)
 
 
-def check_names(answers: Path, marks: Path | None, report: Path | None) -> None:
-    if report and report.suffix.lower() not in (".html", ".htm"):
-        raise UsageError(f"the report's name ends in .html, unlike {report}.")
-    if any(path and path.exists() and path.samefile(answers) for path in (marks, report)):
-        raise DrillsError(f"{answers} holds the students' answers. Write the marks to another file.")
-
-
-def save_marks(results: Results, path: Path, *, force: bool) -> None:
-    say_moves(write_files({path: marks_file(results, path)}, force=force, private=[path]))
-    say(f"Wrote the marks to {path}.")
-
-
-def save_report(results: Results, path: Path, *, force: bool) -> None:
-    from drills.classroom.report import report_file
-
-    write_files({path: report_file(results)}, force=force, private=[path])
-    say(f"Wrote the report to {path}.")
-
-
-def save_feedback(results: Results, folder: Path, *, force: bool) -> None:
-    from drills.classroom.feedback import write_feedback
-
-    delivery = write_feedback(results, folder, tracked, force=force)
+def _save_feedback(results: Results, folder: Path, *, force: bool) -> None:
+    delivery = classes.save_feedback(results, folder, force=force, watcher=WATCHER)
     say_moves(delivery.moves)
     say(f"Wrote the feedback for {counted(delivery.written, 'student')} to {folder}.")
     if delivery.withheld:
@@ -62,7 +45,7 @@ def save_feedback(results: Results, folder: Path, *, force: bool) -> None:
         say(f"No installed font has the name, so the feedback has only the id: {', '.join(delivery.unnamed)}.")
 
 
-def show_results(results: Results, *, as_json: bool, listed: bool) -> None:
+def _show_results(results: Results, *, as_json: bool, listed: bool) -> None:
     if as_json:
         print_json(marks_record(results))
     elif listed:
@@ -101,8 +84,9 @@ def show_variant(paper: Paper, variant: Variant, numbers: Sequence[int]) -> None
     screen.print(variant.label, style="bold")
     for entry in entries(variant):
         if not numbers or entry.number in numbers:
-            question = entry.question
-            screen.print(views.entry_view(entry), "", views.key_line(question), "", views.steps_view(question))
+            screen.print(views.entry_view(entry))
+            for part in entry.question.parts:
+                screen.print("", views.solution_view(entry.question, part))
 
 
 def _require_questions(paper: Paper, numbers: Sequence[int]) -> None:

@@ -37,5 +37,12 @@ def show_catalogue(catalogue: Catalogue, topics: tuple[str, ...], *, as_json: bo
 
 
 def _record(skill: Skill) -> dict[str, Any]:
-    record = vars(skill.profile) | {"marks": json_number(skill.profile.marks)}
-    return record | ({"givens": signature(skill.template)} if isinstance(skill, TemplateSkill) else {})
+    profile = skill.profile
+    forms = [
+        {"id": f.id, "difficulty": f.difficulty, "backwards": f.backwards, "types": f.types, "parts": list(f.parts)}
+        for f in profile.forms
+    ]
+    record = vars(profile) | {"types": profile.types, "marks": json_number(profile.marks), "forms": forms}
+    if isinstance(skill, TemplateSkill):
+        record |= {"givens": signature(skill.template), "asks": list(skill.template.asks)}
+    return record

@@ -1,46 +1,19 @@
-"""`drills paper` and `drills export`: which files are written, and what is said about them."""
+"""`drills paper` and `drills export`: what is said about the files that they write."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 from drills.app import saving
-from drills.export.contents import Document, PageSize
-from drills.export.formats import exported, exported_apart, format_of, write_exports
-from drills.export.pdf import to_pdf
-from drills.papers.enrolment import Extension
+from drills.app.exports import Exported
+from drills.app.saving import Destination
 from drills.papers.paper import Paper
-from drills.support.errors import UsageError
 from drills.support.numbers import counted
-from drills.support.writing import refuse_existing
 from drills.terminal import views
-from drills.terminal.screen import console, say, say_moves, tracked, typed
-
-
-@dataclass(frozen=True)
-class Destination:
-    path: Path | None  # None for the next free name
-    pdf: bool
-    page_size: PageSize
-    force: bool
-
-    def check(self, *, in_place: bool = False) -> None:
-        """Before any question is drawn, so that a refusal comes at once. `in_place` frees only the paper's name."""
-        if self.path is None:
-            return
-        if self.path.suffix.lower() != ".json":
-            raise UsageError(f"a paper's name ends in .json, unlike {self.path}. Add --pdf to get PDFs beside it.")
-        pdfs = saving.pdf_paths(self.path).values() if self.pdf else ()
-        for path in () if self.force else (*pdfs,) if in_place else (self.path, *pdfs):
-            refuse_existing(path)
-
-    def printed(self, paper: Paper) -> dict[str, bytes]:
-        documents = [Document(paper, "sheet", self.page_size), Document(paper, "solutions", self.page_size)]
-        return {document.part: to_pdf(document, tracked) for document in documents if self.pdf}
+from drills.terminal.screen import WATCHER, console, say, say_moves, typed
 
 
 def save_new(paper: Paper, to: Destination) -> None:
-    saved = saving.save_new(paper, to.path, to.printed(paper), force=to.force)
+    saved = saving.save_new(paper, to, WATCHER)
     path = saved.path
     console().print(views.paper_view(paper, paper.variants[0]))
     variants = f", with {len(paper.variants)} variants of which this is the first" if len(paper.variants) > 1 else ""
@@ -57,34 +30,25 @@ def save_new(paper: Paper, to: Destination) -> None:
         say(f"Take it:   drills take {name}")
 
 
-def save_extended(source: Path, extended: Callable[[Paper], Extension], to: Destination) -> None:
-    path = to.path or source
-    to.check(in_place=path.resolve() == source.resolve())
-    extension, saved = saving.save_extended(source, path, extended, to.printed, force=to.force)
-    say(f"Saved {path}, with {counted(len(extension.added), 'variant')} added and the others' questions as they were.")
+def save_extended(source: Path, extended: Callable[[Paper], Paper], to: Destination) -> None:
+    saved = saving.save_extended(source, extended, to, WATCHER)
+    path, added = saved.path, saved.added
+    say(f"Saved {path}, with {counted(len(added), 'variant')} added and the others' questions as they were.")
     say_moves(saved.moves)
     if saved.copied_decisions:
         say(f"Copied the decisions in {saving.regrade_path(source)} to {saving.regrade_path(path)}.")
-    _report_extension(extension, path, to)
-
-
-def save_export(document: Document, path: Path, *, apart: bool, force: bool) -> None:
-    format = format_of(path, document.part)
-    files = exported_apart(document, path, tracked) if apart else {path: exported(document, path, tracked)}
-    say_moves(write_exports(document, files, force=force))
-    written = str(next(iter(files))) + (f" and {len(files) - 1} more" if len(files) > 1 else "")
-    say(f"Wrote the {format.holds or document.part} to {written}.")
-    for difference in format.differences(document):
-        say(f"Note: {difference}")
-
-
-def _report_extension(extension: Extension, path: Path, to: Destination) -> None:
-    for change in extension.changes:
-        say(change)
-    _report(extension.paper, path, to)
-    if 0 < len(extension.added) <= 10:
-        choice = " ".join(f"--variant {variant.id}" for variant in extension.added)
+    _report(saved.paper, path, to)
+    if 0 < len(added) <= 10:
+        choice = " ".join(f"--variant {variant.id}" for variant in added)
         say(f"Print the new ones:  drills export {typed(path)} {choice} -o late.pdf")
+
+
+def show_export(exported: Exported) -> None:
+    say_moves(exported.moves)
+    first, *others = exported.paths
+    say(f"Wrote the {exported.holds} to {first}{f' and {len(others)} more' if others else ''}.")
+    for difference in exported.differences:
+        say(f"Note: {difference}")
 
 
 def _report(paper: Paper, path: Path, to: Destination) -> None:

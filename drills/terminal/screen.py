@@ -12,6 +12,8 @@ from typing import Any, TypeVar
 
 from rich.console import Console
 
+from drills.app.watching import Watcher
+
 T = TypeVar("T")
 
 WIDEST = 100
@@ -57,3 +59,6 @@ def tracked(items: Iterable[T], description: str, total: int) -> Iterator[T]:
     from rich.progress import track
 
     return iter(track(items, description, total, console=screen, transient=True))
+
+
+WATCHER = Watcher(say, tracked)

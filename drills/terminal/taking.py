@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from rich.console import Console
 from rich.table import Table
 
+from drills.app.mocks import hand_in, open_mock
 from drills.export.contents import entries
 from drills.model.marking import Graded, by_topic, score
 from drills.papers.paper import Paper, Variant
 from drills.practice.history import History
-from drills.practice.sitting import Sitting, grade_all, record_all
+from drills.practice.sitting import Sitting
 from drills.support.numbers import json_number, trimmed
 from drills.terminal import replies, views
 from drills.terminal.screen import console, print_json, say
@@ -19,8 +20,8 @@ def take(history: History, paper: Paper, variant: Variant, *, timed: bool, resta
     screen = console(stderr=as_json)
     screen.print(views.heading(paper))
     if replies.at_a_terminal():
-        sitting = Sitting(history, paper, variant, restart=restart)
-        results = _at_the_keyboard(sitting, screen, paper.blueprint.duration if timed else None)
+        sitting = open_mock(history, paper, variant, timed=timed, restart=restart)
+        results = _at_the_keyboard(sitting, screen)
     else:
         results = _from_a_pipe(history, paper, variant, screen)
     if results is None:
@@ -32,13 +33,13 @@ def take(history: History, paper: Paper, variant: Variant, *, timed: bool, resta
         _review(results, variant, screen)
 
 
-def _at_the_keyboard(sitting: Sitting, screen: Console, minutes: int | None) -> list[Graded] | None:
+def _at_the_keyboard(sitting: Sitting, screen: Console) -> list[Graded] | None:
     from drills.terminal.exam import Exam
 
     if sitting.resumed:
         screen.print("\nResuming where you stopped. --restart begins afresh.", style="bold")
     try:
-        submitted = Exam(sitting, screen, minutes).run()
+        submitted = Exam(sitting, screen).run()
     except KeyboardInterrupt:
         submitted = False
     sitting.save()
@@ -49,19 +50,17 @@ def _from_a_pipe(history: History, paper: Paper, variant: Variant, screen: Conso
     answers = []
     for entry in entries(variant):
         screen.print(views.entry_view(entry))
-        answers.append(replies.read_line() or "")
-    results = grade_all(paper, variant, answers)
-    record_all(history, results)
-    return results
+        answers += [replies.read_line() or "" for _ in entry.question.parts]
+    return hand_in(history, paper, variant, answers)
 
 
 def _review(results: Sequence[Graded], variant: Variant, screen: Console) -> None:
     for number, graded in enumerate(results, 1):
-        if graded.judgement.verdict != "correct":
+        if graded.verdict != "correct":
             screen.print(views.graded_view(number, graded))
     table = Table.grid(padding=(0, 2))
     for topic, (earned, available) in by_topic(results).items():
         table.add_row(f"  {topic}", views.bar(earned / available), f"{trimmed(earned, 2)} of {trimmed(available, 2)}")
-    right = ", ".join(str(number) for number, g in enumerate(results, 1) if g.judgement.verdict == "correct")
+    right = ", ".join(str(number) for number, g in enumerate(results, 1) if g.verdict == "correct")
     screen.print("", views.rule("Result"), table, f"Right: {right or 'none'}", sep="\n")
     screen.print(f"Score: {trimmed(score(results), 2)} of {trimmed(variant.total, 2)}", style="bold")

@@ -14,7 +14,7 @@ PI = Fraction("3.14159265358979323846264338327950288419716939937510582097494459"
 
 
 def total(values: Iterable[Rational]) -> Fraction:
-    return sum(values, Fraction())
+    return Fraction() + sum(values)
 
 
 def mean(values: Iterable[Rational]) -> Fraction:

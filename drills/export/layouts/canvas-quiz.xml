@@ -15,17 +15,43 @@
     <selection_extension><points_per_item><<points>></points_per_item></selection_extension>
   </selection></selection_ordering>
 <% for variant, question in group.questions.items() %>
-<% set diagnoses = lms.diagnoses(question) %>
+<% set part = question.parts[0] %>
+<% if needs_blanks(question) %>
+<% set blanks = blanks_of(question) %>
+  <item ident="<<ident>>_<<group.name>>_<<variant>>" title="<<group.name>> variant <<variant>>">
+    <itemmetadata><qtimetadata><< field("question_type", "fill_in_multiple_blanks_question") | raw >><< field("points_possible", points) | raw >></qtimetadata></itemmetadata>
+    <presentation>
+      << material(text_with_blanks(question)) | raw >>
+<% for blank in blanks %>
+<% set first = 100000 * loop.index %>
+      <response_lid ident="response_<<blank.name>>"><material><mattext><<blank.name>></mattext></material><render_choice>
+<% for text in accepted_texts(blank.key) %>
+        <response_label ident="<< first + loop.index0 >>"><material><mattext texttype="text/plain"><<text>></mattext></material></response_label>
+<% endfor %>
+      </render_choice></response_lid>
+<% endfor %>
+    </presentation>
+    <resprocessing>
+      <outcomes><decvar maxvalue="100" minvalue="0" varname="SCORE" vartype="Decimal"/></outcomes>
+      << shows("general_fb", "<other/>") | raw >>
+<% for blank in blanks %>
+      <respcondition><conditionvar><varequal respident="response_<<blank.name>>"><< 100000 * loop.index >></varequal></conditionvar><setvar varname="SCORE" action="Add"><< "%.2f" | format(100 / loop.length) >></setvar></respcondition>
+<% endfor %>
+    </resprocessing>
+    << feedback("general_fb", lms.solution_html(question, with_mistakes=true)) | raw >>
+  </item>
+<% else %>
+<% set diagnoses = lms.diagnoses(part) %>
 <% set labels = {} %>
-<% for letter in question.letters %><% set _ = labels.update({letter: 1000 + loop.index}) %><% endfor %>
-<% set kind = {"mcq": "multiple_choice", "msq": "multiple_answers"}.get(question.type) or ("short_answer" if lms.is_textual(question) else "numerical") %>
+<% for letter in part.letters %><% set _ = labels.update({letter: 1000 + loop.index}) %><% endfor %>
+<% set kind = {"mcq": "multiple_choice", "msq": "multiple_answers"}.get(question.type) or ("short_answer" if lms.is_textual(part) else "numerical") %>
   <item ident="<<ident>>_<<group.name>>_<<variant>>" title="<<group.name>> variant <<variant>>">
     <itemmetadata><qtimetadata><< field("question_type", kind ~ "_question") | raw >><< field("points_possible", points) | raw >></qtimetadata></itemmetadata>
     <presentation>
       << material(lms.stem_html(question)) | raw >>
 <% if question.options %>
       <response_lid ident="response1" rcardinality="<< "Single" if question.type == "mcq" else "Multiple" >>"><render_choice>
-<% for letter in question.letters %>
+<% for letter in part.letters %>
         <response_label ident="<< labels[letter] >>"><< material(html("(" ~ letter ~ ") " ~ question.options[loop.index0])) | raw >></response_label>
 <% endfor %>
       </render_choice></response_lid>
@@ -42,10 +68,10 @@
       <respcondition continue="No">
         <conditionvar>
 <% if kind == "numerical" %>
-<% set low, high = question.accepted_range or (question.key, question.key) %>
-          <or><< equal(question.key) | raw >><and><vargte respident="response1"><<low>></vargte><varlte respident="response1"><<high>></varlte></and></or>
+<% set low, high = part.low or part.key, part.high or part.key %>
+          <or><< equal(part.key if "." in part.key or not part.low else part.key ~ ".0") | raw >><and><vargte respident="response1"><<low>></vargte><varlte respident="response1"><<high>></varlte></and></or>
 <% elif kind == "short_answer" %>
-<% for spelling in lms.shape_spellings(question.key) %>
+<% for spelling in lms.spellings(part, part.key) %>
           << equal(spelling) | raw >>
 <% endfor %>
 <% elif kind == "multiple_choice" %>
@@ -65,9 +91,10 @@
     << feedback(labels[letter] ~ "_fb", text) | raw >>
 <% endfor %>
 <% if diagnoses and not question.options %>
-    << feedback("general_incorrect_fb", lms.mistakes_html(question)) | raw >>
+    << feedback("general_incorrect_fb", lms.mistakes_html(part)) | raw >>
 <% endif %>
   </item>
+<% endif %>
 <% endfor %>
 </section>
 <% endfor %>

@@ -70,9 +70,13 @@
   grid(columns: (1fr,) * count, row-gutter: 0.85em, align: horizon, ..cells)
 })
 
-#let answer-box(working) = block(above: 0.6em + working, width: 100%, align(right)[
-  Answer: #box(width: 4.5cm, height: 0.9cm, stroke: 0.6pt, baseline: 35%)
+#let answer-box(working, width, height) = block(above: 0.6em + working, width: 100%, align(right)[
+  Answer: #box(width: width, height: height, stroke: 0.6pt, baseline: 0.3cm)
 ])
+
+#let lettered(label, marks, body) = block(above: 1.1em, sticky: true, grid(
+  columns: (2em, 1fr, auto), column-gutter: (0em, 1em), [*(#label)*], body, text(9.5pt)[\[#marks\]],
+))
 
 // A question stays on one page, unless it is taller than a page and would be cut off.
 #let question(number, label, solved: false, long: false, body) = {

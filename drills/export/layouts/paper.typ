@@ -5,14 +5,22 @@
 <% macro top() %>
 #heading-block(<<paper.course>>, <<paper.title>>, <<document.subtitle>>, (<% for name, value in document.facts %>(<<name>>, <<value>>), <% endfor %>))
 <% endmacro %>
+<% macro asked(space) %>
+<% if space.part.label %>
+#lettered(<<space.part.label>>, <<space.marks>>)[<< space.part.prompt | markup >>]
+<% endif %>
+<% if space.options %>
+#options(<% for letter, text in space.options %>(<<letter>>, [<< text | markup >>]), <% endfor %>)
+<% endif %>
+<% endmacro %>
 <% if document.part == "key" %>
 #booklet(<< document.footer() | dotted >>)[
 << top() | raw >>
 <% for variant in variants %>
 #section(<< variant.label.split(" · ") | dotted >>)
 #table(columns: <<key_columns | length>>, inset: (x: 8pt, y: 3pt), table.header(<% for name in key_columns %>strong(<<name>>), <% endfor %>),
-<% for entry in entries(variant) %>
-  <% for cell in entry.key_row %><<cell>>, <% endfor %>
+<% for space in spaces(variant) %>
+  <% for cell in space.key_row %><<cell>>, <% endfor %>
 
 <% endfor %>
 )
@@ -35,33 +43,36 @@
 #question(<<entry.number>>, <<entry.label>><% if document.part == "solutions" %>, solved: true<% endif %><% if entry.is_long %>, long: true<% endif %>)[
 << entry.question.stem | markup >>
 
-<% if entry.options %>
-#options(<% for letter, text in entry.options %>(<<letter>>, [<< text | markup >>]), <% endfor %>)
-<% endif %>
+<% for space in entry.spaces if document.part == "sheet" or not space.part.label %>
+<< asked(space) | raw >>
 <% if document.part == "sheet" %>
-#answer-box(<<entry.working_cm>>cm)
+#answer-box(<<space.working_cm>>cm, <<space.box_cm[0]>>cm, <<space.box_cm[1]>>cm)
 <% endif %>
+<% endfor %>
 ]
-<% if document.part == "solutions" %>
+<% for space in entry.spaces if document.part == "solutions" %>
+<% if space.part.label %>
+<< asked(space) | raw >>
+<% endif %>
 <% if document.marked %>
-<% set graded = document.marked[entry.number - 1] %>
-#remark(<< graded.typed | legible >>, <<graded.judgement.verdict>>, <<graded.outcome>>, << (graded.note or graded.judgement.problem) | legible >>)[<< (graded.judgement.diagnosis or "") | markup >>]
+<% set marked = document.marked[entry.number - 1].parts[loop.index0] %>
+#remark(<< marked.typed | legible >>, <<marked.verdict>>, <<marked.outcome>>, << marked.remark | legible >>)[<< (marked.mistake or "") | markup >>]
 <% endif %>
-#solution(<<entry.question.stated_key>>)[
-<% if entry.question.working %>
-#enum(<% for step in entry.question.working %>[<< step | markup >>], <% endfor %>)
+#solution(<<space.stated_key>>)[
+<% if space.part.working %>
+#enum(<% for step in space.part.working %>[<< step | markup >>], <% endfor %>)
 <% endif %>
-<% for verdict in entry.question.option_verdicts %>
+<% for verdict in space.part.option_verdicts %>
 
 << verdict | markup >>
 
 <% endfor %>
-<% if entry.pitfalls and not document.marked %>
+<% if space.pitfalls and not document.marked %>
 #block(sticky: true, emph[Common mistakes])
-#list(<% for pitfall in entry.pitfalls %>[<< pitfall | markup >>], <% endfor %>)
+#list(<% for pitfall in space.pitfalls %>[<< pitfall | markup >>], <% endfor %>)
 <% endif %>
 ]
-<% endif %>
+<% endfor %>
 <% endfor %>
 ]
 <% endfor %>

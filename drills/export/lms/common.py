@@ -1,14 +1,23 @@
-"""What both platforms need: a slot's variants, feedback as HTML, and the spellings of a shape."""
+"""What both platforms need: a slot's variants, and stems and feedback as HTML."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from html import escape
 
+from drills.answers.key import MOST_PLACES, Key
+from drills.answers.kinds import KINDS
 from drills.export.contents import Document
-from drills.model.question import Question
+from drills.model.question import Part, Question
 from drills.render.html import to_mathjax
+from drills.support.numbers import trimmed
 
-_PLAIN_NUMBER = "Type a plain number, with no fraction, arithmetic or commas."
+TYPING_NOTES = {
+    "number": "Type a plain number, with no fraction, arithmetic or commas.",
+    "numbers": "Type plain numbers, with no fraction, arithmetic or commas.",
+    "text": "Type the sizes with x between them.",
+    "msq": "Select all that apply.",
+}
 
 
 @dataclass(frozen=True)
@@ -31,17 +40,16 @@ def groups(document: Document) -> Iterator[Group]:
         yield Group(name, {variant.id: variant.questions[index] for variant in document.variants})
 
 
-def is_textual(question: Question) -> bool:
-    return question.answer == "shape" and "x" in question.key
+def spellings(key: Key, text: str) -> list[str]:
+    return KINDS[key.answer].spellings(text)
 
 
-def shape_spellings(key: str) -> list[str]:
-    sizes = key.split("x")
-    plain = [separator.join(sizes) for separator in ("x", " x ", "×", " × ", "*", " * ", ",", ", ", " ")]
-    return [
-        *plain,
-        *(f"{left}{comma.join(sizes)}{right}" for left, right in ("()", "[]") for comma in (",", ", ", "x")),
-    ]
+def is_textual(key: Key) -> bool:
+    return bool(spellings(key, key.key))
+
+
+def tolerance(key: Key) -> str:
+    return trimmed(max(key.margins, default=Fraction()), MOST_PLACES)
 
 
 def instructions_html(text: str) -> str:
@@ -49,28 +57,41 @@ def instructions_html(text: str) -> str:
 
 
 def stem_html(question: Question) -> str:
-    if question.type == "nat":
-        form = "Type the sizes with x between them." if is_textual(question) else _PLAIN_NUMBER
-    else:
-        form = "Select all that apply." if question.type == "msq" else ""
-    return to_mathjax(f"{question.stem} {form}")
+    """Of a question with one blank or one list of options."""
+    (part,) = question.parts
+    kind = part.type if part.options else "text" if is_textual(part) else "number"
+    return to_mathjax(f"{question.stem} {TYPING_NOTES.get(kind, '')}")
 
 
-def solution_html(question: Question) -> str:
-    steps = "".join(f"<li>{to_mathjax(step)}</li>" for step in question.working)
-    verdicts = "".join(map(to_mathjax, question.option_verdicts))
-    return f"<p><strong>Answer:</strong> {escape(question.stated_key)}</p><ol>{steps}</ol>{verdicts}"
+def solution_html(question: Question, *, with_mistakes: bool = False) -> str:
+    return "".join(_solution(question, part) + mistakes_html(part) * with_mistakes for part in question.parts)
 
 
-def diagnoses(question: Question) -> dict[str, str]:
+def _solution(question: Question, part: Part) -> str:
+    steps = "".join(f"<li>{to_mathjax(step)}</li>" for step in part.working)
+    verdicts = "".join(map(to_mathjax, part.option_verdicts))
+    name = f"Answer to ({part.label})" if part.label else "Answer"
+    return f"<p><strong>{name}:</strong> {escape(question.stated_key(part))}</p><ol>{steps}</ol>{verdicts}"
+
+
+def diagnoses(part: Part) -> dict[str, str]:
     """HTML for each wrong answer or letter that a named mistake explains."""
-    keys = dict.fromkeys(mistake.key for mistake in question.mistakes)
-    return {key: to_mathjax(" Or: ".join(m.message for m in question.mistakes if m.key == key)) for key in keys}
+    keys = dict.fromkeys(mistake.key for mistake in part.mistakes)
+    return {key: to_mathjax(" Or: ".join(m.message for m in part.mistakes if m.key == key)) for key in keys}
 
 
-def mistakes_html(question: Question) -> str:
-    return "".join(f"<p>If you answered {escape(key)}:</p>{text}" for key, text in diagnoses(question).items())
+def mistakes_html(part: Part) -> str:
+    return "".join(f"<p>If you answered {escape(key)}:</p>{text}" for key, text in diagnoses(part).items())
 
 
 def has(document: Document, type: str) -> bool:
-    return any(question.type == type for question in document.variants[0].questions)
+    """A question or a part of this type, or with this kind of answer."""
+    questions = document.variants[0].questions
+    return any(type in (question.type, part.type, part.answer) for question in questions for part in question.parts)
+
+
+def lost_credit(document: Document, platform: str) -> Iterator[str]:
+    if has(document, "multi"):
+        yield f"{platform} cannot carry an error forward: each part is marked against its own key alone."
+    if has(document, "array"):
+        yield f"{platform} gives a share of the marks for each right entry of a vector or matrix, not all or nothing."

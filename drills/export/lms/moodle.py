@@ -9,8 +9,10 @@ from html import escape
 from drills.export.contents import Document
 from drills.export.layout import layout
 from drills.export.lms import common
+from drills.export.lms.blanks import needs_blanks
+from drills.export.lms.cloze import cloze_text
 from drills.model.marking import Marking
-from drills.model.question import Question
+from drills.model.question import Part
 from drills.render.html import to_mathjax
 from drills.support.numbers import counted, trimmed
 from drills.support.parallel import in_parallel
@@ -40,7 +42,8 @@ def to_moodle(document: Document) -> bytes:
         "lms": common,
         "trimmed": trimmed,
         "counted": counted,
-        "answers": lambda q: _answers(q, marking),
+        "answers": lambda part: _answers(part, marking),
+        "cloze": lambda question: cloze_text(question, marking) if needs_blanks(question) else "",
     }
     groups = list(common.groups(document))
     chunk = math.ceil(_QUESTIONS_A_TASK / len(document.variants))
@@ -54,31 +57,34 @@ def differences(document: Document) -> Iterator[str]:
         yield "Moodle cannot mark an MSQ all or nothing. A wrong tick gives 0, but missing ticks only cost a share."
     if common.has(document, "nat"):
         yield "Moodle reads only the first number typed, so 3/4 counts as 3. Each question asks for a plain number."
+    yield from common.lost_credit(document, "Moodle")
 
 
-def _answers(question: Question, marking: Marking) -> list[Answer]:
-    diagnoses = common.diagnoses(question)
-    if question.options:
-        right = question.key.split(",")
+def _answers(part: Part, marking: Marking) -> list[Answer]:
+    diagnoses = common.diagnoses(part)
+    if part.options:
+        right = part.key.split(",")
         return [
             Answer(
                 to_mathjax(option),
-                Fraction(1, len(right)) if letter in right else _penalty(question, marking),
+                Fraction(1, len(right)) if letter in right else _penalty(part, marking),
                 diagnoses.get(letter, ""),
             )
-            for letter, option in zip(question.letters, question.options, strict=True)
+            for letter, option in zip(part.letters, part.options, strict=True)
         ]
     # The first answer that matches wins, so the key leads.
-    typed = [Answer(question.key, Fraction(1)), *(Answer(key, Fraction(), text) for key, text in diagnoses.items())]
-    if not common.is_textual(question):
+    typed = [Answer(part.key, Fraction(1)), *(Answer(key, Fraction(), text) for key, text in diagnoses.items())]
+    if not common.is_textual(part):
         return typed
     # A bare * would match anything.
     return [
-        Answer(text.replace("*", r"\*"), a.share, a.feedback) for a in typed for text in common.shape_spellings(a.text)
+        Answer(text.replace("*", r"\*"), a.share, a.feedback)
+        for a in typed
+        for text in common.spellings(part, a.text) or [a.text]
     ]
 
 
-def _penalty(question: Question, marking: Marking) -> Fraction:
-    if question.type == "mcq":
+def _penalty(part: Part, marking: Marking) -> Fraction:
+    if part.type == "mcq":
         return Fraction(-1, 3) if marking == "gate" else Fraction()
-    return Fraction(-1, len(question.key.split(","))) if marking == "partial" else Fraction(-1)
+    return Fraction(-1, len(part.key.split(","))) if marking == "partial" else Fraction(-1)

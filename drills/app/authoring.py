@@ -1,4 +1,4 @@
-"""`drills new` and `drills gallery`."""
+"""A starter template, and a page of samples."""
 
 import re
 import shlex
@@ -8,6 +8,7 @@ from itertools import groupby
 from pathlib import Path
 from string import Template as Text
 
+from drills.answers.key import LETTERS
 from drills.authoring.drawing import TemplateSkill
 from drills.authoring.skills import Request, Skill
 from drills.papers.catalogue import Catalogue
@@ -16,10 +17,10 @@ from drills.support.errors import DrillsError, UsageError
 from drills.support.numbers import counted
 from drills.support.rng import Rng
 from drills.support.writing import write_files
-from drills.terminal.screen import say, typed
 
 
-def write_starter(path: Path, catalogue: Catalogue) -> None:
+def write_starter(path: Path, catalogue: Catalogue) -> str:
+    """Returns the id that it was given."""
     if path.suffix != ".py" or path.name.startswith(("_", ".", "test_")):
         raise UsageError(f"a template's file ends in .py and does not begin with _ or test_, unlike {path}.")
     if path.exists():
@@ -29,8 +30,7 @@ def write_starter(path: Path, catalogue: Catalogue) -> None:
     name = "My" + "".join(map(str.title, words))
     starter = Text(files("drills.app").joinpath("starter.txt").read_text(encoding="utf-8"))
     write_files({path: starter.substitute(id=id, name=name).encode()}, force=False)
-    say(f"Wrote {path}, a working template to change into your own.")
-    say(f"Review it:  drills check {typed(path)}\nUse it:     drills paper --from {typed(path)} --template {id}")
+    return id
 
 
 def gallery(skills: Sequence[Skill]) -> str:
@@ -48,7 +48,11 @@ def _sample(skill: TemplateSkill) -> Iterator[str]:
     yield f"### {profile.id}"
     yield f"{markdown_text(profile.summary)} {', '.join(profile.types).upper()}; {effort}."
     yield re.sub(r"(?m)^", "> ", to_markdown(question.stem)).replace("> \n", ">\n")
-    answer = to_markdown(question.options[question.letters.index(question.key)]) if question.options else question.key
+    answer = to_markdown(question.options[LETTERS.index(question.key)]) if question.options else f"`{question.key}`"
     yield f"Answer: {answer}{question.caveat}"
+    if len(profile.forms) > 1:
+        yield "Forms: " + ", ".join(f"`{form.id}` (difficulty {form.difficulty})" for form in profile.forms) + "."
+    if len(skill.template.asks) > 1:
+        yield "Quantities: " + ", ".join(f"`{name}`" for name in skill.template.asks) + "."
     givens = (f"{name}={value}" for name, value in question.givens.items())
     yield f"```sh\n{shlex.join(['drills', 'solve', profile.id, *givens])}\n```"

@@ -1,0 +1,117 @@
+"""Making a paper, and adding students to it."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from drills.app.models import ModelQuestions
+from drills.app.watching import LOGGED, Watcher
+from drills.authoring.drawing import TemplateSkill
+from drills.model.question import QuestionType
+from drills.papers import generate
+from drills.papers.blueprint import Blueprint
+from drills.papers.catalogue import Catalogue
+from drills.papers.discovery import load_catalogue
+from drills.papers.paper import Paper
+from drills.papers.requests import USUAL_COUNT, requested_blueprint, with_heading
+from drills.support.errors import UsageError
+
+
+def make_paper(
+    blueprint: str | Path | None = None,
+    *,
+    topics: Sequence[str] = (),
+    templates: Sequence[str] = (),
+    types: Sequence[QuestionType] = (),
+    count: int | None = None,
+    weak: bool = False,
+    variants: int | None = None,
+    roster: str | Path | None = None,
+    id_column: str | None = None,
+    encoding: str | None = None,
+    seed: int | str | None = None,
+    folders: Iterable[str | Path] = (),
+    model: ModelQuestions | None = None,
+    watcher: Watcher = LOGGED,
+    **heading: Any,
+) -> Paper:
+    """What `drills paper` makes. `heading` takes title, course, date, duration, instructions and marking."""
+    takers = _takers(variants, roster, id_column, encoding, watcher)
+    catalogue, name = _catalogue(folders, model), str(blueprint) if blueprint else None
+    if weak:
+        plan = _for_weak_skills(catalogue, name, topics, templates, types, count)
+    elif model and not (name or topics or templates):
+        plan = _for_a_model(catalogue, model, types, count)
+    else:
+        plan = requested_blueprint(catalogue, name, topics, templates, types, count)
+    plan, seed = with_heading(plan, heading), None if seed is None else str(seed)
+    return generate.generate(plan, catalogue, seed, 1 if takers is None else takers, watcher.track)
+
+
+def extend_paper(
+    paper: Paper,
+    *,
+    variants: int | None = None,
+    roster: str | Path | None = None,
+    id_column: str | None = None,
+    encoding: str | None = None,
+    folders: Iterable[str | Path] = (),
+    model: ModelQuestions | None = None,
+    watcher: Watcher = LOGGED,
+) -> Paper:
+    """With a variant for each newcomer to `roster`, or with `variants` in all. No question that exists changes."""
+    takers = _takers(variants, roster, id_column, encoding, watcher)
+    if takers is None:
+        raise UsageError("--extend needs the longer --roster, or a larger number of --variants.")
+    extension = generate.extend(paper, _catalogue(folders, model), takers, watcher.track)
+    for change in extension.changes:
+        watcher.note(change)
+    return extension.paper
+
+
+def _takers(
+    variants: int | None, roster: str | Path | None, id_column: str | None, encoding: str | None, watcher: Watcher
+) -> generate.Takers | None:
+    if roster is None:
+        if id_column or encoding:
+            raise UsageError("--id-column and --encoding say how to read a --roster.")
+        return variants
+    if variants is not None:
+        raise UsageError("give --variants or --roster, not both: a roster makes one variant for each student.")
+    from drills.classroom.roster import read_roster
+    from drills.classroom.tables import Source
+
+    read = read_roster(Source(Path(roster), id_column, encoding))
+    for note in read.notes:
+        watcher.note(note)
+    return read.students
+
+
+def _catalogue(folders: Iterable[str | Path], model: ModelQuestions | None) -> Catalogue:
+    catalogue = load_catalogue(folders)
+    if model is None:
+        return catalogue
+    return Catalogue([*catalogue.skills.values(), *map(TemplateSkill, model.templates)], catalogue.blueprints)
+
+
+def _for_weak_skills(
+    catalogue: Catalogue,
+    blueprint: str | None,
+    topics: Sequence[str],
+    ids: Sequence[str],
+    types: Sequence[str],
+    count: int | None,
+) -> Blueprint:
+    from drills.app.scope import scope, weakest
+
+    weak = weakest(scope(catalogue, blueprint, topics, ids, types), count or USUAL_COUNT)
+    room = sum(min(catalogue.skill(id).capacity, 3) for id in weak)
+    count = max(int(min(room, USUAL_COUNT)), len(weak)) if count is None else count
+    return with_heading(requested_blueprint(catalogue, None, (), weak, types, count), {"title": "Weak skills"})
+
+
+def _for_a_model(catalogue: Catalogue, model: ModelQuestions, types: Sequence[str], count: int | None) -> Blueprint:
+    count = min(model.available, USUAL_COUNT) if count is None else count
+    if count > model.available:
+        raise UsageError(f"the model gives {model.available} different questions, so ask for no more.")
+    return requested_blueprint(catalogue, None, [model.templates[0].topic], (), types, count)

@@ -1,0 +1,70 @@
+"""The skills, and the forms of each, that a slot can be filled from."""
+
+from collections.abc import Callable, Collection, Sequence
+
+from drills.authoring.chosen_givens import require_known
+from drills.authoring.drawing import TemplateSkill
+from drills.authoring.skills import ONE_ANSWER, Offer, Skill
+from drills.model.question import QuestionType
+from drills.papers.blueprint import Slot
+from drills.papers.catalogue import Catalogue
+from drills.support.errors import UsageError, unknown
+
+Candidates = dict[Skill, list[Offer]]
+_Offered = Callable[[Skill, Offer], Collection[object]]
+
+
+def types_for(slot: Slot) -> Sequence[QuestionType]:
+    """A problem in parts needs a column for each, so it comes only where it is asked for."""
+    return slot.type or ONE_ANSWER
+
+
+def candidates_for(slot: Slot, catalogue: Catalogue) -> Candidates:
+    found = {skill: list(skill.profile.forms) for skill in catalogue.select(slot.topic, slot.template)}
+    kind = slot.kind or ("concept" if slot.catch_all else None)
+    if slot.catch_all and (kind, slot.type) != ("concept", ("mcq",)):
+        raise UsageError('catch_all is for concept MCQs, so give the slot type = "mcq" and no other kind.')
+    found = _without_forms(_taking_givens(found, slot), slot)
+    demands: list[tuple[str, Sequence[object], _Offered]] = [
+        ("kind", [kind] if kind else [], lambda skill, _: [skill.profile.kind]),
+        ("form", slot.form, lambda _, form: [form.id]),
+        ("type", types_for(slot), lambda _, form: form.types),
+        ("difficulty", slot.difficulty, lambda _, form: [form.difficulty]),
+    ]
+    for name, wanted, offered in demands:
+        found = _narrowed(found, slot, name, wanted, offered) if wanted else found
+    return found
+
+
+def _narrowed(found: Candidates, slot: Slot, name: str, wanted: Sequence[object], offered: _Offered) -> Candidates:
+    left = {skill: [f for f in forms if {*wanted} & {*offered(skill, f)}] for skill, forms in found.items()}
+    unfit = [skill for skill, forms in left.items() if not forms]
+    named = [skill for skill in unfit if skill.profile.id in slot.template]
+    if named or len(unfit) == len(found):
+        subject = named[0].profile.id if named else "what was chosen"
+        choices = sorted(
+            {str(x) for skill in named[:1] or unfit for form in found[skill] for x in offered(skill, form)}
+        )
+        asked = " or ".join(map(str, wanted))
+        raise UsageError(f"{subject} has no question of {name} {asked}. Choose from: {', '.join(choices)}.")
+    return {skill: forms for skill, forms in left.items() if forms}
+
+
+def _without_forms(found: Candidates, slot: Slot) -> Candidates:
+    known = {form.id for forms in found.values() for form in forms}
+    for id in (id for id in (*slot.form, *slot.exclude_form) if id not in known):
+        raise UsageError(unknown("form", id, known))
+    left = {skill: [form for form in forms if form.id not in slot.exclude_form] for skill, forms in found.items()}
+    if not any(left.values()):
+        raise UsageError("exclude_form leaves no form to ask.")
+    return {skill: forms for skill, forms in left.items() if forms}
+
+
+def _taking_givens(found: Candidates, slot: Slot) -> Candidates:
+    if slot.givens and (slot.topic or not slot.template):
+        raise UsageError("givens belong to a template, so name the slot's template and no topic.")
+    for skill in found if slot.givens else ():
+        if not isinstance(skill, TemplateSkill):
+            raise UsageError(f"{skill.profile.id} is a group of concept statements, and takes no givens.")
+        require_known(skill.template, slot.givens)
+    return found
