@@ -14,10 +14,12 @@ from click.testing import CliRunner
 from pypdf import PdfReader
 
 import cli
+from drills import grade
 from drills.authoring import chosen_givens as solving
 from drills.authoring.drawing import TemplateSkill
 from drills.authoring.skills import Request
 from drills.papers.discovery import load_catalogue
+from drills.papers.paper import FORMAT, Item, Paper, Variant
 from drills.support.rng import Rng
 
 ROOT = Path(__file__).parent.parent
@@ -51,6 +53,11 @@ def solve(line, decimals=None, ask=""):
     return solving.solve(CATALOGUE.template(id), solving.read_assignments(givens), decimals, ask=ask)
 
 
+def judge(question, typed):
+    """For a question of one part."""
+    return grade(question, typed).parts[0].judgement
+
+
 def value(line):
     return float(solve(line)[1])
 
@@ -67,6 +74,17 @@ def drawn(id, count=10):
 @cache
 def sample(id, type, seed=0):
     return CATALOGUE.skill(id).question(Rng("tests", id, type, seed), Request(type))
+
+
+def altered(question, **fields):
+    """A question of one part, with other values in that part."""
+    return question.model_copy(update={"parts": (question.parts[0].model_copy(update=fields),)})
+
+
+def paper_of(questions):
+    items = [Item(id=f"q{number}") for number in range(len(questions))]
+    variants = [Variant(id="A", questions=questions)]
+    return Paper(format=FORMAT, seed="", blueprint={"section": [{"slot": [{}]}]}, items=items, variants=variants)
 
 
 def pdf_pages(pdf):

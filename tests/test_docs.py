@@ -6,15 +6,12 @@ import shlex
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from markdown_it import MarkdownIt
 
 import cli
-from drills.answers.judgement import judge
-from drills.papers import generate
-from tests.support import CATALOGUE, ROOT, TEMPLATE_IDS, run, sample, solve
+from tests.support import CATALOGUE, ROOT, TEMPLATE_IDS, judge, run, sample, solve
 
 PAGES = {path.name: path for path in (ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md")))}
 # These install the project, run these tests or take minutes, so .ci/run takes them from the pages and runs them.
@@ -59,8 +56,7 @@ def follow(block):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if page != "gallery.md"])
-def test_the_examples_run(page, monkeypatch):
-    monkeypatch.setattr(generate, "secrets", SimpleNamespace(token_hex=lambda size: "docs"))
+def test_the_examples_run(page):
     Path("docs").mkdir()
     for block in blocks(page):
         follow(block)
@@ -71,11 +67,11 @@ def test_the_gallery_is_current():
 
 
 def test_each_gallery_command_gives_the_answer_above_it():
-    samples = re.findall(r"(?m)^Answer: (.*)\n\n```sh\ndrills solve (.*)$", text("gallery.md"))
+    samples = re.findall(r"(?m)^Answer: (.*)\n\n(?:(?:Forms|Quantities): .*\n\n)*```sh\ndrills solve (.*)$", text("gallery.md"))
     assert [shlex.split(command)[0] for _, command in samples] == TEMPLATE_IDS
     for answer, command in samples:
         question, value = solve(" ".join(shlex.split(command)))
-        assert answer == (value if question.options else question.key), command
+        assert answer == (value if question.options else f"`{question.key}`"), command
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -93,6 +89,8 @@ def test_the_spellings_are_read_as_the_rules_say():
         "decimal": solve("kl p=0.5,0.5 q=0.9,0.1")[0],
         "whole": sample("mlp-params", "nat"),
         "shape": sample("cnn-shape", "nat"),
+        "matrix": solve("kmeans-step x=[[0,0],[9,9]] centroids=[[0,0],[9,9]]", ask="centres")[0],
+        "vector": solve("kmeans-step x=[[0],[9]] centroids=[[0],[9]]", ask="centres")[0],
         "MCQ": sample("kl", "mcq"),
         "MSQ": sample("kl", "msq"),
     }

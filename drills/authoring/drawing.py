@@ -16,11 +16,12 @@ from drills.authoring.compose import compose, require_a_sound_key
 from drills.authoring.declaration import forms_of, matching_form, profile_of
 from drills.authoring.givens import UnsuitableError, require
 from drills.authoring.outlines import Outline, outline_of
+from drills.authoring.precision import UnfairError
 from drills.authoring.skills import ExhaustedError, Request
 from drills.authoring.solved import Solved
 from drills.authoring.template import Form, Template, givens_of
 from drills.model.question import Question, exposure, identity
-from drills.support.errors import TemplateError, UsageError
+from drills.support.errors import DrillsError, TemplateError, UsageError
 from drills.support.rng import Rng
 from drills.support.schema import describe
 
@@ -35,6 +36,7 @@ class TemplateSkill:
         self.template = template
         self.profile = profile_of(template)
         self._undrawable: set[tuple[str, str, str]] = set()
+        self._never_fair: set[tuple[str, str, str]] = set()
         self._models: dict[str, tuple[Form | None, Outline | None]] = {}
 
     @property
@@ -53,20 +55,30 @@ class TemplateSkill:
         form, outline = self._model(request.like) if request.like else (None, None)
         form = self._form(rng, request, form)
         task = form.id, request.type, repr(request.givens)
+        unfair = False
         for template in self._candidates(rng, request, form, outline) if task not in self._undrawable else ():
-            with _counting_rejection(request):
-                return self._sound_question(template, form, rng, request)
+            try:
+                return self._sound_question(template, form, rng, request, clip=task in self._never_fair)
+            except UnsuitableError as reason:
+                request.rejected[str(reason)] += 1
+                unfair |= isinstance(reason, UnfairError)
+        if unfair:  # its range is cut to what can be had, and `check` says how often that fails a student
+            self._never_fair.add(task)
+            return self.question(rng, request)
+        if request.rejected.keys() & {_REPEAT, _GIVEAWAY} or not self._state_a_question(request.givens):
+            raise self._failure(request)
+        self._undrawable.add(task)
+        return chosen_givens.solve(self.template, request.givens, type=request.type, rng=rng)[0]
+
+    def _failure(self, request: Request) -> DrillsError:
+        id, reason = self.template.id, request.rejected.most_common(1)[0][0].rstrip(".")
         if request.rejected.keys() & {_REPEAT, _GIVEAWAY}:
             cause = " that keeps the other questions' answers hidden" * (_REPEAT not in request.rejected)
-            raise ExhaustedError(f"{self.template.id} has no further question to give{cause}.")
-        if request.givens and self._state_a_question(request.givens):
-            self._undrawable.add(task)
-            return chosen_givens.solve(self.template, request.givens, type=request.type, rng=rng)[0]
-        reason = request.rejected.most_common(1)[0][0].rstrip(".")
+            return ExhaustedError(f"{id} has no further question to give{cause}.")
         if request.givens:
-            raise UsageError(f"{self.template.id}: no draw goes with these givens, mostly because: {reason}.")
+            return UsageError(f"{id}: no draw goes with these givens, mostly because: {reason}.")
         finding = f"none of {TRIES} draws succeeded, mostly because: {reason}."
-        raise TemplateError(f"{self.template.id}: {finding} ({place(self.template, 'def draw')})")
+        return TemplateError(f"{id}: {finding} ({place(self.template, 'def draw')})")
 
     def _state_a_question(self, givens: Mapping[str, Any]) -> bool:
         """Pinned givens that no draw goes with may still be a whole question, as `solve` would take them."""
@@ -74,7 +86,7 @@ class TemplateSkill:
             self.template(**givens)
         except ValidationError:
             return False
-        return True
+        return bool(givens)
 
     def _form(self, rng: Rng, request: Request, like: Form | None) -> Form:
         forms = {form.id: form for form in forms_of(self.template)}
@@ -140,8 +152,8 @@ class TemplateSkill:
         require(own is form or (pins and own is None), f"the givens are not of the form '{form.id}'")
         return drawn
 
-    def _sound_question(self, template: Template, form: Form, rng: Rng, request: Request) -> Question:
-        solved = Solved(template)
+    def _sound_question(self, template: Template, form: Form, rng: Rng, request: Request, *, clip: bool) -> Question:
+        solved = Solved(template, chosen=clip)
         request.verify(solved)  # before any rejection, so that a faulty solver is never redrawn away
         asked = Asked(solved)
         require_a_sound_key(asked)

@@ -7,13 +7,17 @@ from typing import Any
 from drills.answers.key import MOST_PLACES, with_numbers
 from drills.answers.number import Decimal
 from drills.authoring.asked import Asked
-from drills.authoring.givens import require
+from drills.authoring.givens import UnsuitableError
 from drills.model.carrying import WIDEST_SHARE
 from drills.support.numbers import fixed, round_half_away
 from drills.support.values import cells_of
 
 _SMALL = Fraction(1, 100)
 _FLOAT_PLACES = 12  # beyond them, a float that should be 0 shows its noise
+
+
+class UnfairError(UnsuitableError):
+    """No range can both cover a student's rounding and stay near the key."""
 
 
 def vagueness(asked: Asked, places: int | None = None, *, chosen: bool = False) -> str:
@@ -55,7 +59,8 @@ def fair_range(asked: Asked) -> dict[str, Any]:
     # Alike on both sides, since Moodle and Canvas know no other kind of range.
     margins = [max(unit, round_half_away(abs(value - key) + far, places)) if far else unit for key, value, far in cells]
     while max(margins) > unit and (unfairness := _unfairness(asked, margins)):
-        require(asked.solved.chosen, unfairness)
+        if not asked.solved.chosen:
+            raise UnfairError(unfairness)
         margins = [max(unit, margin * Fraction(9, 10) // unit * unit) for margin in margins]
     ends = ([fixed(key + side * margin, places) for key, margin in zip(keys, margins, strict=True)] for side in (-1, 1))
     return dict(zip(("low", "high"), (with_numbers(asked.kind.key(asked.key), end) for end in ends), strict=True))

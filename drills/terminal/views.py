@@ -63,7 +63,7 @@ def part_view(part: Part) -> Iterator[RenderableType]:
     """Nothing, for a typed answer that the stem asks for."""
     if part.label:
         yield ""
-        prompt = to_terminal(f"{part.prompt} [{counted(part.marks, 'mark')}]")
+        prompt = to_terminal(f"[{counted(part.marks, 'mark')}] {part.prompt}")
         yield labelled([(Text(f"({part.label})", style="bold"), prompt)])
     if part.options:
         yield ""

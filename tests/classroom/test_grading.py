@@ -180,5 +180,7 @@ def test_show_and_feedback_explain_one_student_s_marks(rows):
     run("grade p.json a.csv --feedback back")
     assert sorted(file.name for file in Path("back").iterdir()) == ["007.pdf", "s2.pdf"]  # none for the absent
     for text in (shown, " ".join(pdf_pages("back/007.pdf"))):
-        assert all(part in text for part in (mistake.key.rstrip("0"), question.accepted, mistake.message, "8 of 10"))
-    assert question.accepted in run("show p.json --student 007").stdout
+        assert all(
+            part in text for part in (mistake.key.rstrip("0"), question.parts[0].accepted, mistake.message, "8 of 10")
+        )
+    assert question.parts[0].accepted in run("show p.json --student 007").stdout

@@ -40,7 +40,7 @@ def answer(question, ability, rng, planted):
         planted[question.template, slip.id] += 1
         return slip.key, 0
     if question.type == "mcq" and rng.chance(0.7):
-        return rng.choice(question.letters.replace(question.key, "")), -question.marks / 3
+        return rng.choice(question.parts[0].letters.replace(question.key, "")), -question.marks / 3
     return "", 0
 
 

@@ -22,7 +22,7 @@ each_marking = pytest.mark.parametrize("marking", ["plain", "gate", "partial"])
 def tries(question):
     if question.options:
         sizes = range(1, 5) if question.type == "msq" else [1]
-        return [",".join(letters) for size in sizes for letters in combinations(question.letters, size)]
+        return [",".join(letters) for size in sizes for letters in combinations(question.parts[0].letters, size)]
     wrong = [mistake.key for mistake in question.mistakes]
     if question.answer == "shape":
         return [question.key, f"({question.key.replace('x', ', ')})", question.key.replace("x", "*"), *wrong]

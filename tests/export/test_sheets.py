@@ -95,7 +95,7 @@ def test_a_sheet_is_the_same_whatever_the_keys_and_the_seed(suffix):
 def test_key_and_solutions_give_every_accepted_range(suffix, flag):
     paper = make(options="--topic divergences --type nat -n 4")
     text = squeezed(" ".join(pages(suffix, flag)))
-    assert all(squeezed(question.accepted or question.key) in text for question in paper.variants[0].questions)
+    assert all(squeezed(question.parts[0].accepted or question.key) in text for question in paper.variants[0].questions)
 
 
 def test_the_csv_key_matches_the_paper():
@@ -103,9 +103,7 @@ def test_the_csv_key_matches_the_paper():
     run("export p.json -o key.csv --key")
     rows = list(csv.DictReader(Path("key.csv").read_text().splitlines()))
     assert [row["key"] for row in rows] == [question.key for question in questions]
-    assert [(r["low"], r["high"]) for r in rows if "." in r["key"]] == [
-        q.accepted_range for q in questions if q.accepted
-    ]
+    assert [(r["low"], r["high"]) for r in rows if r["low"] != r["high"]] == [(q.low, q.high) for q in questions if q.low]
 
 
 @pytest.mark.parametrize(("size", "width"), [("a4", 595), ("letter", 612)])

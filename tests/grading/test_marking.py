@@ -3,13 +3,13 @@ from fractions import Fraction
 import pytest
 
 from drills.model.marking import grade
-from tests.support import sample
+from tests.support import altered, sample
 
 THIRD = Fraction(1, 3)
 
 
 def choice(type, key):
-    return sample("kl", type).model_copy(update={"key": key, "marks": Fraction(2), "mistakes": ()})
+    return altered(sample("kl", type), key=key, marks=Fraction(2), mistakes=())
 
 
 @pytest.mark.parametrize("typed", ["a,c", "AC", "c a", "a; c", "a and c", "(A), (C)", "A & C", "ＡＣ", "options a, c."])
@@ -25,7 +25,7 @@ def test_ways_to_choose(typed):
 @pytest.mark.parametrize("typed", ["a,b", "e", "2", "b or c", "bb", "b/c", "and"])
 def test_an_unclear_choice_is_unreadable_and_costs_nothing(typed):
     graded = grade(choice("mcq", "B"), typed, "gate")
-    assert (graded.judgement.verdict, graded.marks) == ("unreadable", 0)
+    assert (graded.verdict, graded.marks) == ("unreadable", 0)
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_an_unclear_choice_is_unreadable_and_costs_nothing(typed):
 )
 def test_schemes(marking, type, typed, verdict, share):
     graded = grade(choice(type, "A" if type == "mcq" else "A,B,C"), typed, marking)
-    assert (graded.judgement.verdict, graded.marks) == (verdict, 2 * share)
+    assert (graded.verdict, graded.marks) == (verdict, 2 * share)
 
 
 def test_a_dash_is_a_blank_and_costs_nothing():

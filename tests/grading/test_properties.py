@@ -4,10 +4,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from drills.answers.expression import evaluate
-from drills.answers.judgement import judge
 from drills.answers.numerals import Expectation
 from drills.support.numbers import fixed
-from tests.support import sample
+from tests.support import judge, sample
 
 KINDS = [("kl", "nat"), ("mlp-params", "nat"), ("cnn-shape", "nat"), ("kl", "mcq"), ("kl", "msq")]
 PIECES = [*"0123456789.,' +-*/^()[]%xe²½√−_⌊⌋٣", "ln", "log", "log_", "sqrt", "exp", "pi", "999", "e300", "and", "inf"]

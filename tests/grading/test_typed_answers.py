@@ -4,9 +4,8 @@ from functools import cache
 
 import pytest
 
-from drills.answers.judgement import judge
-from drills.model.question import KnownMistake
-from tests.support import cases, run_json, solve
+from drills.answers.key import KnownMistake
+from tests.support import altered, cases, judge, run_json, solve
 
 QUARTER = "coin-mle heads=1 flips=4"
 KILO = "mlp-params layers=32,32 bias=false"  # 1024
@@ -226,9 +225,7 @@ def test_an_unreadable_answer_names_the_cause(line, typed, cause):
 
 
 def test_a_short_answer_that_is_also_a_mistake_s_value_is_asked_again():
-    mistaken = question("coin-mle heads=49 flips=100").model_copy(
-        update={"mistakes": [KnownMistake(id="half", message="Half.", key="0.500")]}
-    )
+    mistaken = altered(question("coin-mle heads=49 flips=100"), mistakes=[KnownMistake(id="half", message="Half.", key="0.500")])
     assert (judge(mistaken, "0.5").verdict, judge(mistaken, "0.500").diagnosis) == ("unreadable", "Half.")
 
 

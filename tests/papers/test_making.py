@@ -97,7 +97,7 @@ def edited(**changes):
         (lambda text: text[:200], "cut short"),
         (lambda text: "[]", "not a paper"),
         (lambda text: "[" * 100_000, "not a paper"),
-        (lambda text: text.replace('"format": 1', '"format": 2'), "newer drills"),
+        (lambda text: text.replace('"format": 2', '"format": 3'), "newer drills"),
         (lambda text: text.replace('"marking"', '"markng"'), "nearest is 'marking'"),
         (edited(key="Z"), "questions 1: 'Z' cannot be a key"),
         (edited(marks=-1), "marks"),

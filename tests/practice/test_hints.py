@@ -2,15 +2,19 @@ import re
 
 import pytest
 
-from drills.practice.hints import hints_for
+from drills.practice.hints import hints_for as hints_for_part
 from drills.render.plain import to_plain
-from tests.support import TEMPLATE_IDS, sample, solve
+from tests.support import TEMPLATE_IDS, altered, sample, solve
+
+
+def hints_for(question):
+    return hints_for_part(question, question.parts[0])
 
 
 @pytest.mark.parametrize("id", TEMPLATE_IDS)
 def test_hints_are_leading_steps_that_never_state_the_key(id):
     question = sample(id, "mcq")
-    hints, answer = hints_for(question), to_plain(question.options[question.letters.index(question.key)])
+    hints, answer = hints_for(question), to_plain(question.options[question.parts[0].letters.index(question.key)])
     assert tuple(hints) == question.solution[: len(hints)] != question.solution
     assert not any(re.search(rf"[=≈] {re.escape(answer)}(?![\d./])", to_plain(hint)) for hint in hints)
 
@@ -34,11 +38,11 @@ def test_concept_hints_rule_out_wrong_options_and_leave_two():
 )
 def test_the_key_is_withheld_under_another_sign_or_spelling(line, withheld):
     question = solve(line)[0]
-    assert withheld in to_plain(" ".join(question.working[:-1]))
+    assert withheld in to_plain(" ".join(question.parts[0].working[:-1]))
     assert withheld not in to_plain(" ".join(hints_for(question)))
 
 
 def test_the_key_is_withheld_inside_a_vector():
     steps = ("Add $x$ to $w$.", "So $w = (3, 2.5)$.", "$w_1 = 3$.")
-    question = sample("kl", "nat").model_copy(update={"stem": "Let $x = (3, 1)$.", "key": "3.000", "solution": steps})
+    question = altered(sample("kl", "nat"), key="3", solution=steps).model_copy(update={"stem": "Let $x = (3, 1)$."})
     assert hints_for(question) == ["Add $x$ to $w$."]

@@ -14,7 +14,7 @@ from drills.practice.database import database_path
 from drills.practice.history import open_history
 from drills.practice.progress import progress
 from solvers.exact import layers
-from tests.support import CATALOGUE, run, run_json, sample
+from tests.support import CATALOGUE, altered, run, run_json, sample
 
 
 def attempts():
@@ -126,7 +126,7 @@ def test_a_damaged_or_newer_database_is_named_and_left_alone(damage, said, comma
 
 @pytest.mark.parametrize("ticked", ["A", "AB"])
 def test_a_partly_right_msq_is_no_pass(ticked):
-    question = sample("kl", "msq").model_copy(update={"key": "A,B,C", "mistakes": ()})
+    question = altered(sample("kl", "msq"), key="A,B,C", mistakes=())
     now = datetime(2027, 1, 4, tzinfo=UTC)
     for typed in ("ABC", "ABC", ticked):
         with open_history(lambda now=now: now) as history:

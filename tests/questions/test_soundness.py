@@ -8,6 +8,7 @@ import pytest
 
 import drills
 from drills import Claim, Decimal, Exact, Mistake, Template
+from drills.authoring.asked import Asked
 from drills.authoring.skills import Request
 from drills.authoring.solved import Solved
 from drills.render.plain import to_plain
@@ -54,7 +55,7 @@ def test_an_msq_s_key_is_exactly_its_true_statements(seed):
         meant = 2 * x if option.startswith("2x") else x
         return facts[option] if option in facts else abs(number(option) - meant) <= Fraction(1, 2000)
 
-    true = [letter for letter, option in zip(question.letters, question.options, strict=True) if holds(option)]
+    true = [letter for letter, option in zip(question.parts[0].letters, question.options, strict=True) if holds(option)]
     assert question.key == ",".join(true)
 
 
@@ -64,13 +65,16 @@ def test_every_template_s_msq_key_follows_its_witness(id):
         question = sample(id, "msq", seed)
         solved = Solved(CATALOGUE.template(id)(**question.givens))
         true = set()
-        for claim in solved.claims:
-            fact, kind = solved.witnessed[claim.quantity], claim.kind or solved.kind
+        from_asks = [Claim(name, text) for name in solved.asks if (text := Asked(solved, name).claim)]
+        for claim in (*from_asks, *solved.own_claims):
+            fact, kind = solved.witnessed[claim.quantity], solved.kind_of(claim.quantity, claim.kind)
             if isinstance(fact, bool):
                 true.add(solved.fill(claim.text if fact else claim.opposite))
             elif (value := kind.settle(solved.exact(claim.quantity))) is not None:
-                true.add(solved.fill(claim.text, value=kind.shown(value)))
-        ticks = [letter for letter, option in zip(question.letters, question.options, strict=True) if option in true]
+                true.add(solved.fill(claim.text, value=kind.listed([value])[0]))
+        ticks = [
+            letter for letter, option in zip(question.parts[0].letters, question.options, strict=True) if option in true
+        ]
         assert question.key == ",".join(ticks)
 
 
@@ -104,7 +108,7 @@ def test_with_few_places_too_a_draw_never_accepts_0_for_another_value():
         ("kl p=0.5,0.5 q=0.51,0.49", "0.000200"),
         ("kl p=0.5,0.5 q=0.51,0.49 --decimals 2", "0.000200"),
         ("kl p=0.5,0.5 q=0.51,0.49 --decimals 7", "0.0002000"),
-        ("kl p=0.5,0.5 q=0.5,0.5", "0.000"),
+        ("kl p=0.5,0.5 q=0.5,0.5", "0"),
         ("coin-mle heads=1 flips=250", "0.00400"),
         ("coin-mle heads=1 flips=250 --decimals 3", "0.004"),
         ("coin-likelihood heads=75 flips=100 theta=0.75", "0.000000000000000000000000379"),

@@ -11,12 +11,10 @@ from drills.authoring.givens import as_text
 from drills.authoring.skills import Request
 from drills.export.contents import Document
 from drills.export.formats import exported
-from drills.papers.blueprint import Blueprint
-from drills.papers.paper import Paper, Variant
 from drills.support.errors import DisagreementError, UsageError
 from drills.support.rng import Rng
 from drills.support.values import plain
-from tests.support import CATALOGUE, TEMPLATE_IDS, drawn, needs_tex, pdf_pages, pdflatex, sample
+from tests.support import CATALOGUE, TEMPLATE_IDS, drawn, needs_tex, paper_of, pdf_pages, pdflatex, sample
 
 each_template = pytest.mark.parametrize("id", TEMPLATE_IDS)
 each_topic = pytest.mark.parametrize("topic", CATALOGUE.topics)
@@ -101,17 +99,14 @@ def test_edge_givens_are_solved_or_refused_but_never_crash_or_disagree(id):
 def document(topic, part):
     skills = CATALOGUE.select([topic])
     questions = [sample(skill.profile.id, type) for skill in skills for type in skill.profile.types]
-    blueprint = Blueprint(section=[{"slot": [{"topic": topic}]}])
-    return Document(
-        Paper(format=1, seed="", blueprint=blueprint, variants=[Variant(id="A", questions=questions)]), part
-    )
+    return Document(paper_of(questions), part)
 
 
 @each_topic
 def test_solutions_compile_to_pdf(topic):
     solutions = document(topic, "solutions")
     text = " ".join(pdf_pages(exported(solutions, Path("all.pdf"))))
-    assert text.count("Answer:") == len(solutions.paper.variants[0].questions)
+    assert text.count("Answer:") == len(solutions.paper.boxes)
     assert "\\" not in text
 
 
@@ -120,4 +115,4 @@ def test_solutions_compile_to_pdf(topic):
 def test_solutions_compile_with_pdflatex(topic):
     solutions = document(topic, "solutions")
     Path("all.tex").write_bytes(exported(solutions, Path("all.tex")))
-    assert " ".join(pdflatex("all.tex")).count("Answer:") == len(solutions.paper.variants[0].questions)
+    assert " ".join(pdflatex("all.tex")).count("Answer:") == len(solutions.paper.boxes)

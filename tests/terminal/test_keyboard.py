@@ -115,5 +115,7 @@ def test_two_terminals_on_one_exam_pool_their_answers_and_record_them_once():
         first.answer("1")
         second.move_to(2)
         second.answer("2")
-        assert [g.typed for g in first.submit()] == [g.typed for g in second.submit()] == ["1", "2", ""]
+        assert (
+            [g.parts[0].typed for g in first.submit()] == [g.parts[0].typed for g in second.submit()] == ["1", "2", ""]
+        )
     assert attempts() == 2
