@@ -1,8 +1,11 @@
+import os
 import random
 import secrets
 
 import pytest
 from hypothesis import settings
+
+os.environ["OMP_NUM_THREADS"] = "1"  # as the command sets it; with a worker on each core, torch's threads only wait
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")

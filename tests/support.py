@@ -14,7 +14,7 @@ from click.testing import CliRunner
 from pypdf import PdfReader
 
 import cli
-from drills import grade
+from drills import grade, load_paper
 from drills.authoring import chosen_givens as solving
 from drills.authoring.drawing import TemplateSkill
 from drills.authoring.skills import Request
@@ -103,3 +103,10 @@ def pdflatex(tex, passes=1):
     assert "Missing character" not in log
     assert "Overfull \\hbox" not in log, log[log.find("Overfull \\hbox") :][:600]
     return pdf_pages(tex.with_suffix(".pdf"))
+
+
+def made_from(slots, options="", name="p.json"):
+    """A saved paper, from the slots of a blueprint as TOML inline tables."""
+    Path("slots.toml").write_text(f"[[section]]\nslot = [{', '.join(slots)}]\n")
+    run(f"paper slots.toml -o {name} --force --seed 1 {options}")
+    return load_paper(name)

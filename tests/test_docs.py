@@ -67,7 +67,9 @@ def test_the_gallery_is_current():
 
 
 def test_each_gallery_command_gives_the_answer_above_it():
-    samples = re.findall(r"(?m)^Answer: (.*)\n\n(?:(?:Forms|Quantities): .*\n\n)*```sh\ndrills solve (.*)$", text("gallery.md"))
+    samples = re.findall(
+        r"(?m)^Answer: (.*)\n\n(?:(?:Forms|Quantities): .*\n\n)*```sh\ndrills solve (.*)$", text("gallery.md")
+    )
     assert [shlex.split(command)[0] for _, command in samples] == TEMPLATE_IDS
     for answer, command in samples:
         question, value = solve(" ".join(shlex.split(command)))

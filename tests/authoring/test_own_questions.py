@@ -6,6 +6,7 @@ import pytest
 
 from tests.support import needs_tex, pdf_pages, pdflatex, run, run_json
 
+RELEASED = Path(__file__).parents[1] / "fixtures" / "format-1"
 FILE = Path("my/dropout.py")
 BANK = """
 [[group]]
@@ -21,8 +22,9 @@ fact = [
 
 
 @pytest.fixture(autouse=True)
-def starter(own_folder):
-    run(f"new {FILE}")
+def simplest_template(own_folder):
+    FILE.parent.mkdir()
+    shutil.copy(RELEASED / "dropout.txt", FILE)
 
 
 def edit(old, new):
@@ -34,13 +36,12 @@ def without_witness():
     FILE.write_text(re.sub(r"(?s)    def witness.*?(?=    def mistakes)", "", FILE.read_text()))
 
 
-def test_the_starter_is_short_public_and_sound():
-    text = FILE.read_text()
-    assert len(text.splitlines()) <= 30
-    assert re.findall(r"from (\S+) import", text) == ["drills"]
-    run("check my/ --draws 300")
-    assert {entry["id"]: entry["types"] for entry in run_json("list --from my")}["dropout"] == ["nat", "mcq"]
-    assert "already exists" in run(f"new {FILE}", status=1).stderr
+def test_the_templates_of_the_released_manual_work_as_they_are():
+    shutil.copy(RELEASED / "neuron.txt", "my/neuron.py")
+    run("check my/ --draws 60")
+    assert run_json("solve leaky-neuron w=1,-2 x=1,3 b=1 --from my")["key"] == "-0.40"
+    assert run_json("solve leaky-neuron w=1,-2 x=1,3 b=1 --from my --ask z")["key"] == "-4"
+    run("paper --from my --template leaky-neuron --type msq -n 2")
 
 
 def test_templates_statements_and_blueprints_join_every_command(monkeypatch):

@@ -103,7 +103,9 @@ def test_the_csv_key_matches_the_paper():
     run("export p.json -o key.csv --key")
     rows = list(csv.DictReader(Path("key.csv").read_text().splitlines()))
     assert [row["key"] for row in rows] == [question.key for question in questions]
-    assert [(r["low"], r["high"]) for r in rows if r["low"] != r["high"]] == [(q.low, q.high) for q in questions if q.low]
+    assert [(r["low"], r["high"]) for r in rows if r["low"] != r["high"]] == [
+        (q.low, q.high) for q in questions if q.low
+    ]
 
 
 @pytest.mark.parametrize(("size", "width"), [("a4", 595), ("letter", 612)])

@@ -225,7 +225,9 @@ def test_an_unreadable_answer_names_the_cause(line, typed, cause):
 
 
 def test_a_short_answer_that_is_also_a_mistake_s_value_is_asked_again():
-    mistaken = altered(question("coin-mle heads=49 flips=100"), mistakes=[KnownMistake(id="half", message="Half.", key="0.500")])
+    mistaken = altered(
+        question("coin-mle heads=49 flips=100"), mistakes=[KnownMistake(id="half", message="Half.", key="0.500")]
+    )
     assert (judge(mistaken, "0.5").verdict, judge(mistaken, "0.500").diagnosis) == ("unreadable", "Half.")
 
 
