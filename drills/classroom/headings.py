@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from drills.papers.paper import Box
 
+_LABEL_WITHIN = 40  # characters; further on, `2a` is part of the question's text
 _LONGEST = 200  # of a heading that is read; a form repeats a whole question there
 
 
@@ -96,10 +97,11 @@ def says_who(title: str) -> bool:
 def question_of(title: str) -> tuple[Box, int] | None:
     """The question or part whose answers it heads, and how far down the list of spellings it stands."""
     plain = _plain(title)
-    readings = [(plain[: found.start()] + plain[found.end() :], found) for found in _PART.finditer(plain[:40])]
+    labels = _PART.finditer(plain[:_LABEL_WITHIN])
+    readings = [(plain[: at.start()] + stop + plain[at.end() :], at) for at in labels for stop in ("", ".")]
     for text, part in (*readings, (plain, None)):
         for place, pattern in enumerate(_QUESTIONS):
             if (found := pattern.fullmatch(text)) and (part is None or found.end(1) == part.start()):
                 label = "".join(filter(None, part.groups())) if part else ""
-                return None if says_who(title) else (Box(int(found[1]), label), place)
+                return None if says_who(title) else (Box(int(found[1]), label), min(place, BARE_NUMBER - bool(label)))
     return None

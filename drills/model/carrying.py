@@ -96,11 +96,13 @@ class Trail:
         values = judgement.values if is_own else (followed.part if followed else part).values
         names = variable_names(part.label, len(values)) if values else []
         self._variables |= dict(zip(names, values, strict=True))
-        self._rounding |= dict.fromkeys(names, part.unit / 2)
-        if part.accepts(values):
+        # A student who went on from a right answer's unrounded value meets the next key itself.
+        is_right = judgement.verdict == "correct" or part.accepts(values)
+        self._rounding |= dict.fromkeys(names, Fraction() if is_right else part.unit / 2)
+        if is_right:
             return
         inherited = followed.errors if followed and (judgement.verdict == "carried" or not is_own) else []
-        self._errors[part.label] = inherited or [part.label]
+        self._errors[part.label] = inherited if inherited or not is_own else [part.label]
         if not part.is_possible(values) or _is_trivial(values):
             self._spoilt.add(part.label)
 

@@ -27,11 +27,12 @@ def verdicts(question, *answers):
         (["0.143", "6", "0.896"], "wrong carried carried", 3),  # they went on from 1/7, unrounded
         (["0.143", "6.1", ""], "wrong wrong blank", 0),
         (["0.25", "3", "0.55"], "wrong carried carried", 3),
-        (["0.1", "9", "1.1"], "wrong carried unreadable", 1),  # 1.099 with too few decimals
+        (["0.3", "2.333", "0.42"], "wrong carried unreadable", 1),  # 0.424 with too few decimals
         (["1.25", "-0.2", ""], "wrong wrong blank", 0),  # no error is above 1
         (["1", "0", "0"], "wrong wrong wrong", 0),
         (["0.5", "1", "0"], "wrong carried wrong", 1),
         (["0", "0", "0"], "wrong wrong wrong", 0),
+        (["0.2", "4.01", ""], "correct wrong blank", 1),
         (["0.201", "3.975", "0.690"], "correct correct correct", 4),  # from their own accepted rounding
     ],
 )

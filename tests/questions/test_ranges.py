@@ -78,13 +78,14 @@ def margin(**givens):
 
 
 def test_the_range_grows_with_the_rounding_and_stops_short_of_a_mistake_and_of_two_per_cent():
-    assert [margin(n=1), margin(n=20)] == ["0.001", "0.01"]
+    assert [margin(n=1), margin(n=20)] == ["0.001", "0.011"]
     assert Fraction("0.02") < Fraction(margin(n=100)) < Fraction("0.03")
     assert Fraction("0.015") < Fraction(margin(n=100, k=109)) <= Fraction("0.861") / 50
 
 
 def test_a_template_that_can_have_no_fair_range_still_works_and_is_reported():
-    assert drills.grade(question := drills.make_question(Multiple, seed=1), question.key).verdict == "correct"
+    question = drills.make_question(Multiple, seed=1)
+    assert drills.grade(question, question.key).verdict == "correct"
     assert any(
         "keeps three decimals" in fault or "NAT" in fault for fault in review(TemplateSkill(Multiple), 60).faults
     )
