@@ -2,23 +2,37 @@
 
 from collections.abc import Callable, Sequence
 from math import prod
+from typing import Any
 
 from solvers.architecture import Layer, Stage
 
-SideRule = Callable[[int, int, Layer], int]
+SideRule = Callable[[int, int, Layer], Any]  # a wrong rule may give a fraction
 
 
 def span(k: int, dilation: int) -> int:
     return dilation * (k - 1) + 1
 
 
+def margin(layer: Layer) -> int:
+    """The padding on each side, where it is given as a number."""
+    return layer.padding if isinstance(layer.padding, int) else 0
+
+
+def room(n: int, k: int, layer: Layer) -> int:
+    """How far a window can slide over its padded input."""
+    return n + 2 * margin(layer) - span(k, layer.dilation)
+
+
+def drops_a_position(n: int, layer: Layer) -> bool:
+    """Whether the side is rounded down."""
+    return layer.kind != "tconv" and layer.padding != "same" and room(n, layer.k, layer) % layer.stride > 0
+
+
 def side_after(n: int, k: int, layer: Layer) -> int:
     """Below 1 where the layer does not fit."""
     reach, stride, padding = span(k, layer.dilation), layer.stride, layer.padding
     if layer.kind != "tconv":
-        if padding == "same":
-            return -(-n // stride)
-        return (n + 2 * (0 if padding == "valid" else int(padding)) - reach) // stride + 1
+        return -(-n // stride) if padding == "same" else room(n, k, layer) // stride + 1
     if isinstance(padding, str) and not layer.output_padding:
         return n * stride + (max(reach - stride, 0) if padding == "valid" else 0)
     trimmed = padding if isinstance(padding, int) else {"same": reach // 2, "valid": 0}[padding]

@@ -36,19 +36,29 @@ def multiplications(shape: Sequence[int], layers: Sequence[Layer]) -> dict[str, 
         found["answer"] += int(counts.sum())
         found["weights"] += module.weight.numel()
         found.setdefault("per_value", int(counts[0, 0, 0]))
-    return found | {"values": prod(shape)}
+    return found | {"positions": prod(shape[1:])}
 
 
-def fields(layers: Sequence[Layer]) -> tuple[list[int], list[int]]:
-    """After each layer: the span of inputs that give a unit a gradient, and how far on its neighbour's begins.
+def fields(
+    kernels: Sequence[int], strides: Sequence[int] | None, dilations: Sequence[int] | None, pools: Sequence[int] | None
+) -> tuple[list[int], list[int]]:
+    """The span of inputs that give a unit a gradient, and how far on its neighbour's begins.
 
-    The layers have kernels one row high, and the input is one row that is longer than any field.
+    Both are found after each layer, and after one more convolution of width 3. One long row stands for the image.
     """
-    length = prod(layer.stride for layer in layers) * (1 + sum(layer.kernel[1] * layer.dilation for layer in layers))
-    x = y = torch.ones(1, 1, length, dtype=torch.float64, requires_grad=True)
+    modules: list[nn.Module] = []
+    steps, length = [], 4
+    for place, k in enumerate(kernels):
+        stride, dilation = strides[place] if strides else None, dilations[place] if dilations else 1
+        pooling = place + 1 in (pools or ())
+        conv = Layer("conv", 1, (1, k), stride or 1, dilation=dilation)
+        modules.append(nn.AvgPool2d((1, k), stride) if pooling else _of_ones(1, conv))
+        steps.append(stride or (k if pooling else 1))
+        length += k * dilation
+    x = y = torch.ones(1, 1, length * prod(steps), dtype=torch.float64, requires_grad=True)
     spans, jumps = [], []
-    for layer in layers:
-        y = (nn.AvgPool2d(layer.kernel, layer.stride) if layer.kind == "pool" else _of_ones(1, layer))(y)
+    for module in (*modules, _of_ones(1, Layer("conv", 1, (1, 3)))):
+        y = module(y)
         (gradient,) = torch.autograd.grad(y[0, 0, 1], x, retain_graph=True)
         reached = gradient.flatten().nonzero()
         spans.append(int(reached[-1] - reached[0]) + 1)

@@ -51,7 +51,18 @@ def outputs(shape: Sequence[int], layers: Sequence[Layer], *, channels_last: boo
 
 
 def parameters(shape: Sequence[int], layers: Sequence[Layer], bias: bool = True) -> int:
-    return sum(stage.parameters for stage in run(shape, layers, bias))
+    return sum(stage.weights + stage.biases for stage in run(shape, layers, bias))
+
+
+def side(n: int, layer: Layer) -> int:
+    """The width of a square input's output. Only rows enough for the kernel are run, so large images stay cheap."""
+    rows = (layer.kernel[0] - 1) * layer.dilation + 2 * (layer.padding if isinstance(layer.padding, int) else 0) + 2
+    return run((1, min(n, rows), n), [layer])[0].shape[-1]
+
+
+def stamp(k: int, dilation: int) -> int:
+    """The width of the mark that a kernel leaves from one pixel."""
+    return run((1, 1, 1), [Layer("tconv", 1, (1, k), dilation=dilation)])[0].shape[-1]
 
 
 def _dense(x: Tensor, layer: Layer, bias: bool) -> tuple[nn.Module, Tensor]:

@@ -7,7 +7,6 @@ from typing import Literal, Self, TypeVar
 from drills import (
     Answer,
     Ask,
-    Claim,
     Count,
     Form,
     Mistake,
@@ -21,11 +20,11 @@ from drills import (
     Working,
     require,
 )
-from solvers.architecture import Layer, Stage
+from solvers.architecture import Layer
 from solvers.exact import layers as exact
-from templates.cnn.side_rules import SIDE_MISTAKES, side_working
+from templates.cnn.side_rules import side_mistakes, sides_working
 from templates.common import stacks
-from templates.common.biases import bias_mistake
+from templates.common.biases import flipped_bias
 
 T = TypeVar("T")
 
@@ -52,21 +51,13 @@ class Stack(Template):
 
     @property
     def conventions(self) -> str:
-        return stacks.conventions(self.layers)
+        return stacks.conventions(self.shape, self.layers)
 
     def check(self) -> None:
         stacks.require_fitting(self.shape, self.layers)
 
     def workload(self) -> object:
         return [layer.kind for layer in self.layers]
-
-    def misread(self, side: exact.SideRule, bias: bool = True) -> list[Stage] | None:
-        """The stages under a wrong rule for the side, unless a layer then does not fit."""
-        stages = exact.stages(self.shape, self.layers, bias, side)
-        return stages if len(stages) == len(self.layers) else None
-
-    def side_working(self, n: int, layer: Layer) -> str:
-        return side_working(n, layer)
 
 
 class CnnShape(Stack):
@@ -96,7 +87,6 @@ class CnnShape(Stack):
     def draw(cls, rng: Rng, form: Form) -> Self:
         keras = rng.chance(0.35)
         shape, layers = (stacks.draw_generator if form.id == "upsampling" else stacks.draw_encoder)(rng, keras)
-        require(len(layers) >= 3, "the stack is short")
         return cls(
             input=(*shape[1:], shape[0]) if keras else shape, layers=layers, order="keras" if keras else "pytorch"
         )
@@ -136,19 +126,16 @@ class CnnShape(Stack):
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
-        yield "Follow the sides through the layers. A convolution's filters become the channels; pooling keeps them."
-        names = _names(self.layers)
-        shapes = [self.shape, *(self.channels_first(q[name]) for name in names)]
-        for number, (layer, name, before, after) in enumerate(
-            zip(self.layers, names, shapes, shapes[1:], strict=False), 1
-        ):
-            sides = dict.fromkeys(
-                f"${side_working(n, layer)} = {m}$" for n, m in zip(before[1:], after[1:], strict=False)
-            )
-            cause = f"side {' and '.join(sides)}" if sides else "one value for each unit"
-            yield Step(
-                "Layer <<n>>: <<cause>>, so the shape is $<< s | shape >>$.", name, n=number, cause=cause, s=q[name]
-            )
+        yield """Follow the sides through the layers. A convolution's filters become the channels
+            <<- "; pooling keeps them" if layers | selectattr("kind", "eq", "pool") | list else "" >>."""
+        before = self.shape
+        for number, (name, layer) in enumerate(zip(_names(self.layers), self.layers, strict=True), 1):
+            after = self.channels_first(q[name])
+            sides = sides_working(before[1:], [layer] * 2, after[1:]) if after[1:] else ""
+            cause = f"side {sides}" if sides else "one value for each unit"
+            text = "Layer <<n>>: <<cause>>, so the shape is $<< s | shape >>$."
+            yield Step(text, name, n=number, cause=cause, s=q[name])
+            before = after
 
     def witness(self) -> Quantities:
         from solvers.witness.layers import outputs
@@ -158,8 +145,7 @@ class CnnShape(Stack):
         return leading | {"answer": tuple(maps[-1].shape), "values": maps[-1].numel()}
 
     def mistakes(self) -> Iterator[Mistake]:
-        for id, message, rule in SIDE_MISTAKES:
-            yield Mistake(id, message, self.varied(side_rule=rule))
+        yield from side_mistakes(self)
         channels, *sides = self.channels_first(self.solve().answer)
         if sides:
             swapped = (channels, *sides) if self.order == "keras" else (*sides, channels)
@@ -173,6 +159,18 @@ def _names(layers: Sequence[Layer]) -> list[str]:
     return [*("first", "second", *(f"layer_{n}" for n in range(3, len(layers))))[: len(layers) - 1], "answer"]
 
 
+def _count(shape: Sequence[int], layer: Layer, bias: bool) -> int:
+    return exact.stage(shape, layer, bias).parameters
+
+
+def _count_of_one_channel(shape: Sequence[int], layer: Layer, bias: bool) -> int:
+    return _count(shape if layer.kind == "dense" else (1, *shape[1:]), layer, bias)
+
+
+def _count_with_channel_biases(shape: Sequence[int], layer: Layer, bias: bool) -> int:
+    return _count(shape, layer, bias=False) + layer.width * (1 if layer.kind == "dense" else shape[0])
+
+
 class CnnParams(Stack):
     """Parameters of a stack of layers."""
 
@@ -181,85 +179,127 @@ class CnnParams(Stack):
     difficulty = 3
     marks = 3
     minutes = 5
-    setup = (
-        r"""
-    A network's input has << input[0] | counted("channel") >> of size $<< input[1:] | shape >>$."""
-        + _LAYERS
-        + """ << "Every filter and dense unit has a bias." if bias else "There are no biases." >>"""
-    )
-    ask = "How many trainable parameters does the network have?"
-    steps = (
-        r"""A filter has $k \times k$ weights for each input channel, and a dense unit has one for each input value
-        <%- if bias %>; each has one bias too<% endif %>. Pooling has no parameters.""",
-        r"""<% for layer, before, after, count in zip(layers, [this.shape] + shapes, shapes, counts) %>
-        <% set one = " + 1" if bias else "" %> Layer << loop.index >>:
-        <% if layer.kind == "dense" %> $(<< before | shape >><<one>>) \times << layer.width >> = <<count>>$ parameters.
-        <% else %> <% if layer.kind != "pool" %>
-        $(<< layer.kernel | shape >> \times << before[0] >><<one>>) \times << layer.width >> = <<count>>$ parameters;
-        <% endif %> its output is << after[0] | counted("map") >> of $<< after[1:] | shape >>$.
-        <% endif %> << next_step >> <% endfor %>""",
-        r"""In all: $<< counts | select | join(" + ") or 0 >> = <<answer>>$.""",
+    setup = """A network's input has << input[0] | counted("channel") >> of size $<< input[1:] | shape >>$."""
+    setup += _LAYERS + """ << this.biases >>"""
+    asks = {
+        "first": Ask("the number of parameters in the first layer", Whole(low=0)),
+        "second": Ask("the number of parameters in the second layer"),
+        "convolutional": Ask("the number of parameters in the convolutional layers together"),
+        "flattened": Ask("the length of the flattened vector"),
+        "last": Ask("the number of parameters in the last layer", Whole(low=0)),
+        "answer": Ask(
+            question="How many trainable parameters does the network have?",
+            claim="The network has << value >> trainable parameters.",
+        ),
+    }
+    forms = (
+        Form("classifier", when=lambda t: t.has_dense, parts=("convolutional", "flattened", "answer")),
+        Form("upsampling", difficulty=2, marks=2, minutes=4, parts=("first", "answer")),
     )
 
     bias: bool = True
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
+    def draw(cls, rng: Rng, form: Form) -> Self:
         keras = rng.chance(0.35)
-        if rng.chance(0.25):
+        if form.id == "upsampling":
             shape, layers = stacks.draw_generator(rng, keras)
-        else:
-            shape, layers = stacks.draw_encoder(rng, keras)
-            layers += (Layer("dense", rng.choice((2, 4, 5, 10, 10, 16))),)
-        return cls(input=shape, layers=layers, bias=rng.chance(0.85))
+            return cls(input=shape, layers=layers, bias=rng.chance(0.6))
+        shape, layers = stacks.draw_encoder(rng, keras)
+        return cls(input=shape, layers=(*layers, Layer("dense", rng.choice((2, 4, 5, 10, 10, 16)))))
 
-    @staticmethod
-    def _quantities(stages: list[Stage]) -> Quantities:
-        counts = [stage.parameters for stage in stages]
-        return {
-            "answer": sum(counts),
-            "counts": counts,
-            "shapes": [stage.shape for stage in stages],
-            "first": counts[0],
-            "last": counts[-1],
-            "last_inputs": prod(stages[:-1][-1].shape) if len(stages) > 1 else 0,
-        }
+    @property
+    def has_dense(self) -> bool:
+        return self.layers[-1].kind == "dense"
 
-    def solve(self) -> Quantities:
-        return self._quantities(exact.stages(self.shape, self.layers, self.bias))
+    @property
+    def conventions(self) -> str:
+        """Only a dense layer's count depends on the size of the maps."""
+        return super().conventions if self.has_dense else ""
+
+    @property
+    def biases(self) -> str:
+        return f"Every filter{' and dense unit' * self.has_dense} has a bias." if self.bias else "There are no biases."
+
+    def workload(self) -> object:
+        return super().workload(), self.has_dense and isinstance(self.layers[0].padding, str)
+
+    def solve(self) -> Working:
+        q = self.working()
+        q.side_rule, q.count_rule = exact.side_after, _count
+        shapes, counts, so_far = [self.input], [], 0
+        for number, layer in enumerate(self.layers, 1):
+            shape = shapes[-1]
+            if layer.kind == "dense" and len(shape) > 1:
+                if so_far:
+                    q.convolutional = so_far
+                    so_far = q.convolutional
+                q.flattened = prod(shape)
+                shape = (q.flattened,)
+            count = q.count_rule(shape, layer, self.bias)
+            for name in self.names_of(number):
+                q[name] = count
+                count = q[name]
+            counts.append(count)
+            so_far += count
+            shapes.append(exact.stage(shape, layer, side=q.side_rule).shape)
+            require(min(shapes[-1]) >= 1, "a layer does not fit")
+        q.shapes, q.counts, q.answer = shapes, counts, so_far
+        return q
+
+    def names_of(self, number: int) -> list[str]:
+        """The asks for this layer's count."""
+        last, weighted = number == len(self.layers), self.layers[number - 1].kind != "pool"
+        return ["first"] * (number == 1) + ["second"] * (number == 2 and weighted and not last) + ["last"] * last
+
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield r"""A filter has $k \times k$ weights for each input channel
+            <<- ", and a dense unit has one for each input value" if this.has_dense else "" >>.
+            << "A bias adds one more." if bias else "" >>"""
+        sliding = [(n, layer) for n, layer in enumerate(self.layers, 1) if layer.kind != "dense"]
+        yield from (self.count_step(q, number) for number, layer in sliding if layer.kind != "pool")
+        if "convolutional" in q:
+            terms = [count for count in q.counts[: len(sliding)] if count]
+            text = """Together, $<< terms | join(" + ") >> = <<convolutional>>$.""" if terms[1:] else ""
+            yield Step(text, "convolutional", terms=terms)
+        if self.has_dense:
+            for number, layer in sliding:
+                sides = sides_working(q.shapes[number - 1][1:], [layer] * 2, q.shapes[number][1:])
+                yield Step("After layer <<n>>, the side is <<sides>>.", n=number, sides=sides)
+            yield Step("Flattened: $<< maps | shape >> = <<flattened>>$.", "flattened", maps=q.shapes[len(sliding)])
+        yield from (self.count_step(q, number) for number in range(len(sliding) + 1, len(self.layers) + 1))
+        yield """In all: $<< counts | select | join(" + ") or 0 >> = <<answer>>$."""
+
+    def count_step(self, q: Working, number: int) -> Step:
+        layer, before = self.layers[number - 1], q.shapes[number - 1]
+        factors = [prod(before)] if layer.kind == "dense" else [*layer.kernel, before[0]]
+        each = "(<< factors | shape >> + 1)" if self.bias else "<< factors | shape >>"
+        text = rf"Layer <<n>>: ${each} \times <<width>> = << counts[n - 1] >>$ parameters."
+        return Step(text, self.names_of(number), n=number, factors=factors, width=layer.width)
 
     def witness(self) -> Quantities:
         from solvers.witness.layers import run
 
-        return self._quantities(run(self.shape, self.layers, self.bias))
+        stages = run(self.input, self.layers, self.bias)
+        counts = [stage.weights + stage.biases for stage in stages]
+        maps = [stage for stage in stages if len(stage.shape) > 1]
+        found = {"first": counts[0], "last": counts[-1], "answer": sum(counts)}
+        if len(counts) > 2 and counts[1]:
+            found["second"] = counts[1]
+        if len(maps) < len(stages):
+            dense, before = stages[len(maps)], sum(counts[: len(maps)])
+            found |= {"flattened": dense.weights // dense.shape[0]} | ({"convolutional": before} if before else {})
+        return found
 
     def mistakes(self) -> Iterator[Mistake]:
-        stages = exact.stages(self.shape, self.layers)
-        weights, biases = sum(stage.weights for stage in stages), sum(stage.biases for stage in stages)
-        yield bias_mistake(self.bias, weights, biases)
-        flat = sum(
-            stage.weights if layer.kind == "dense" else layer.k**2 * layer.width
-            for layer, stage in zip(self.layers, stages, strict=True)
-        )
-        yield Mistake(
-            "one-channel", "You forgot that a filter spans all its input channels.", flat + biases * self.bias
-        )
-        for id, message, rule in SIDE_MISTAKES:
-            misread = self.misread(rule, self.bias)
-            if misread and exact.parameters(misread) != weights + biases * self.bias:
-                yield Mistake(id, message, exact.parameters(misread))
-
-    def claims(self) -> Iterator[Claim]:
-        readings = [exact.stages(self.shape, self.layers, not self.bias)]
-        readings += [stages for _, _, rule in SIDE_MISTAKES if (stages := self.misread(rule, self.bias))]
-        slips = [self._quantities(stages) for stages in readings]
-        yield Claim("answer", "The network has << value >> trainable parameters.")
-        for name in ("first", "last"):
-            yield Claim(name, f"The {name} layer has << value >> parameters.", wrong=[slip[name] for slip in slips])
-        if len(self.layers) > 1:
-            yield Claim(
-                "last_inputs",
-                "The last layer receives << value >> numbers.",
-                why="$<< shapes[-2] | shape >> = <<last_inputs>>$.",
-                wrong=[slip["last_inputs"] for slip in slips],
-            )
+        yield flipped_bias(self, self.bias)
+        one_channel = self.varied(count_rule=_count_of_one_channel)
+        yield Mistake("one-channel", "You forgot that a filter spans all its input channels.", one_channel)
+        if self.bias:
+            per_channel = self.varied(count_rule=_count_with_channel_biases)
+            yield Mistake("bias-per-channel", "You counted a bias for each channel of each filter.", per_channel)
+        if self.has_dense:
+            transposed = any(layer.kind == "tconv" for layer in self.layers)
+            yield from (mistake for mistake in side_mistakes(self) if transposed or mistake.id != "n-steps")
+            maps = [shape for shape in self.solve().shapes if len(shape) > 1][-1]
+            yield Mistake("one-map", "You flattened one channel only.", self.varied(flattened=prod(maps[1:])))

@@ -6,15 +6,26 @@ from typing import Annotated, Self
 
 from pydantic import PlainValidator
 
-from drills import Claim, Count, Mistake, Quantities, Rng, Row, Template, Whole, require
-from solvers.architecture import Layer, Padding, Stage
+from drills import Ask, Count, Form, Mistake, Quantities, Rng, Row, Step, Template, Whole, Working, require
+from solvers.architecture import Layer, Padding
 from solvers.exact import layers as exact
+from templates.cnn.side_rules import side_mistakes, sides_working
+from templates.common import stacks
 from templates.common.limits import require_within
-from templates.common.stacks import read_padding
 
 _MOST_VALUES = 30_000_000
 _MOST_OPERATIONS = 10_000_000_000
 _MOST_GROUPS = 4096
+
+_INPUT = """An input of size $<< this.size | shape >>$ with << c_in | counted("channel") >> passes through """
+_STANDARD = """a convolution with << c_out | counted("filter") >>, a $<< this.kernel | shape >>$ kernel,
+    stride <<stride>> and <<this.padded>>. <% if groups > 1 %> It is split into <<groups>> groups, and each filter sees
+    only its own group's input channels. <% endif %>"""
+_SEPARABLE = """a depthwise separable convolution. Its depthwise stage has one $<< this.kernel | shape >>$ filter for
+    each channel, stride <<stride>> and <<this.padded>>. Its pointwise stage gives << c_out | counted("channel") >>."""
+_COUNTING = """ <% if this.drops %> Positions where the kernel does not fit wholly are dropped. <% endif %>
+    There are no biases. Count one multiply-accumulate operation (MAC) for each product of a weight and a value
+    <<- "" if padding in (0, "valid") else ", padded zeros included" >>."""
 
 
 class ConvMacs(Template):
@@ -26,39 +37,23 @@ class ConvMacs(Template):
     difficulty = 2
     marks = 2
     minutes = 4
-    setup = r"""
-        An input of size $<< this.shape[1:] | shape >>$ with << c_in | counted("channel") >> passes through
-        <% if separable %> a depthwise separable convolution. Its depthwise stage has one
-        $<< this.kernel | shape >>$ filter for each channel,
-        <% else %> a convolution with << c_out | counted("filter") >>, a $<< this.kernel | shape >>$ kernel, <% endif %>
-        stride <<stride>> and
-        <% if padding == "same" %> Keras's `padding="same"`.
-        <% elif padding in (0, "valid") %> no padding. <% else %> zero padding of <<padding>> on each side. <% endif %>
-        <% if separable %> Its pointwise stage gives << c_out | counted("channel") >>. <% endif %>
-        <% if groups > 1 %> It is split into <<groups>> groups, and each filter sees only its own group's input
-        channels.
-        <% endif %>
-        <% if stride > 1 and padding != "same" %> Positions where the kernel does not fit wholly are dropped.
-        <% endif %>
-        Count one multiply-accumulate operation (MAC) for each product of a weight and a value
-        <<- "" if padding in (0, "valid") else ", padded zeros included" >>. There are no biases.
-    """
-    ask = "How many MACs does the forward pass take for this one input?"
-    steps = (
-        "Each weight is used once at each output position, so the MACs are the weights times the positions.",
-        r"""<% for n, k, side in zip(this.shape[1:], this.kernel, sides) %>
-        <% if loop.first or not this.square %>
-        The output's << "side" if this.square else "height" if loop.first else "width" >> is
-        $<% if padding == "same" %> \lceil <<n>> / <<stride>> \rceil <% else %> \lfloor (<<n>>
-        <% if padding not in (0, "valid") %> + 2 \times <<padding>> <% endif %> - <<k>>) / <<stride>> \rfloor + 1
-        <% endif %> = <<side>>$. <% endif %> <% endfor %>
-        That makes $<< sides | shape >> = <<positions>>$ position<< "s" if positions > 1 else "" >>.""",
-        r"""<% if separable %> The weights, depthwise and then pointwise, number
-        $<< this.kernel | shape >> \times <<c_in>> + <<c_in>> \times <<c_out>> = <<weights>>$.
-        <% else %> <% if groups > 1 %> A filter sees $<<c_in>> / <<groups>> = << c_in // groups >>$ of the channels.
-        <% endif %> The weights number
-        $<< this.kernel | shape >> \times << c_in // groups >> \times <<c_out>> = <<weights>>$. <% endif %>""",
-        r"$<<weights>> \times <<positions>> = <<answer>>$ MACs.",
+    asks = {
+        "positions": Ask("the number of values in one channel of the output"),
+        "per_value": Ask(
+            """the number of MACs that one value of the << "depthwise stage's " if separable else "" >>output takes""",
+            why="It takes one for each weight of a filter, and a filter has <<per_value>>.",
+        ),
+        "weights": Ask("""the number of weights in << "the two stages together" if separable else "the layer" >>"""),
+        "answer": Ask(
+            question="How many MACs does the forward pass take for this one input?",
+            claim="The forward pass takes << value >> MACs.",
+        ),
+    }
+    parts = ("positions", "weights", "answer")
+    forms = (
+        Form("standard", {"groups": 1, "separable": False}),
+        Form("separable", {"separable": True}),
+        Form("grouped"),
     )
 
     n: Row[Count]  # a side, or height and width
@@ -66,117 +61,107 @@ class ConvMacs(Template):
     c_out: Count
     k: Row[Count]
     stride: Count = 1
-    padding: Annotated[Padding, PlainValidator(read_padding)] = 0
+    padding: Annotated[Padding, PlainValidator(stacks.read_padding)] = 0
     groups: Count = 1
     separable: bool = False
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        k, form = (
-            rng.choice((3, 3, 5)),
-            rng.choice(("standard", "standard", "standard", "grouped", "separable", "separable")),
-        )
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        k = rng.choice((3, 3, 5))
         return cls(
             n=(rng.choice((8, 10, 12, 14, 16, 20, 24, 28, 32)),),
-            c_in=rng.choice((3, 3, 4, 6, 8, 16) if form == "standard" else (4, 8, 12, 16)),
+            c_in=rng.choice((3, 3, 4, 6, 8, 16) if form.id == "standard" else (4, 8, 12, 16)),
             c_out=rng.choice((4, 8, 12, 16, 20, 24, 32)),
             k=(k,),
             stride=rng.choice((1, 1, 2)),
-            padding=read_padding(rng.choice((0, 0, 1, k // 2, "same"))),
-            groups=rng.choice((2, 4)) if form == "grouped" else 1,
-            separable=form == "separable",
+            padding=stacks.read_padding(rng.choice((0, 0, 1, k // 2, "same"))),
+            groups=rng.choice((2, 4)) if form.id == "grouped" else 1,
+            separable=form.id == "separable",
         )
 
     @property
-    def shape(self) -> tuple[int, int, int]:
-        return self.c_in, self.n[0], self.n[-1]
+    def setup(self) -> str:
+        return _INPUT + (_SEPARABLE if self.separable else _STANDARD) + _COUNTING
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.n[0], self.n[-1]
 
     @property
     def kernel(self) -> tuple[int, int]:
         return self.k[0], self.k[-1]
 
     @property
-    def square(self) -> bool:
-        return len(set(self.n)) == len(set(self.k)) == 1
+    def windows(self) -> list[Layer]:
+        """Along the height and along the width."""
+        return [Layer("conv", 1, (k, k), self.stride, self.padding) for k in self.kernel]
 
     @property
-    def layers(self) -> list[Layer]:
-        if not self.separable:
-            return [Layer("conv", self.c_out, self.kernel, self.stride, self.padding, groups=self.groups)]
-        depthwise = Layer("conv", self.c_in, self.kernel, self.stride, self.padding, groups=self.c_in)
-        return [depthwise, Layer("conv", self.c_out)]
+    def padded(self) -> str:
+        return stacks.zero_padding(0 if self.padding == "valid" else self.padding)
+
+    @property
+    def drops(self) -> bool:
+        return any(map(exact.drops_a_position, self.size, self.windows))
+
+    def workload(self) -> object:
+        return self.stride > 1
 
     def check(self) -> None:
         require(len(self.n) <= 2 and len(self.k) <= 2, "n and k are each one size, or height,width")
         require(self.c_in % self.groups == self.c_out % self.groups == 0, "groups must divide both c_in and c_out")
         require(self.groups == 1 or not self.separable, "a separable convolution takes no groups")
-        stages = self.stages()
-        require(stages, "the kernel is larger than the padded input")
+        q = self.solve()
         margins = [2 * self.padding] * 2 if isinstance(self.padding, int) else self.kernel
-        padded = self.c_in * prod(side + margin for side, margin in zip(self.shape[1:], margins, strict=True))
-        patches = prod(stages[0].shape[1:]) * prod(self.kernel) * self.c_in
-        largest = max(padded, patches, prod(stages[-1].shape), exact.parameters(stages))
-        require_within(largest, _MOST_VALUES, "values in one tensor")
-        require_within(self.macs(), _MOST_OPERATIONS, "multiplications")
-        require_within(self.layers[0].groups, _MOST_GROUPS, "groups")
+        padded = self.c_in * prod(side + margin for side, margin in zip(self.size, margins, strict=True))
+        patches = q.positions * prod(self.kernel) * self.c_in
+        require_within(max(padded, patches, q.positions * self.c_out, q.weights), _MOST_VALUES, "values in one tensor")
+        require_within(q.weights * q.positions, _MOST_OPERATIONS, "multiplications")
+        require_within(self.c_in if self.separable else self.groups, _MOST_GROUPS, "groups")
 
-    def stages(self, **changes: object) -> list[Stage]:
-        conv = self.varied(**changes)
-        return exact.stages(conv.shape, conv.layers, bias=False)
+    def solve(self) -> Working:
+        q = self.working()
+        q.side_rule = exact.side_after
+        q.sides = tuple(map(q.side_rule, self.size, self.kernel, self.windows))
+        require(min(q.sides) >= 1, "the kernel is larger than the padded input")
+        q.positions = prod(q.sides)
+        q.seen = 1 if self.separable else self.c_in // self.groups
+        q.per_value = prod(self.kernel) * q.seen
+        q.weights = self.c_in * (q.per_value + self.c_out) if self.separable else q.per_value * self.c_out
+        q.answer = q.weights * q.positions
+        return q
 
-    def macs(self, **changes: object) -> int:
-        return sum(stage.weights * prod(stage.shape[1:]) for stage in self.stages(**changes))
-
-    def solve(self) -> Quantities:
-        stages = self.stages()
-        return {
-            "answer": self.macs(),
-            "sides": stages[0].shape[1:],
-            "positions": prod(stages[0].shape[1:]),
-            "weights": exact.parameters(stages),
-            "per_value": stages[0].weights // stages[0].shape[0],
-            "values": prod(stages[-1].shape),
-        }
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield "Each weight is used once at each output position, so the MACs are the weights times the positions."
+        text = "The output's sides are <<worked>>, so a channel has $<< sides | shape >> = <<positions>>$ positions."
+        yield Step(text, "positions", worked=sides_working(self.size, self.windows, q.sides))
+        if self.groups > 1:
+            yield "A filter sees $<<c_in>> / <<groups>> = <<seen>>$ of the channels."
+        standard = r"The weights number $<< this.kernel | shape >> \times <<seen>> \times <<c_out>> = <<weights>>$."
+        separable = r"""The weights, depthwise and then pointwise, number
+            $<< this.kernel | shape >> \times <<c_in>> + <<c_in>> \times <<c_out>> = <<weights>>$."""
+        yield Step(separable if self.separable else standard, "weights")
+        yield r"$<<weights>> \times <<positions>> = <<answer>>$ MACs."
 
     def witness(self) -> Quantities:
         from solvers.witness.convolution_probes import multiplications
 
-        return multiplications(self.shape, self.layers)
+        filters, groups = (self.c_in, self.c_in) if self.separable else (self.c_out, self.groups)
+        first = Layer("conv", filters, (self.k[0], self.k[-1]), self.stride, self.padding, groups=groups)
+        pointwise = [Layer("conv", self.c_out)] if self.separable else []
+        return multiplications((self.c_in, self.n[0], self.n[-1]), [first, *pointwise])
 
     def mistakes(self) -> Iterator[Mistake]:
-        found = self.solve()
-        macs, weights = found["answer"], found["weights"]
-        yield Mistake("weights", "You counted the weights, but each is used at every position.", weights)
-        yield Mistake("flops", "You counted the multiplication and the addition separately.", 2 * macs)
-        yield Mistake("input-size", "You used the input's positions, not the output's.", weights * prod(self.shape[1:]))
-        yield Mistake("no-padding", "You ignored the padding.", self.macs(padding=0) or None)
+        q = self.solve()
+        yield Mistake("weights", "You counted the weights, but each is used at every position.", q.weights)
+        yield Mistake("flops", "You counted the multiplication and the addition separately.", 2 * q.answer)
+        yield Mistake("input-size", "You used the input's positions, not the output's.", self.varied(sides=self.size))
+        yield from side_mistakes(self, "no-padding", "no-plus-one", "no-floor")
         if self.separable:
-            yield Mistake("standard", "You costed a standard convolution.", self.macs(separable=False))
-            depthwise = self.stages()[0].weights * found["positions"]
+            yield Mistake("standard", "You costed a standard convolution.", self.varied(separable=False))
+            depthwise = self.varied(weights=q.per_value * self.c_in)
             yield Mistake("no-pointwise", "You left out the pointwise stage.", depthwise)
         else:
-            one_channel = self.macs(c_in=self.groups)
-            yield Mistake("one-channel", "You forgot that a filter spans the input channels.", one_channel)
+            yield Mistake("one-channel", "You forgot that a filter spans the input channels.", self.varied(seen=1))
         if self.groups > 1:
-            yield Mistake("no-groups", "You let each filter see every input channel.", self.macs(groups=1))
-
-    def claims(self) -> Iterator[Claim]:
-        found, area = self.solve(), prod(self.kernel)
-        yield Claim("answer", "The forward pass takes << value >> MACs.")
-        yield Claim(
-            "values",
-            "The final output holds << value >> values." if self.separable else "The output holds << value >> values.",
-            why=r"$<< sides | shape >> \times <<c_out>> = <<values>>$.",
-            wrong=[found["positions"], found["positions"] * self.c_in, prod(self.shape[1:]) * self.c_out],
-        )
-        yield Claim(
-            "per_value",
-            f"Each value of the {'depthwise stage' if self.separable else 'output'} takes << value >> MACs.",
-            why="One for each weight of a filter, and a filter has <<per_value>>.",
-            wrong=[area, area * self.c_in, area * self.c_out, 2 * found["per_value"]],
-        )
-        yield Claim(
-            "weights",
-            "The convolution has << value >> weights in all.",
-            wrong=[area * self.c_out, area * self.c_in, area * self.c_in * self.c_out],
-        )
+            yield Mistake("no-groups", "You let each filter see every input channel.", self.varied(groups=1))

@@ -6,11 +6,33 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator
 
-from drills import Claim, Count, Mistake, Natural, Quantities, Rng, Template, Whole, require
+from drills import Answer, Ask, Count, Form, Mistake, Natural, Quantities, Rng, Step, Template, Whole, Working, require
 from solvers.architecture import Layer, Padding
 from solvers.exact import layers as exact
+from templates.cnn.side_rules import side_mistakes, side_working, stride_only
 from templates.common.limits import require_runnable
-from templates.common.stacks import read_padding
+from templates.common.stacks import read_padding, zero_padding
+
+_SPAN = r"""Dilation $d$ puts gaps between a kernel's taps, so it spans $d (k - 1) + 1$ pixels:
+    $<<dilation>> \times (<<k>> - 1) + 1 = <<span>>$."""
+_TRANSPOSED = r"""A feature map of size $<<n>> \times <<n>>$ passes through a transposed convolution ({}) with kernel
+    size <<k>>, stride <<stride>>, <% if dilation > 1 %> dilation <<dilation>>, <% endif %> {} and
+    << "output padding %d" % output_padding if output_padding else "{}" >>."""
+_KERAS = _TRANSPOSED.format("Keras's `Conv2DTranspose`", '`padding="<<padding>>"`', "`output_padding` left unset")
+_PYTORCH = _TRANSPOSED.format("PyTorch's `ConvTranspose2d`", "padding <<padding>>", "no output padding")
+
+
+def _if_instead(name: str, change: str) -> Ask:
+    return Ask(
+        kind=Whole(low=1),
+        question=f"With {change} and all else as given, what would the side length of the output be?",
+        claim=f"With {change} and all else as given, the output would have side length << value >>.",
+        why=f"$<< this.worked('{name}') >> = <<{name}>>$.",
+    )
+
+
+def _unstrided(n: int, k: int, layer: Layer) -> int:
+    return exact.side_after(n, k, replace(layer, stride=1))
 
 
 class Window(Template):
@@ -18,7 +40,19 @@ class Window(Template):
 
     topic = "cnn"
     answer = Whole(low=1)
-    ask = "What is the side length of the output?"
+    asks = {
+        "span": Ask("the number of pixels that the dilated kernel spans along one side", lambda t: Whole(low=t.k)),
+        "answer": Ask("the side length of the output"),
+        "doubled": _if_instead("doubled", r"an input of size $<< 2 * n >> \times << 2 * n >>$"),
+        "faster": _if_instead("faster", "stride << stride + 1 >>"),
+        "larger_kernel": _if_instead("larger_kernel", "kernel size << k + 2 >>"),
+        "smaller_kernel": _if_instead("smaller_kernel", "kernel size << k - 1 >>"),
+    }
+    forms = (
+        Form("keras", when=lambda t: isinstance(t.padding, str), parts=()),
+        Form("plain", {"dilation": 1}, parts=()),
+        Form("dilated", difficulty=2, minutes=3),
+    )
     kind: ClassVar[Literal["conv", "tconv"]]
 
     n: Count
@@ -32,58 +66,81 @@ class Window(Template):
         return Layer(self.kind, 1, (self.k, self.k), self.stride, self.padding, self.dilation)
 
     @property
-    def span(self) -> int:
-        return exact.span(self.k, self.dilation)
+    def rule(self) -> str:
+        raise NotImplementedError
 
     @property
     def cases(self) -> dict[str, tuple[int, Layer]]:
-        """The input's side and the layer: as given, and as the claims vary them."""
-        return {
-            "answer": (self.n, self.layer),
-            "doubled": (2 * self.n, self.layer),
-            "faster": (self.n, replace(self.layer, stride=self.stride + 1)),
-            "smaller_kernel" if self.kind == "conv" else "larger_kernel": (self.n, self._other_kernel),
-        }
+        """The input's side and the layer: as given, and as the other asks change them."""
+        n, layer = self.n, self.layer
+        name, k = ("smaller_kernel", self.k - 1) if self.kind == "conv" else ("larger_kernel", self.k + 2)
+        cases = {"answer": (n, layer), "doubled": (2 * n, layer), "faster": (n, replace(layer, stride=self.stride + 1))}
+        return cases | ({name: (n, replace(layer, kernel=(k, k)))} if k else {})
 
-    @property
-    def _other_kernel(self) -> Layer:
-        k = max(self.k - 2, 1) if self.kind == "conv" else self.k + 2
-        return replace(self.layer, kernel=(k, k))
-
-    def _band(self, n: int, layer: Layer) -> tuple[int, int, int]:
-        """Rows enough for the kernel to fit. The width alone is measured, so large images stay cheap."""
-        return 1, min(n, self.span + 2 * (layer.padding if isinstance(layer.padding, int) else 0) + 1), n
+    def worked(self, name: str) -> str:
+        return side_working(*self.cases[name])
 
     def check(self) -> None:
+        self.solve()
+        # The witness runs only as many rows as the kernel needs.
+        rows = exact.span(self.k, self.dilation) + 2 * exact.margin(self.layer) + 1
         for n, layer in self.cases.values():
-            require_runnable(self._band(n, layer), [layer])
+            require_runnable((1, min(n, rows), n), [layer])
 
-    def side(self, layer: Layer) -> int:
-        return exact.side_after(self.n, self.k, layer)
+    def hinges_on(self) -> Iterator[str]:
+        if (self.k, self.dilation) == (3, 2):
+            yield "span of a 3 x 3 kernel with dilation 2"
 
-    def solve(self) -> Quantities:
-        return {name: exact.side_after(n, layer.k, layer) for name, (n, layer) in self.cases.items()}
+    def solve(self) -> Working:
+        q = self.working()
+        q.side_rule = exact.side_after
+        if self.dilation > 1 and self.padding != "same":
+            q.span = exact.span(self.k, self.dilation)
+        for name, (n, layer) in self.cases.items():
+            span = q.span if "span" in q and layer.k == self.k else exact.span(layer.k, self.dilation)
+            q[name] = q.side_rule(n, span, replace(layer, dilation=1))
+        require(q.answer >= 1, self.misfit)
+        return q
+
+    @property
+    def misfit(self) -> str:
+        if self.kind == "tconv":
+            return "the padding crops away the whole output"
+        span, padded = exact.span(self.k, self.dilation), self.n + 2 * exact.margin(self.layer)
+        return f"the kernel spans {span} pixels, more than the padded input's {padded}"
+
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        if "span" in q:
+            yield Step(_SPAN, "span")
+        yield self.rule
+        yield "$<< this.worked('answer') >> = <<answer>>$."
 
     def witness(self) -> Quantities:
-        from solvers.witness.layers import run
+        from solvers.witness.layers import side, stamp
 
-        return {name: run(self._band(n, layer), [layer])[0].shape[-1] for name, (n, layer) in self.cases.items()}
+        def measured(n: int = self.n, k: int = self.k, stride: int = self.stride) -> int:
+            extra = getattr(self, "output_padding", 0)
+            return side(n, Layer(self.kind, 1, (k, k), stride, self.padding, self.dilation, extra))
 
-    def claims(self) -> Iterator[Claim]:
-        side = self.side(self.layer)
-        yield Claim("answer", "The output has side length << value >>.")
-        changes = (
-            rf"a ${2 * self.n} \times {2 * self.n}$ input",
-            f"stride {self.stride + 1}",
-            f"kernel size {self._other_kernel.k}",
-        )
-        for name, change, guess in zip(list(self.cases)[1:], changes, (2 * side, side, side), strict=True):
-            text = f"With {change} and all else as given, the output would have side length << value >>."
-            yield Claim(name, text, why=f"The same rule with {change} gives << {name} >>.", wrong=[guess])
+        found = {"answer": measured(), "doubled": measured(n=2 * self.n), "faster": measured(stride=self.stride + 1)}
+        if self.dilation > 1 and self.padding != "same":
+            found["span"] = stamp(self.k, self.dilation)
+        if self.kind == "tconv":
+            found["larger_kernel"] = measured(k=self.k + 2)
+        elif self.k > 1:
+            found["smaller_kernel"] = measured(k=self.k - 1)
+        return found
 
+    def slip(self, id: str, message: str, rule: exact.SideRule) -> Mistake:
+        return Mistake(id, message, self.varied(side_rule=rule))
 
-_SPAN_STEP = r"""<% if dilation > 1 %>
-    Dilated, the kernel spans $k = <<dilation>> \times (<<k>> - 1) + 1 = <<this.span>>$ pixels. <% endif %>"""
+    def mistakes(self) -> Iterator[Mistake]:
+        q = self.solve()
+        yield Mistake("doubled-output", "You doubled the output along with the input.", {"doubled": 2 * q.answer})
+        if "span" in q:
+            yield Mistake("no-dilation", "You ignored the dilation.", self.varied(span=self.k))
+            wide = self.varied(span=self.k * self.dilation)
+            yield Mistake("gap-after-last", "You took the kernel to span $d k$ pixels, not $d (k - 1) + 1$.", wide)
 
 
 class ConvOutput(Window):
@@ -91,65 +148,55 @@ class ConvOutput(Window):
 
     id = "conv-output"
     kind = "conv"
-    setup = r"""
-        An input of size $<<n>> \times <<n>>$ passes through a convolution with kernel size <<k>>, stride <<stride>>
-        <%- if dilation > 1 %>, dilation <<dilation>><% endif %> and
-        <% if padding is string %> Keras's `padding="<<padding>>"`.
-        <% else %> << "zero padding of %d on each side" % padding if padding else "no padding" >>.
-        Positions where the kernel does not fit wholly are dropped.
-        <% endif %>
-    """
-    steps = (
-        _SPAN_STEP,
-        r"""<% if padding == "same" %>
-        `same` pads until every $s$-th position has an output, whatever the kernel: the side is $\lceil n / s \rceil$.
-        << next_step >> $\lceil <<n>> / <<stride>> \rceil = <<answer>>$.
-        <% else %> <% set p = 0 if padding == "valid" else padding %>
-        With $p$ pixels of padding on each side, a kernel that spans $k$ fits in
-        $\lfloor (n + 2p - k) / s \rfloor + 1$ positions. << "`valid` means $p = 0$." if padding == "valid" else "" >>
-        << next_step >> $\lfloor (<<n>> + 2 \times <<p>> - <<this.span>>) / <<stride>> \rfloor + 1 = <<answer>>$.
-        <% endif %>""",
-    )
+    setup = r"""An input of size $<<n>> \times <<n>>$ passes through a convolution with kernel size <<k>>,
+        stride <<stride>><% if dilation > 1 %>, dilation <<dilation>><% endif %> and <<this.padded>>.
+        <% if this.drops %> Positions where the kernel does not fit wholly are dropped. <% endif %>"""
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        k = rng.choice((3, 3, 3, 4, 5, 5, 7, 11))
-        named = rng.chance(0.2)
-        drawn = cls(
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        k = rng.choice((3, 3, 5) if form.id == "dilated" else (3, 3, 3, 4, 5, 5, 7, 11))
+        padding = rng.choice(("same", "same", "valid")) if form.id == "keras" else rng.integer(0, k // 2)
+        return cls(
             n=rng.choice((rng.integer(15, 75), rng.choice((28, 32, 48, 64, 96, 112, 128, 224, 227, 256)))),
             k=k,
-            stride=rng.choice((1, 2, 2, 2, 3, 4)),
-            padding=read_padding(rng.choice(("same", "same", "valid")) if named else rng.integer(0, k // 2)),
-            dilation=rng.choice((2, 3)) if k <= 5 and not named and rng.chance(0.25) else 1,
+            stride=rng.choice([stride for stride in (1, 2, 2, 2, 3, 4) if stride <= k]),
+            padding=read_padding(padding),
+            dilation=rng.choice((2, 3)) if form.id == "dilated" else 1,
         )
-        require(drawn.stride <= k and drawn.side(drawn.layer) >= 5, "the stride skips pixels or leaves few")
-        return drawn
 
-    def check(self) -> None:
-        padded = self.n + 2 * (self.padding if isinstance(self.padding, int) else 0)
-        require(
-            self.side(self.layer) >= 1,
-            f"the kernel spans {self.span} pixels, more than the padded input's {padded}",
-        )
-        super().check()
+    @property
+    def padded(self) -> str:
+        return zero_padding(self.padding)
+
+    @property
+    def drops(self) -> bool:
+        """In any case that can be asked."""
+        return any(exact.drops_a_position(n, layer) for n, layer in self.cases.values()) and self.padding != "valid"
+
+    @property
+    def rule(self) -> str:
+        if self.padding == "same":
+            return r"`same` pads until every $s$-th position has an output: the side is $\lceil n / s \rceil$."
+        return r"""With $p$ pixels of padding on each side, a kernel that spans $k$ fits in
+            $\lfloor (n + 2p - k) / s \rfloor + 1$ positions. << "`valid` means $p = 0$." * (padding == "valid") >>"""
+
+    def answer_kind(self) -> Answer:
+        return Whole(low=1, high=self.n + 2 * exact.margin(self.layer))
+
+    def workload(self) -> object:
+        return self.stride > 1, self.padding == 0
+
+    def vet(self) -> None:
+        require(5 <= self.solve().answer != self.n, "the output is tiny, or as large as the input")
 
     def mistakes(self) -> Iterator[Mistake]:
-        n, stride, side = self.n, self.stride, self.side(self.layer)
-        yield Mistake("no-stride", "You ignored the stride.", self.side(replace(self.layer, stride=1)))
+        yield self.slip("no-stride", "You ignored the stride.", _unstrided)
+        yield from side_mistakes(self, "no-padding", "no-plus-one", "rounded-up", "no-floor")
         if self.padding == "same":
-            yield Mistake("no-padding", "You ignored the padding.", self.side(replace(self.layer, padding=0)))
-            yield Mistake("rounded-down", "You rounded down, but `same` rounds up.", n // stride)
-            return
-        padding = self.padding if isinstance(self.padding, int) else 0
-        yield Mistake("no-plus-one", "You counted the kernel's steps and left out its first position.", side - 1)
-        yield Mistake("no-padding", "You ignored the padding.", (n - self.span) // stride + 1)
-        yield Mistake("one-side", "You padded one side only.", (n + padding - self.span) // stride + 1)
-        yield Mistake(
-            "rounded-up",
-            "You rounded up, counting a position where the kernel does not fit.",
-            -((self.span - n - 2 * padding) // stride) + 1,
-        )
-        yield Mistake("no-dilation", "You ignored the dilation.", self.side(replace(self.layer, dilation=1)))
+            yield self.slip("rounded-down", "You rounded down, but `same` rounds up.", stride_only)
+        p = exact.margin(self.layer)
+        yield self.slip("one-side", "You padded one side only.", lambda n, k, c: exact.side_after(n - p, k, c))
+        yield from super().mistakes()
 
 
 class TconvOutput(Window):
@@ -158,73 +205,62 @@ class TconvOutput(Window):
     id = "tconv-output"
     kind = "tconv"
     difficulty = 2
-    setup = r"""
-        A feature map of size $<<n>> \times <<n>>$ passes through a transposed convolution
-        (<< "Keras's `Conv2DTranspose`" if padding is string else "PyTorch's `ConvTranspose2d`" >>) with kernel
-        size <<k>>,
-        stride <<stride>>, <% if dilation > 1 %> dilation <<dilation>>, <% endif %>
-        <% if padding is string %> `padding="<<padding>>"` <% else %> padding <<padding>> <% endif %> and
-        << "output padding %d" % output_padding if output_padding else "`output_padding` left unset" if padding is
-        string else "no output padding" >>.
-    """
-    steps = (
-        _SPAN_STEP,
-        r"""<% if padding is string and not output_padding %>
-        <% if padding == "same" %> With `same`, the side is the input's times the stride, whatever the kernel.
-        << next_step >> $<<n>> \times <<stride>> = <<answer>>$.
-        <% else %> With `valid`, the side is $n s + \max(k - s, 0)$.
-        << next_step >> $<<n>> \times <<stride>> + \max(<<this.span>> - <<stride>>, 0) = <<answer>>$.
-        <% endif %>
-        <% else %> <% set p = {"same": this.span // 2, "valid": 0}.get(padding, padding) %>
-        The kernel is stamped $n$ times, $s$ apart, which covers $(n - 1) s + k$ pixels. Padding then crops
-        $p = <<p>>$ from each side, and output padding adds to one side.
-        << next_step >> $(<<n>> - 1) \times <<stride>> + <<this.span>> - 2 \times <<p>> + <<output_padding>> =
-        <<answer>>$.
-        <% endif %>""",
-    )
 
     output_padding: Natural = 0
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        stride, named = rng.choice((1, 2, 2, 2, 3, 4)), rng.chance(0.2)
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        stride, named = rng.choice((1, 2, 2, 2, 3, 4)), form.id == "keras"
         k = rng.integer(max(stride, 2), stride + 3)
         return cls(
             n=rng.integer(4, 32),
             k=k,
             stride=stride,
             padding=read_padding(rng.choice(("same", "valid")) if named else rng.integer(0, (k - 1) // 2)),
-            dilation=2 if not named and rng.chance(0.1) else 1,
+            dilation=rng.choice((2, 2, 3)) if form.id == "dilated" else 1,
             output_padding=1 if stride > 1 and not named and rng.chance(0.4) else 0,
         )
+
+    @property
+    def setup(self) -> str:
+        return _KERAS if isinstance(self.padding, str) else _PYTORCH
 
     @property
     def layer(self) -> Layer:
         return replace(super().layer, output_padding=self.output_padding)
 
+    @property
+    def rule(self) -> str:
+        if self.padding == "same" and not self.output_padding:
+            return "With `same`, the side is the input's times the stride, whatever the kernel."
+        if self.padding == "valid" and not self.output_padding:
+            return r"With `valid` and a kernel that spans $k$, the side is $n s + \max(k - s, 0)$."
+        return r"""A kernel that spans $k$ is stamped $n$ times, $s$ apart, which covers $(n - 1) s + k$ pixels.
+            Padding then crops $p$ from each side, and output padding adds to one side.
+            << "Here `same` means $p = \\lfloor k / 2 \\rfloor$." * (padding == "same") >>"""
+
+    def workload(self) -> object:
+        return self.padding == 0, self.output_padding > 0
+
     def check(self) -> None:
-        require(
-            self.output_padding < max(self.stride, self.dilation),
-            "output_padding must be smaller than the stride or the dilation",
-        )
-        require(self.side(self.layer) >= 1, "the padding crops away the whole output")
+        limit = max(self.stride, self.dilation)
+        require(self.output_padding < limit, "output_padding must be smaller than the stride or the dilation")
         super().check()
 
+    def vet(self) -> None:
+        # An MSQ may raise the stride by 1.
+        require(self.padding != "valid" or self.k > self.stride, "Keras and PyTorch differ once the stride passes k")
+
     def mistakes(self) -> Iterator[Mistake]:
-        side = self.side(self.layer)
-        as_convolution = self.side(replace(self.layer, kind="conv"))
-        yield Mistake(
-            "ordinary",
-            "You used the rule for an ordinary convolution.",
-            as_convolution if as_convolution > 0 else None,
-        )
-        yield Mistake("times-stride", "You only multiplied by the stride.", self.n * self.stride)
-        if self.padding == "same":
-            yield Mistake("no-padding", "You ignored the padding.", self.side(replace(self.layer, padding=0)))
-            return
-        padding = self.padding if isinstance(self.padding, int) else 0
-        yield Mistake("n-steps", "You took $n$ steps of the stride, not $n - 1$.", side + self.stride)
-        yield Mistake("added-padding", "You added the padding, but here it crops the output.", side + 4 * padding)
-        yield Mistake("one-side", "You cropped one side only.", side + padding)
-        yield Mistake("no-output-padding", "You left out the output padding.", side - self.output_padding)
-        yield Mistake("no-dilation", "You ignored the dilation.", self.side(replace(self.layer, dilation=1)))
+        def off_by(id: str, message: str, pixels: int) -> Mistake:
+            return self.slip(id, message, lambda n, k, layer: exact.side_after(n, k, layer) + pixels)
+
+        message = "You used the rule for an ordinary convolution."
+        yield self.slip("ordinary", message, lambda n, k, layer: exact.side_after(n, k, replace(layer, kind="conv")))
+        yield self.slip("times-stride", "You only multiplied by the stride.", stride_only)
+        yield from side_mistakes(self, "no-padding", "n-steps")
+        p = exact.margin(self.layer)
+        yield off_by("added-padding", "You added the padding, but here it crops the output.", 4 * p)
+        yield off_by("one-side", "You cropped one side only.", p)
+        yield off_by("no-output-padding", "You left out the output padding.", -self.output_padding)
+        yield from super().mistakes()

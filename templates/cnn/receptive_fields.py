@@ -1,23 +1,34 @@
 """The receptive field of a unit after a stack of convolutions and poolings."""
 
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Iterator
+from dataclasses import replace
 from math import prod
-from operator import mul
-from typing import Self
+from typing import Annotated, Self
 
-from drills import Claim, Count, Mistake, Quantities, Rng, Row, Template, Whole, require
+from drills import Ask, Count, Form, Mistake, Quantities, Rng, Row, Step, Template, Whole, Working, at_most, require
 from solvers.architecture import Layer
 from templates.common.limits import require_within
 
-_MOST_LAYERS = 30
 _MOST_OPERATIONS = 5_000_000
-_EXTRA = Layer("conv", 1, (1, 3))
+_SIDE = "the side, in pixels, of a unit's receptive field after"
+_GAP = "the distance, in input pixels, between the centres of neighbouring units' receptive fields after"
+_LAYER = """Layer <<n>>: $r = <<before>> + << factors | shape >> = <<after>>$, and then $j = <<j>>$."""
 
 
-def _fields(reaches: Sequence[int], jumps: Sequence[int]) -> list[int]:
-    """From the input's, which is 1, to the last layer's."""
-    return list(accumulate((reach * jump for reach, jump in zip(reaches, jumps, strict=False)), initial=1))
+def _growth(layer: Layer, jump: int) -> int:
+    return (layer.k - 1) * layer.dilation * jump
+
+
+_WRONG_GROWTH = {
+    "own-stride": ("You applied each stride to its own layer too.", lambda c, j: _growth(c, j * c.stride)),
+    "whole-kernel": ("You added $k$ jumps, not $k - 1$.", lambda c, j: _growth(c, j) + j),
+    "no-dilation": ("You ignored the dilation.", lambda c, j: (c.k - 1) * j),
+    "no-window": ("You left out a pooling's window.", lambda c, j: _growth(c, j) * (c.kind == "conv")),
+}
+_WRONG_JUMP = {
+    "no-strides": ("You ignored the strides.", lambda c, j: j),
+    "last-stride": ("You used only the latest stride, not the product so far.", lambda c, j: c.stride),
+}
 
 
 class ReceptiveField(Template):
@@ -29,53 +40,56 @@ class ReceptiveField(Template):
     difficulty = 2
     marks = 2
     minutes = 4
-    setup = r"""
-        A large image passes through << "these layers, in order" if kernels | length > 1 else "this layer" >>:
+    setup = """A large image passes through << "these layers, in order" if kernels | length > 1 else "this layer" >>:
         << table(this.header, this.rows) >>
         <% if this.dilated %> With dilation $d$, a kernel's neighbouring taps are $d$ positions apart. <% endif %>
         A unit's receptive field is the smallest square of input pixels that holds all those that can affect it.
-        Consider units far from the border.
-    """
-    ask = "What is the side, in pixels, of the receptive field of a unit in the last layer's output?"
-    steps = (
-        r"""Start with a side of $r = 1$, and a jump of $j = 1$ pixel between neighbouring units. A layer with kernel
-        size $k$ <% if this.dilated %> and dilation $d$ adds $(k - 1) d j$ <% else %> adds $(k - 1) j$ <% endif %>
-        to $r$. Only then is $j$ multiplied by the layer's stride.""",
-        r"""<% for layer in this.layers %> <% set i = loop.index0 %>
-        Layer << i + 1 >>: $r = << before[i] >> + << layer.kernel[1] - 1 >>
-        <% if layer.dilation > 1 %> \times <<layer.dilation>> <% endif %> \times << this.jumps[i] >> = << fields[i] >>$
-        <%- if not loop.last %>, and $j = << this.jumps[i + 1] >>$<% endif %>. << next_step >> <% endfor %>""",
-    )
+        Consider units far from the border."""
+    asks = {
+        "midway": Ask(f"{_SIDE} layer <<this.middle>>", lambda t: Whole(t.kernels[0])),
+        "midway_jump": Ask(question=f"What is {_GAP} layer <<this.middle>>?"),
+        "answer": Ask(f"{_SIDE} the last layer", lambda t: Whole(max(t.kernels))),
+        "jump": Ask(f"{_GAP} the last layer", why="It is the product of the strides, which is <<jump>>."),
+        "unstrided": Ask(
+            "the side that the last receptive field would have if every stride were 1",
+            why="""The jump would stay at 1: $1 + << reaches | join(" + ") >> = <<unstrided>>$.""",
+        ),
+        "deeper": Ask(
+            r"the side that a receptive field would have after one more undilated $3 \times 3$ convolution",
+            why=r"The jump is then <<jump>>: $<<answer>> + 2 \times <<jump>> = <<deeper>>$.",
+        ),
+    }
+    forms = (Form("plain", when=lambda t: not t.dilated), Form("dilated", minutes=5))
+    interchangeable = ("pools",)
 
-    kernels: Row[Count]
+    kernels: Annotated[Row[Count], at_most(entries=30)]
     strides: Row[Count] | None = None  # by default 1, or a pooling's window
     dilations: Row[Count] | None = None
     pools: Row[Count] | None = None  # which layers are poolings, counted from 1
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        rows, pools = [], []
-        convolutions = rng.integer(3, 4)
-        for place in range(convolutions):
-            stride = rng.choice((1, 1, 2))
-            dilation = rng.choice((2, 3)) if place and stride == 1 and rng.chance(0.2) else 1
-            rows.append((rng.choice((3, 3, 3, 5) if place else (3, 5, 7)), stride, dilation))
-            if stride == 1 and place < convolutions - 1 and len(rows) < 4 and rng.chance(0.45):
-                rows.append((rng.choice((2, 2, 3)), 2, 1))
-                pools.append(len(rows))
-        kernels, strides, dilations = zip(*rows, strict=True)
-        require(1 < prod(strides[:-1]) <= 8, "the strides play no part, or too large a one")
-        return cls(kernels=kernels, strides=strides, dilations=dilations, pools=tuple(pools) or None)
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        count = rng.integer(4, 5)
+        kernels, strides, pools = [rng.choice((3, 5, 7))], [rng.choice((1, 2))], []
+        for number in range(2, count + 1):
+            if strides[-1] == 1 and number < count and rng.chance(0.45):
+                pools.append(number)
+            kernels.append(rng.choice((2, 2, 3) if number in pools else (3, 3, 3, 5)))
+            strides.append(2 if number in pools else rng.choice((1, 1, 2)))
+        dilations = [1] * count
+        if form.id == "dilated":
+            place = rng.choice([place for place in range(1, count) if place + 1 not in pools])
+            strides[place], dilations[place] = 1, rng.choice((2, 3))
+        return cls(kernels=(*kernels,), strides=(*strides,), dilations=(*dilations,), pools=(*pools,) or None)
 
     @property
     def layers(self) -> list[Layer]:
-        """Along one axis, as the other is alike."""
         found = []
         for place, k in enumerate(self.kernels):
             pool = place + 1 in (self.pools or ())
             stride = self.strides[place] if self.strides else k if pool else 1
             dilation = self.dilations[place] if self.dilations else 1
-            found.append(Layer("pool" if pool else "conv", 1, (1, k), stride, dilation=dilation))
+            found.append(Layer("pool" if pool else "conv", 1, (k, k), stride, dilation=dilation))
         return found
 
     @property
@@ -90,18 +104,9 @@ class ReceptiveField(Template):
     def rows(self) -> list[list[object]]:
         kinds = {"conv": "Convolution", "pool": "Pooling"}
         return [
-            [place, kinds[layer.kind], rf"${k} \times {k}$", layer.stride, *[layer.dilation] * self.dilated]
-            for place, (k, layer) in enumerate(zip(self.kernels, self.layers, strict=True), 1)
+            [n, kinds[layer.kind], rf"${layer.k} \times {layer.k}$", layer.stride, *[layer.dilation] * self.dilated]
+            for n, layer in enumerate(self.layers, 1)
         ]
-
-    @property
-    def reaches(self) -> list[int]:
-        return [(layer.kernel[1] - 1) * layer.dilation for layer in self.layers]
-
-    @property
-    def jumps(self) -> list[int]:
-        """From the input's, which is 1, to the last layer's."""
-        return list(accumulate((layer.stride for layer in self.layers), mul, initial=1))
 
     @property
     def middle(self) -> int:
@@ -109,81 +114,54 @@ class ReceptiveField(Template):
 
     def check(self) -> None:
         count = len(self.kernels)
-        require(count <= _MOST_LAYERS, f"there are {count} layers; the limit is {_MOST_LAYERS}")
         for name, row in (("strides", self.strides), ("dilations", self.dilations)):
             require(len(row or self.kernels) == count, f"{name} needs one entry for each of kernels")
         require(max(self.pools or (1,)) <= count, f"pools lists layers, from 1 to {count}")
-        require(all(layer.dilation == 1 for layer in self.layers if layer.kind == "pool"), "a pooling has dilation 1")
-        length = self.jumps[-1] * sum(k * layer.dilation for k, layer in zip(self.kernels, self.layers, strict=True))
+        layers = self.layers
+        require(all(layer.dilation == 1 for layer in layers if layer.kind == "pool"), "a pooling has dilation 1")
+        length = prod(layer.stride for layer in layers) * sum(layer.k * layer.dilation for layer in layers)
         require_within(length * sum(self.kernels), _MOST_OPERATIONS, "multiplications")
 
-    def solve(self) -> Quantities:
-        fields, jump = _fields(self.reaches, self.jumps), self.jumps[-1]
-        return {
-            "answer": fields[-1],
-            "before": fields[:-1],
-            "fields": fields[1:],
-            "midway": fields[self.middle],
-            "jump": jump,
-            "unstrided": 1 + sum(self.reaches),
-            "deeper": fields[-1] + 2 * jump,
-        }
+    def vet(self) -> None:
+        q = self.solve()
+        require(q.midway_jump > 1 and q.jumps[-2] <= 8, "the strides play too small a part, or too large a one")
+
+    def solve(self) -> Working:
+        q = self.working()
+        q.growth_rule, q.jump_rule = _growth, lambda layer, jump: jump * layer.stride
+        fields, jumps = [1], [1]
+        for number, layer in enumerate(self.layers, 1):
+            fields.append(fields[-1] + q.growth_rule(layer, jumps[-1]))
+            jumps.append(q.jump_rule(layer, jumps[-1]))
+            if number == self.middle:
+                q.midway, q.midway_jump = fields[-1], jumps[-1]
+                fields[-1], jumps[-1] = q.midway, q.midway_jump
+        q.fields, q.jumps, q.answer, q.jump = fields, jumps, fields[-1], jumps[-1]
+        q.reaches = [q.growth_rule(replace(layer, stride=1), 1) for layer in self.layers]
+        q.unstrided = 1 + sum(q.reaches)
+        q.deeper = q.answer + q.growth_rule(Layer("conv", 1, (3, 3)), q.jump)
+        return q
+
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield """Start with a side of $r = 1$, and a jump of $j = 1$ pixel between neighbouring units. A layer with
+            kernel size $k$ << "and dilation $d$ adds $(k - 1) d j$" if this.dilated else "adds $(k - 1) j$" >> to $r$.
+            Only then is $j$ multiplied by the layer's stride."""
+        for n, layer in enumerate(self.layers, 1):
+            factors = [layer.k - 1, *[layer.dilation] * (layer.dilation > 1), q.jumps[n - 1]]
+            gives = ("midway", "midway_jump") if n == self.middle else ()
+            yield Step(_LAYER, gives, n=n, before=q.fields[n - 1], factors=factors, after=q.fields[n], j=q.jumps[n])
 
     def witness(self) -> Quantities:
         from solvers.witness.convolution_probes import fields
 
-        (*spans, deeper), jumps = fields([*self.layers, _EXTRA])
-        unstrided, _ = fields(self.varied(strides=(1,) * len(self.kernels)).layers)
-        return {
-            "answer": spans[-1],
-            "fields": spans,
-            "midway": spans[self.middle - 1],
-            "jump": jumps[-2],
-            "unstrided": unstrided[-1],
-            "deeper": deeper,
-        }
-
-    def wrong_fields(self) -> Iterator[tuple[str, str, list[int]]]:
-        reaches, jumps, layers = self.reaches, self.jumps, self.layers
-        yield "no-strides", "You ignored the strides.", _fields(reaches, [1] * len(layers))
-        yield "own-stride", "You applied each stride to its own layer too.", _fields(reaches, jumps[1:])
-        previous = [1, *(layer.stride for layer in layers)]
-        yield "last-stride", "You used only the previous stride, not the product so far.", _fields(reaches, previous)
-        yield "whole-kernel", "You added $k$ jumps, not $k - 1$.", _fields([reach + 1 for reach in reaches], jumps)
-        if self.dilated:
-            yield "no-dilation", "You ignored the dilation.", _fields([k - 1 for k in self.kernels], jumps)
-        if self.pools:
-            kept = [reach * (layer.kind == "conv") for reach, layer in zip(reaches, layers, strict=True)]
-            yield "no-window", "You counted a pooling's stride but not its window.", _fields(kept, jumps)
+        kernels, middle = self.kernels, (len(self.kernels) - 1) // 2
+        spans, jumps = fields(kernels, self.strides, self.dilations, self.pools)
+        unstrided, _ = fields(kernels, [1] * len(kernels), self.dilations, self.pools)
+        found = {"midway": spans[middle], "midway_jump": jumps[middle], "answer": spans[-2], "jump": jumps[-2]}
+        return found | {"unstrided": unstrided[-2], "deeper": spans[-1]}
 
     def mistakes(self) -> Iterator[Mistake]:
-        for name, message, fields in self.wrong_fields():
-            yield Mistake(name, message, fields[-1])
-
-    def claims(self) -> Iterator[Claim]:
-        side, jump = self.solve()["answer"], self.jumps[-1]
-        strides = [layer.stride for layer in self.layers]
-        yield Claim("answer", "After the last layer, a receptive field has side << value >>.")
-        yield Claim(
-            "midway",
-            "After layer <<this.middle>>, a receptive field has side << value >>.",
-            wrong=[fields[self.middle] for _, _, fields in self.wrong_fields()],
-        )
-        yield Claim(
-            "jump",
-            "After the last layer, the gap in pixels between neighbouring units' field centres is << value >>.",
-            why=f"It is the product of the strides: $<< {strides} | shape >> = <<jump>>$.",
-            wrong=[sum(strides), strides[-1], 2 * jump],
-        )
-        yield Claim(
-            "unstrided",
-            "If every stride were 1, the last receptive field would have side << value >>.",
-            why="""The jump would stay at 1: $1 + << this.reaches | join(" + ") >> = <<unstrided>>$.""",
-            wrong=[sum(self.kernels), sum(self.reaches)],
-        )
-        yield Claim(
-            "deeper",
-            r"After one more undilated $3 \times 3$ convolution, a receptive field would have side << value >>.",
-            why=r"The jump is then <<jump>>: $<<answer>> + 2 \times <<jump>> = <<deeper>>$.",
-            wrong=[side + 2, side + 3 * jump, side + jump],
-        )
+        for id, (message, rule) in _WRONG_JUMP.items():
+            yield Mistake(id, message, self.varied(jump_rule=rule))
+        for id, (message, rule) in _WRONG_GROWTH.items():
+            yield Mistake(id, message, self.varied(growth_rule=rule))

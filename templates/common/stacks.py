@@ -63,6 +63,12 @@ def require_fitting(shape: Sequence[int], layers: Sequence[Layer]) -> None:
     require_runnable(shape, layers)
 
 
+def zero_padding(padding: Padding) -> str:
+    if isinstance(padding, str):
+        return f'Keras\'s `padding="{padding}"`'
+    return f"zero padding of {padding} on each side" if padding else "no padding"
+
+
 def described(layer: Layer) -> str:
     kernel = rf"${layer.k} \times {layer.k}$"
     if layer.kind == "dense":
@@ -70,19 +76,23 @@ def described(layer: Layer) -> str:
     if layer.kind == "pool":
         return f"Max pooling: {kernel} window, stride {layer.stride}, no padding"
     name = "Convolution" if layer.kind == "conv" else "Transposed convolution"
-    padding = f'Keras\'s `padding="{layer.padding}"`' if isinstance(layer.padding, str) else f"padding {layer.padding}"
+    padding = f"padding {layer.padding}" if exact.margin(layer) else zero_padding(layer.padding)
     return f"{name}: {layer.width} filter{'s' * (layer.width > 1)}, {kernel} kernel, stride {layer.stride}, {padding}"
 
 
-def conventions(layers: Sequence[Layer]) -> str:
-    """What the sizes after these layers depend on."""
-    numbered = {layer.kind for layer in layers if isinstance(layer.padding, int)}
-    sliding = " or ".join(name for kind, name in (("conv", "kernel"), ("pool", "window")) if kind in numbered)
+def conventions(shape: Sequence[int], layers: Sequence[Layer]) -> str:
+    """What the sizes after these layers depend on. Keras's names for padding carry their own rules."""
+    inputs = [shape, *(stage.shape for stage in exact.stages(shape, layers))]
+    numbered = [(size, layer) for size, layer in zip(inputs, layers, strict=False) if isinstance(layer.padding, int)]
+    dropping = {layer.kind for before, layer in numbered for n in before[1:] if exact.drops_a_position(n, layer)}
+    sliding = " or ".join(name for kind, name in (("conv", "kernel"), ("pool", "window")) if kind in dropping)
+    padded = any(layer.kind == "conv" and layer.padding for _, layer in numbered)
+    transposed = any(layer.kind == "tconv" for _, layer in numbered)
     dense = sum(layer.kind == "dense" for layer in layers)
     notes = {
-        "A convolution's padding is added on each side.": "conv" in numbered,
-        f"After any padding, positions where a {sliding} does not fit wholly are dropped.": bool(sliding),
-        "Transposed convolutions work as in PyTorch, with no output padding.": "tconv" in numbered,
+        "A convolution's padding is added on each side.": padded,
+        f"Positions where a {sliding} does not fit wholly are dropped.": bool(sliding),
+        "Transposed convolutions work as in PyTorch, with no output padding.": transposed,
         f"The feature maps are flattened before the {'first ' * (dense > 1)}dense layer.": dense > 0,
     }
     return " ".join(note for note, applies in notes.items() if applies)
@@ -92,20 +102,18 @@ def draw_encoder(rng: Rng, keras: bool) -> tuple[tuple[int, ...], tuple[Layer, .
     side = rng.choice((24, 28, 28, 30, 32, 32, 36, 40, 48, 50, 64))
     filters = rng.choice((4, 6, 8, 10, 12, 16))
     layers = []
-    for block in range(2):
-        k, stride = rng.choice((3, 3, 5)), rng.choice((1, 1, 2))
+    for block, pooled in enumerate(rng.choice(((True, True), (True, False), (False, True)))):
+        k, stride = rng.choice((3, 3, 5)), 1 if pooled else rng.choice((1, 2, 2))
         padding = read_padding(rng.choice(("same", "valid")) if keras else rng.choice((0, 1, k // 2)))
         layers.append(Layer("conv", filters * 2**block, (k, k), stride, padding))
-        if stride == 1 and (block == 0 or rng.chance(0.6)):
-            layers.append(Layer("pool", 0, (2, 2), 2))
+        layers += [Layer("pool", 0, (2, 2), 2)] * pooled
     return (rng.choice((1, 3, 3)), side, side), tuple(layers)
 
 
 def draw_generator(rng: Rng, keras: bool) -> tuple[tuple[int, ...], tuple[Layer, ...]]:
     channels, side = rng.choice((16, 24, 32, 48, 64)), rng.integer(3, 8)
-    widths = (*(channels // 2, channels // 4)[: rng.integer(1, 2)], rng.choice((1, 3)))
     layers = []
-    for width in widths:
+    for width in (channels // 2, channels // 4, rng.choice((1, 3))):
         k = rng.choice((3, 4, 4, 5))
         padding = read_padding(rng.choice(("same", "same", "valid")) if keras else rng.choice((0, 1, 1)))
         layers.append(Layer("tconv", width, (k, k), rng.choice((1, 2, 2, 2)), padding))
