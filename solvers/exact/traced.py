@@ -11,9 +11,10 @@ from solvers.traces import Sizes, Step
 GATES = {"RNN": 1, "GRU": 3, "LSTM": 4}
 
 
-def shapes(steps: Sequence[Step], side: SideRule = side_after) -> list[Sizes]:
-    found: list[Sizes] = []
-    for step in steps:
+def shapes(steps: Sequence[Step], side: SideRule = side_after, known: Sequence[Sizes] = ()) -> list[Sizes]:
+    """Going on from the `known` shapes of the first steps."""
+    found = list(known)
+    for step in steps[len(known) :]:
         found.append(_shape(step, [found[source] for source in step.sources], side))
     return found
 
@@ -71,7 +72,10 @@ def _factors(step: Step, name: str, before: Sizes) -> Sizes:
     return *settings["kernel"], before[0] // settings["groups"], width
 
 
+def positions(step: Step, before: Sizes, after: Sizes) -> int:
+    """How many times a convolution or a linear layer uses each of its weights."""
+    return prod({"conv": after[1:], "tconv": before[1:], "linear": after[:-1]}[step.kind])
+
+
 def products(step: Step, before: Sizes, after: Sizes) -> int:
-    """Every weight is used once at each position where the layer is applied."""
-    positions = {"conv": after[1:], "tconv": before[1:], "linear": after[:-1]}
-    return prod(positions[step.kind]) * prod(_factors(step, "weight", before)) if step.kind in positions else 0
+    return positions(step, before, after) * prod(_factors(step, "weight", before))

@@ -1,82 +1,46 @@
 """Questions about one step of a model."""
 
 from collections.abc import Iterator
-from functools import cache
 from math import prod
-from typing import ClassVar, Self
+from typing import Self
 
-from drills import Answer, Count, Mistake, Rng, Shape, Template, Whole, require
+from drills import Answer, Count, Mistake, Shape, Step, Working, require
+from solvers import traces
 from solvers.exact import traced
-from solvers.traces import Step
-from templates.cnn.side_rules import SIDE_MISTAKES, side_working
-from templates.models.network import MOST_PRINTED_STEPS, Network, times
+from templates.cnn.side_rules import SIDE_MISTAKES, sides_working
+from templates.models.base import PRODUCT_RULE, DiscreetShape, ModelTemplate
 
-PRODUCT_RULE = """Count one multiply-accumulate for each product of a weight with an input value, and none for a bias.
-    <% if this.network.numbers("conv") %> Products with padding count. <% endif %>
-    <% if this.network.numbers("tconv") %> In a transposed convolution every input value meets its whole kernel,
-    before any cropping. <% endif %>"""
-
-
-class ModelTemplate(Template):
-    topic = "model"
-    answer: ClassVar[Answer] = Whole(low=0)
-    difficulty = 2
-    marks = 2
-    minutes = 4
-    few_questions = few_answers = "One model has only so many layers."
-    network: ClassVar[Network]
-
-    @classmethod
-    def candidates(cls) -> list[Self]:
-        return [cls()]
-
-    @classmethod
-    def suits_the_model(cls) -> bool:
-        return True
-
-    @classmethod
-    @cache
-    def askable(cls) -> list[Self]:
-        """Those where a student can go wrong in two known ways."""
-        candidates = cls.candidates() if cls.suits_the_model() else []
-        return [t for t in candidates if sum(m.value not in (None, t.solve()) for m in t.mistakes()) >= 2]
-
-    @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        return rng.choice(cls.askable())
+_NETWORK = "<< this.network.printed(this.printed_steps) >>"
 
 
 class AboutStep(ModelTemplate):
-    setup = "<< this.network.printed(step) >>"
+    setup = _NETWORK
 
     step: Count
 
     @property
-    def layer(self) -> Step:
+    def layer(self) -> traces.Step:
         return self.network.steps[self.step]
+
+    @property
+    def printed_steps(self) -> range:
+        return self.network.up_to(self.step)
 
     def check(self) -> None:
         require(self.step < len(self.network.steps), "the model has no such step")
 
-    @property
-    def shape_lines(self) -> list[str]:
-        """The working for each step before this one that changes the shape."""
-        changed = [
-            n
-            for n in range(max(self.step - MOST_PRINTED_STEPS, 1), self.step)
-            if self.network.shapes[n] != self.network.before(n)
-        ]
-        return [self.shape_line(number) for number in changed]
+    def workload(self) -> object:
+        """Its tensors tell a stacked recurrent layer from a single one, and a layer with biases from one without."""
+        return self.layer.kind, len(self.layer.parts), len(self.network.followed(self.step))
 
-    def shape_line(self, number: int) -> str:
+    def shapes_so_far(self) -> Iterator[Step]:
+        return map(self.shape_step, self.network.followed(self.step))
+
+    def shape_step(self, number: int) -> Step:
         step, before, after = self.network.steps[number], self.network.before(number), self.network.shapes[number]
-        windows = traced.windows(step) if step.kind in ("conv", "tconv", "pool") else []
-        sides = [f"${side_working(n, w)} = {m}$" for n, w, m in zip(before[1:], windows, after[1:], strict=False)]
-        sides = sides[:1] if len(set(sides)) == 1 else sides
-        return f"Step {number}: {'side ' + ' and '.join(sides) + ', so ' if sides else ''}the shape is {times(after)}."
-
-
-_SHAPES_SO_FAR = "<% for line in this.shape_lines %> << line >> << next_step >> <% endfor %>"
+        slides = step.kind in ("conv", "tconv", "pool")
+        cause = f"side {sides_working(before[1:], traced.windows(step), after[1:])}, so" if slides else ""
+        return Step("Step <<n>>: <<cause>> the shape is $<< sizes | shape >>$.", n=number, cause=cause, sizes=after)
 
 
 class ModelShape(AboutStep):
@@ -84,7 +48,6 @@ class ModelShape(AboutStep):
 
     answer = Shape()
     ask = "What is the shape of step <<step>>'s output?"
-    steps = ("Follow the shape through the steps, one at a time.", _SHAPES_SO_FAR, "<< this.shape_line(step) >>")
 
     @classmethod
     def candidates(cls) -> list[Self]:
@@ -92,19 +55,27 @@ class ModelShape(AboutStep):
         return [cls(step=number) for number in cls.network.numbers(*kinds) if cls.network.axes(number)]
 
     def answer_kind(self) -> Answer:
-        return Shape(self.network.axes(self.step))
+        return DiscreetShape(self.network.axes(self.step), self.withheld)
 
-    def solve(self) -> tuple[int, ...]:
-        return self.network.shapes[self.step]
+    def solve(self) -> Working:
+        q = self.working()
+        q.answer = self.network.shapes[self.step]
+        return q
+
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield "Follow the shape through the steps, one at a time."
+        yield from self.shapes_so_far()
+        yield self.shape_step(self.step)
 
     def witness(self) -> tuple[int, ...]:
         return self.network.trace.measured[self.step].shape
 
-    def mistakes(self) -> Iterator[Mistake]:
-        shape, before = self.solve(), self.network.before(self.step)
-        for id, message, rule in SIDE_MISTAKES:
-            shapes = traced.shapes(self.network.steps[: self.step + 1], rule)
-            if shapes[-1] != shape and all(size > 0 for sizes in shapes for size in sizes):
+    def slips(self) -> Iterator[Mistake]:
+        shape, before = self.solve().answer, self.network.before(self.step)
+        printed = self.network.shapes[: self.printed_steps.start]
+        for id, (message, rule) in SIDE_MISTAKES.items():
+            shapes = traced.shapes(self.network.steps[: self.step + 1], rule, printed)
+            if all(size >= 1 and size % 1 == 0 for sizes in shapes for size in sizes):
                 yield Mistake(id, message, shapes[-1])
         if len(shape) == 1:
             yield Mistake("one-channel", "You left out the channels.", (prod(before[1:]),))
@@ -121,34 +92,32 @@ class ModelLayerParams(AboutStep):
 
     ask = """How many parameters does the layer of step <<step>> hold, trainable or not?
         <% if this.layer.kind == "norm" %> Running statistics are not parameters. <% endif %>"""
-    steps = (
-        "Find the shape of the layer's input, and from it the size of each of its parameter tensors.",
-        _SHAPES_SO_FAR,
-        "<% for line in this.part_lines %> << line >> << next_step >> <% endfor %>",
-        "The layer holds $<<answer>>$ parameters.",
-    )
 
     @classmethod
     def candidates(cls) -> list[Self]:
         own = (n for n in cls.network.weighted if all(part.shared_with is None for part in cls.network.steps[n].parts))
         return [cls(step=number) for number in own]
 
-    @property
-    def part_lines(self) -> list[str]:
-        factors = traced.part_factors(self.layer, self.network.before(self.step))
-        return [
-            f"`{name}`: {times(sizes)}{f' $= {prod(sizes)}$' * (len(sizes) > 1)}." for name, sizes in factors.items()
-        ]
+    def solve(self) -> Working:
+        q = self.working()
+        q.tensors = traced.part_factors(self.layer, self.network.before(self.step))
+        q.answer = sum(map(prod, q.tensors.values()))
+        return q
 
-    def solve(self) -> int:
-        return sum(self.network.sizes(self.step).values())
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield "Find the shape of the layer's input, and from it the size of each of its parameter tensors."
+        yield from self.shapes_so_far()
+        for name, sizes in q.tensors.items():
+            text = "`<<name>>`: $<< sizes | shape >> = <<size>>$." if len(sizes) > 1 else "`<<name>>`: $<<size>>$."
+            yield Step(text, name=name, sizes=sizes, size=prod(sizes))
+        yield "The layer holds $<<answer>>$ parameters."
 
     def witness(self) -> int:
         return sum(self.network.trace.measured[self.step].parameters.values())
 
-    def mistakes(self) -> Iterator[Mistake]:
+    def slips(self) -> Iterator[Mistake]:
         sizes, settings, kind = self.network.sizes(self.step), self.layer.settings, self.layer.kind
-        total, biases = self.solve(), sum(size for name, size in sizes.items() if name.startswith("bias"))
+        total, biases = self.solve().answer, sum(size for name, size in sizes.items() if name.startswith("bias"))
         if biases:
             yield Mistake("no-biases", f"You left out the {'shifts' if kind == 'norm' else 'biases'}.", total - biases)
         elif kind != "norm":
@@ -185,44 +154,47 @@ class ModelLayerParams(AboutStep):
 class ModelLayerMacs(AboutStep):
     """Multiply-accumulates of one layer of the model."""
 
-    setup = "<< this.network.printed(step) >> " + PRODUCT_RULE
+    setup = _NETWORK + PRODUCT_RULE
     ask = "How many multiply-accumulates does step <<step>> perform for one example?"
-    steps = (
-        "Each weight is used once at every position where the layer is applied.",
-        _SHAPES_SO_FAR,
-        "Step <<step>> has $<< this.weight_factors | shape >> = << this.weights >>$ weights.",
-        r"""It is applied at << (answer // this.weights) | counted("position") >>:
-        $<< this.weights >> \times << answer // this.weights >> = <<answer>>$.""",
-    )
 
     @classmethod
     def candidates(cls) -> list[Self]:
         return [cls(step=number) for number in cls.network.numbers("conv", "tconv", "linear")]
 
     @property
-    def weight_factors(self) -> tuple[int, ...]:
-        return traced.part_factors(self.layer, self.network.before(self.step))["weight"]
+    def kinds(self) -> set[str]:
+        return {self.layer.kind}
 
-    @property
-    def weights(self) -> int:
-        return prod(self.weight_factors)
+    def solve(self) -> Working:
+        q = self.working()
+        before, after = self.network.before(self.step), self.network.shapes[self.step]
+        q.factors = traced.part_factors(self.layer, before)["weight"]
+        q.weights, q.positions = prod(q.factors), traced.positions(self.layer, before, after)
+        q.answer = q.weights * q.positions
+        return q
 
-    def solve(self) -> int:
-        return self.network.products(self.step)
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield "Each weight is used once at every position where the layer is applied."
+        yield from self.shapes_so_far()
+        if self.layer.kind == "conv":
+            yield self.shape_step(self.step)
+        yield "Step <<step>> has $<< factors | shape >> = <<weights>>$ weights."
+        yield r"""It is applied at << positions | counted("position") >>:
+            $<<weights>> \times <<positions>> = <<answer>>$."""
 
     def witness(self) -> int:
         return self.network.trace.measured[self.step].products
 
-    def mistakes(self) -> Iterator[Mistake]:
-        before, after = self.network.before(self.step), self.network.shapes[self.step]
-        yield Mistake("flops", "You counted each multiplication and its addition apart.", 2 * self.solve())
-        yield Mistake("once", "You used each weight once, not once at every position.", self.weights)
+    def slips(self) -> Iterator[Mistake]:
+        q, before, after = self.solve(), self.network.before(self.step), self.network.shapes[self.step]
+        yield Mistake("flops", "You counted each multiplication and its addition apart.", 2 * q.answer)
+        yield Mistake("once", "You used each weight once, not once at every position.", q.weights)
         if "bias" in self.network.sizes(self.step):
-            yield Mistake("biases", "You counted the biases.", self.solve() + prod(after))
+            yield Mistake("biases", "You counted the biases.", q.answer + prod(after))
         if self.layer.kind != "linear":
             other = after if self.layer.kind == "tconv" else before
             yield Mistake(
                 "other-positions",
                 "You counted positions on the wrong side of the layer.",
-                self.weights * prod(other[1:]),
+                q.weights * prod(other[1:]),
             )

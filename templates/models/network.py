@@ -6,6 +6,7 @@ from functools import cached_property
 from math import prod
 
 from solvers.exact import traced
+from solvers.exact.layers import drops_a_position, margin
 from solvers.traces import Sizes, Step, Trace
 
 MOST_PRINTED_STEPS = 30  # before the step that a question is about
@@ -14,11 +15,6 @@ _SPATIAL_AXES = {
     2: ("channels", "length"),
     3: ("channels", "height", "width"),
     4: ("channels", "depth", "height", "width"),
-}
-_NOTES = {
-    ("conv", "pool"): "Padding is added on each side, and positions where a window does not fit wholly are dropped.",
-    ("tconv",): "Transposed convolutions work as in PyTorch.",
-    ("linear",): "A linear layer acts on the last axis.",
 }
 _OPERATIONS = {
     "getitem": "indexing",
@@ -72,13 +68,34 @@ class Network:
             return _SPATIAL_AXES.get(rank, ())
         return self.axes(step.sources[0]) if step.kind in ("concat", "norm", "merge") else ()
 
-    def printed(self, last: int | None = None) -> str:
-        """The whole network, or the steps that lead up to `last`."""
-        numbers = range(1, len(self.steps)) if last is None else range(max(last - MOST_PRINTED_STEPS, 0) + 1, last + 1)
-        outside = sorted({source for n in numbers for source in self.steps[n].sources if source < numbers[0]})
+    def up_to(self, last: int) -> range:
+        """The steps that a question about `last` prints."""
+        return range(max(last - MOST_PRINTED_STEPS, 0) + 1, last + 1)
+
+    def followed(self, number: int) -> list[int]:
+        """The steps whose shapes must be worked out to reach this one's input, from the shapes that are printed."""
+        needed, found = set(self.steps[number].sources), []
+        for earlier in reversed(self.up_to(number)):
+            step = self.steps[earlier]
+            if earlier in needed and step.kind != "stated":
+                needed.update(step.sources)
+                found += [earlier] * (step.kind not in ("norm", "merge"))
+        return found[::-1]
+
+    def _outside(self, numbers: range) -> list[int]:
+        return sorted({source for n in numbers for source in self.steps[n].sources if source < numbers[0]})
+
+    def shapes_shown(self, numbers: range) -> list[Sizes]:
+        """Those that the text of these steps states, as they are or rearranged, apart from the input's."""
+        stated = [n for n in numbers if self.steps[n].kind == "stated"]
+        rearranged = [self.steps[n].sources[0] for n in stated if self.steps[n].settings["rearranged"]]
+        return [self.shapes[n] for n in (*self._outside(numbers), *stated, *rearranged) if n]
+
+    def printed(self, numbers: range | None = None) -> str:
+        """These steps, or the whole network."""
+        numbers = numbers or range(1, len(self.steps))
+        outside = self._outside(numbers)
         starts = [f"{_source(source).capitalize()} has shape {times(self.shapes[source])}" for source in outside]
-        kinds = {self.steps[number].kind for number in numbers}
-        notes = [note for applies, note in _NOTES.items() if kinds.intersection(applies)]
         part = "" if numbers[-1] == len(self.steps) - 1 and numbers[0] == 1 else "part of "
         return "\n\n".join(
             [
@@ -86,9 +103,23 @@ class Network:
                 "Each step reads the one before it unless it says otherwise. "
                 "Activations and the like, which keep the shape, are not listed.",
                 "\n".join(f"- {self.line(number)}" for number in numbers),
-                " ".join(notes),
+                self._conventions(numbers),
             ]
         )
+
+    def _conventions(self, numbers: range) -> str:
+        kinds = {self.steps[number].kind for number in numbers}
+        sliding = [number for number in numbers if self.steps[number].kind in ("conv", "pool")]
+        axes = [axis for n in sliding for axis in zip(self.before(n)[1:], traced.windows(self.steps[n]), strict=True)]
+        notes = {
+            "Padding is added on each side.": any(margin(window) for _, window in axes),
+            "Positions where a window does not fit wholly are dropped.": any(drops_a_position(*axis) for axis in axes),
+            "Transposed convolutions work as in PyTorch.": "tconv" in kinds,
+            "A linear layer acts on the last axis.": any(
+                len(self.before(number)) > 1 for number in numbers if self.steps[number].kind == "linear"
+            ),
+        }
+        return " ".join(note for note, applies in notes.items() if applies)
 
     def line(self, number: int) -> str:
         step = self.steps[number]

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -7,9 +8,12 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from drills import make_question
 from drills.audit.review import review
+from drills.audit.sharing import code_of_both
 from drills.authoring.drawing import TemplateSkill
+from drills.authoring.skills import Request
 from drills.authoring.solved import Solved
 from drills.papers.paper import load_paper
+from drills.support.rng import Rng
 from solvers.exact import traced
 from templates.models.making import questions_about
 from tests.fixtures import nets
@@ -48,18 +52,100 @@ def test_every_possible_question_agrees_with_the_hooks(name):
 @each_model
 def test_totals_match_torch(name):
     model, found = getattr(nets, name)(), templates(name)
-    assert found["model-params"]().solve() == sum(parameter.numel() for parameter in model.parameters())
+    assert found["model-params"]().solve().answer == sum(parameter.numel() for parameter in model.parameters())
     if name not in ("Language", "Unusual"):  # torch's count takes in the recurrent and attention layers
         with FlopCounterMode(display=False) as counter:
             model.eval()(torch.zeros(1, *INPUTS[name]))
-        assert 2 * found["model-macs"]().solve() == counter.get_total_flops()
+        assert 2 * found["model-macs"]().solve().answer == counter.get_total_flops()
 
 
 def test_lenet_s_known_figures():
     found = templates("LeNet")
-    assert found["model-params"]().solve() == 62006
-    assert [found["model-shape"](step=step).solve() for step in (3, 4, 5)] == [(16, 10, 10), (16, 5, 5), (400,)]
-    assert found["model-trainable"](frozen_through=3).solve() == 62006 - 456 - 2416
+    assert found["model-params"]().solve().answer == 62006
+    assert [found["model-shape"](step=step).solve().answer for step in (3, 4, 5)] == [(16, 10, 10), (16, 5, 5), (400,)]
+    assert found["model-trainable"](frozen_through=3).solve().answer == 62006 - 456 - 2416
+
+
+@each_model
+def test_the_witness_runs_none_of_the_solver_s_code(name):
+    for template in templates(name).values():
+        solver, witness = code_of_both(Solved(template.offered[0]))
+        assert not solver & witness
+        assert not any("exact" in Path(code.co_filename).parts for code in witness)
+
+
+def deep():
+    """Too long to print whole, so a question about a late step states the shape of an early one."""
+    return nn.Sequential(*(nn.Conv1d(2 + n, 3 + n, 2) for n in range(34)))
+
+
+def fill(found, seed, type, like=None):
+    """Every question that is available, as one paper would draw them."""
+    slots = Rng("slots").shuffled(template for template in found.templates for _ in template.offered)
+    questions, forbid = [], set()
+    for place, template in enumerate(slots):
+        request = Request(type, like=like and like[place], forbid=forbid)
+        questions.append(TemplateSkill(template).question(Rng(seed, place), request))
+        forbid |= questions[-1].rules_out
+    return questions
+
+
+def sizes_in(text):
+    return sorted(re.findall(r"\d+", re.sub(r"\{,\}|\\,", "", text)))
+
+
+@each_model
+def test_one_paper_holds_all_that_is_available_and_no_option_is_another_s_key(name):
+    found = questions_about(getattr(nets, name)(), INPUTS[name])
+    parts = [question.parts[0] for question in fill(found, 1, "mcq")]
+    keys = [sizes_in(part.options[part.letters.index(part.key)]) for part in parts]
+    assert len(parts) == found.available >= 6
+    for place, part in enumerate(parts):
+        assert not any(sizes_in(option) in keys[:place] + keys[place + 1 :] for option in part.options)
+
+
+def test_no_stem_states_a_shape_that_another_question_asks_for():
+    found = {template.id: template for template in questions_about(deep(), (2, 40)).templates}
+    early, late = found["model-shape"](step=4), found["model-layer-params"](step=34)
+    assert r"Step 4's output has shape $6 \times 36$" in Solved(late).setup
+    assert set(early.hinges_on()) <= set(late.reveals())
+    assert early in found["model-shape"].offered
+    assert late not in found["model-layer-params"].offered
+
+
+def test_a_shape_that_is_printed_rearranged_is_not_asked():
+    model = nets.Reader(lambda x, a, b: b(a(x).flatten(2)), a=nn.Conv2d(1, 4, 3, padding=1), b=nn.Linear(36, 2))
+    assert "model-shape" not in {template.id for template in questions_about(model, (1, 6, 6)).templates}
+
+
+def test_a_mistake_that_gives_another_s_answer_is_still_diagnosed():
+    question = make_question(templates("LeNet")["model-trainable"], givens={"frozen_through": 3})
+    assert ("frozen-too", "62006") in {(mistake.id, mistake.key) for mistake in question.parts[0].mistakes}
+
+
+def test_every_student_in_a_slot_gets_the_same_work():
+    def branches(x, a, b, c):
+        return c(torch.cat([a(x), b(x)], dim=1))
+
+    layers = {"a": nn.Conv2d(2, 3, 3, padding=1), "b": nn.Conv2d(2, 4, 5, padding=2), "c": nn.Conv2d(7, 5, 3, 2)}
+    found = questions_about(nets.Reader(branches, **layers), (2, 9, 9))
+    by_id = {template.id: template for template in found.templates}
+    first = fill(found, 0, "nat")
+    pairs = [pair for seed in (1, 2, 3) for pair in zip(first, fill(found, seed, "nat", first), strict=True)]
+    assert any(one.givens != other.givens for one, other in pairs)
+    for one, other in pairs:
+        assert by_id[one.template](**one.givens).workload() == by_id[one.template](**other.givens).workload()
+        assert len(one.solution) == len(other.solution)
+
+
+def test_the_work_counts_the_steps_that_lead_to_the_layer():
+    shape = templates("resnet")["model-shape"]
+    assert [shape(step=step).workload()[-1] for step in (1, 2, 7, 9, 11)] == [0, 1, 3, 4, 3]
+
+
+def test_a_slip_starts_from_the_shape_that_is_printed():
+    shape = next(t for t in questions_about(deep(), (2, 80)).templates if t.id == "model-shape")(step=34)
+    assert {mistake.id: mistake.value for mistake in shape.mistakes()}["no-plus-one"] == (36, 76 - 2 * 30)
 
 
 def test_a_step_that_was_passed_over_is_never_said_to_be_frozen():
@@ -119,6 +205,8 @@ def test_the_text_says_what_the_keys_depend_on():
     text = {name: templates(name)["model-params"].network.printed() for name in INPUTS}
     assert "all parameters frozen" in text["Autoencoder"]
     assert "output padding 1, 2 groups" in text["Autoencoder"]
+    for note in ("on each side", "are dropped"):
+        assert (note in text["resnet"], note in text["LeNet"]) == (True, False)
     assert "from step 5's output and step 1's output: element-wise sum" in text["resnet"]
     assert all(
         part in text["Language"] for part in ("`weight` shared with step 1", "all parameters shared", "two bias")

@@ -1,0 +1,83 @@
+"""What every question about a model shares, and how one keeps another's answer hidden."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import ClassVar, Self
+
+from drills import Answer, Mistake, Rng, Shape, Template, Whole
+from templates.models.network import Network
+
+PRODUCT_RULE = """ Count one multiply-accumulate for each product of a weight with an input value, and none for a bias.
+    <% if "conv" in this.kinds %> Products with padding count. <% endif %>
+    <% if "tconv" in this.kinds %> In a transposed convolution every input value meets its whole kernel,
+    before any cropping. <% endif %>"""
+
+
+def fact(value: Sequence[int] | Fraction | int) -> str:
+    """The name of a count or a shape. A shape is given away in whatever order its axes come."""
+    return "the model's " + "x".join(map(str, sorted(value) if isinstance(value, Sequence) else [value]))
+
+
+# A mistake often gives another question's answer. It is still diagnosed, but it is never an option.
+@dataclass(frozen=True)
+class DiscreetWhole(Whole):
+    withheld: frozenset[str] = frozenset()
+
+    def possible(self, value: Fraction) -> bool:
+        return super().possible(value) and fact(value) not in self.withheld
+
+
+@dataclass(frozen=True)
+class DiscreetShape(Shape):
+    withheld: frozenset[str] = frozenset()
+
+    def possible(self, value: tuple[int, ...]) -> bool:
+        return super().possible(value) and fact(value) not in self.withheld
+
+
+class ModelTemplate(Template):
+    topic = "model"
+    answer: ClassVar[Answer] = Whole(low=1)
+    difficulty = 2
+    marks = 2
+    minutes = 4
+    few_questions = few_answers = "One model has only so many layers."
+
+    network: ClassVar[Network]
+    offered: ClassVar[Sequence[Self]] = ()  # the questions that are drawn
+    answers: ClassVar[frozenset[str]] = frozenset()  # of those, and of the model's other templates
+
+    @classmethod
+    def candidates(cls) -> list[Self]:
+        raise NotImplementedError
+
+    @classmethod
+    def draw(cls, rng: Rng) -> Self:
+        return rng.choice(cls.offered)
+
+    @property
+    def printed_steps(self) -> range:
+        return range(1, len(self.network.steps))
+
+    @property
+    def withheld(self) -> frozenset[str]:
+        return self.answers.difference(self.hinges_on())
+
+    def answer_kind(self) -> Answer:
+        return DiscreetWhole(low=1, withheld=self.withheld)
+
+    def hinges_on(self) -> Iterator[str]:
+        yield fact(self.solve().answer)
+
+    def reveals(self) -> Iterator[str]:
+        yield from self.hinges_on()  # as an option
+        yield from map(fact, self.network.shapes_shown(self.printed_steps))
+
+    def slips(self) -> Iterator[Mistake]:
+        """Each with its wrong answer alone, which this model may leave equal to the right one."""
+        raise NotImplementedError
+
+    def mistakes(self) -> list[Mistake]:
+        answer = self.solve().answer
+        return [mistake for mistake in self.slips() if mistake.value != answer]
