@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from drills.answers.expression import evaluate
 from drills.answers.numerals import Expectation
 from drills.support.numbers import fixed
-from tests.support import judge, sample
+from tests.support import judge, sample, solve
 
 KINDS = [("kl", "nat"), ("mlp-params", "nat"), ("cnn-shape", "nat"), ("kl", "mcq"), ("kl", "msq")]
 PIECES = [*"0123456789.,' +-*/^()[]%xe²½√−_⌊⌋٣", "ln", "log", "log_", "sqrt", "exp", "pi", "999", "e300", "and", "inf"]
@@ -42,7 +42,7 @@ def test_arithmetic_is_exact(term):
 
 @given(st.integers(-30, 30))
 def test_exactly_one_unit_either_side_is_accepted(tenths_of_a_unit):
-    question = sample("kl", "nat")
+    question = solve("coin-mle heads=7 flips=9")[0]
     typed = fixed(Fraction(question.key) + Fraction(tenths_of_a_unit, 10_000), 4)
     assert (judge(question, typed).verdict == "correct") == (abs(tenths_of_a_unit) <= 10)
 
