@@ -64,6 +64,9 @@ class Array(Kind[Numbers]):
     def possible(self, value: Numbers) -> bool:
         return all(map(self.cell.possible, cells_of(value)))
 
+    def is_within_bounds(self, key: Numbers) -> bool:
+        return all(map(self.cell.is_within_bounds, cells_of(key)))
+
     def accepts(self, key: Numbers, value: Numbers) -> bool:
         alike = len(key) == len(value) and len(cells_of(key)) == len(cells_of(value))
         return alike and all(map(self.cell.accepts, cells_of(key), cells_of(value)))

@@ -65,6 +65,10 @@ class Kind(ABC, Generic[V]):
     def possible(self, value: V) -> bool:
         return True
 
+    def is_within_bounds(self, key: V) -> bool:
+        """Rounding may have carried a key just past one."""
+        return self.possible(key)
+
     def accepts(self, key: V, value: V) -> bool:
         """Within the narrowest range that a key has."""
         return key == value

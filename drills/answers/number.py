@@ -32,16 +32,18 @@ class Number(Kind[Fraction]):
     def possible(self, value: Fraction) -> bool:
         return self.low <= value <= self.high
 
+    def is_within_bounds(self, key: Fraction) -> bool:
+        return self.low - self.unit / 2 <= key <= self.high + self.unit / 2
+
     def shown(self, value: Fraction) -> str:
         return f"${grouped(self.key(value))}$"
 
     def stored(self) -> dict[str, Any]:
-        step = self.unit or 1
-        ends = {"least": (self.low, math.floor), "most": (self.high, math.ceil)}
+        """Only a bound that any student would see broken, such as a sign or a probability's 1, stops follow-through."""
+        least = max((mark for mark in (-1, 0, int(not self.unit)) if mark <= self.low), default=None)
+        most = min((mark for mark in (0, 1) if mark >= self.high), default=None)
         return super().stored() | {
-            name: self.key(Fraction(outwards(Fraction(end) / step) * step))
-            for name, (end, outwards) in ends.items()
-            if math.isfinite(end)
+            name: str(end) for name, end in (("least", least), ("most", most)) if end is not None
         }
 
     def filler(self, rng: Rng, anchor: Fraction, key: Fraction, wrong: Sequence[Fraction]) -> Fraction:

@@ -53,7 +53,7 @@ def compose(asked: Asked, type: QuestionType, rng: Rng, offer: Offer | None = No
 def require_a_sound_key(asked: Asked) -> None:
     kind, key, name = asked.kind, asked.key, "the answer" if asked.name == "answer" else f"'{asked.name}'"
     require(not isinstance(asked.value, float), f"{name} is infinite")
-    if key is None or not (kind.possible(key) or kind.possible(asked.value)):
+    if key is None or not kind.is_within_bounds(key):
         raise fault(
             asked.solved.template, f"{name} {spelled(asked.value)} is not a {kind}.", f'"{asked.name}": Ask', "answer ="
         )

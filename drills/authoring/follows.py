@@ -118,7 +118,7 @@ def _contradicts(cases: Sequence[Case], variables: Variables, value: Any) -> boo
 
 
 def _scaled(part: Asked, factors: Sequence[str]) -> Any:
-    """A wrong answer that no mistake names, or None where it would be impossible."""
+    """A wrong answer that no mistake names, or None where it would not be of the part's kind."""
     others = cycle(map(Fraction, factors))
 
     def scaled(cell: Fraction) -> Fraction:
@@ -130,4 +130,8 @@ def _scaled(part: Asked, factors: Sequence[str]) -> Any:
 
 
 def _could_be(part: Asked, value: Any) -> bool:
-    return value is not None and part.kind.possible(value) and len(cells_of(value)) == len(cells_of(part.key))
+    return (
+        value is not None
+        and part.kind.settle(plain(value)) is not None
+        and len(cells_of(value)) == len(cells_of(part.key))
+    )
