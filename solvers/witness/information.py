@@ -11,17 +11,18 @@ from solvers.witness.divergences import entropy, in_base, kl
 from solvers.witness.numerics import Vector, tensor
 
 
-def uncertainty(p: Vector, outcome: int, base: str) -> dict[str, float]:
-    """Entropy is how far P falls short of the uniform distribution. `outcome` counts from 0."""
+def uncertainty(p: Vector, base: str) -> dict[str, float]:
+    """Entropy is how far P falls short of the uniform distribution."""
     masses = tensor(p)
     uniform = torch.ones_like(masses) / len(p)
-    chosen = torch.arange(len(p)) == outcome
+    chosen = torch.arange(len(p)) == masses.argmax()
     most = entropy(uniform, base)
     return {
         "answer": most - kl(masses, uniform, base),
         "most": most,
         "surprise": kl(chosen.double(), masses, base),
         "coarse": entropy(torch.stack([masses[chosen].sum(), masses[~chosen].sum()]), base),
+        "remaining": -kl(masses, torch.where(chosen, masses, masses[~chosen].sum()), base),
     }
 
 
@@ -33,24 +34,28 @@ def cross_entropy(p: Vector, q: Vector, base: str) -> float:
     return in_base(functional.nll_loss(predictions, labels, weight=weights), base)
 
 
-def split(children: Sequence[Sequence[int]]) -> dict[str, float]:
+def split(children: Sequence[Sequence[int]]) -> dict[str, float | list[float]]:
     """The gain is the divergence of the table of branch and class from independence."""
     joint = tensor(children) / tensor(children).sum()
     branches, classes = joint.sum(1), joint.sum(0)
     two_draws = classes.outer(classes)
+    within = [entropy(row / row.sum(), "2") for row in joint]
     return {
         "answer": kl(joint, branches.outer(classes), "2"),
         "before": entropy(classes, "2"),
         "after": entropy(joint, "2") - entropy(branches, "2"),
-        "first": entropy(joint[0] / branches[0], "2"),
+        "entropies": within,
+        "first": within[0],
         "gini": two_draws.fill_diagonal_(0).sum().item(),
     }
 
 
 def softmax_loss(logits: Vector, label: int, temperature: Fraction, smoothing: Fraction) -> dict[str, Tensor]:
-    """`label` counts from 0."""
+    """`label` counts from 0. The rival is the wrong class with the largest logit."""
     leaves = tensor(logits, requires_grad=True)
     scores = leaves / float(temperature)
     loss = nn.CrossEntropyLoss(label_smoothing=float(smoothing))(scores, torch.tensor(label))
     (gradient,) = torch.autograd.grad(loss, leaves)
-    return {"loss": loss, "p": scores.softmax(0), "gradient": gradient}
+    p = scores.softmax(0)
+    rival = leaves.index_fill(0, torch.tensor(label), -torch.inf).argmax()
+    return {"answer": loss, "p": p, "true_p": p[label], "gradient": gradient, "rival_slope": gradient[rival]}

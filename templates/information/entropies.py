@@ -1,17 +1,41 @@
 """Entropy and cross-entropy of discrete distributions."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Literal, Self
 
-from drills import Answer, Claim, Decimal, Distribution, Mistake, Quantities, Rng, require
+from drills import Answer, Ask, Decimal, Distribution, Mistake, Quantities, Rng, Step, Working, require
 from solvers.exact import divergences as exact
-from solvers.exact.reals import log, total
+from solvers.exact.reals import either, log, shares, total
 from templates.common.distribution_pairs import PAIR_TABLE, InBase, LogPair, draw_pair
 
-_WRONG_BASE = "You used logarithms to the wrong base."
-_BASE_TEN = "You used logarithms to base 10."
+_VARIABLES = {
+    "plain": "A random variable $X$ has this distribution:",
+    "source": "A source emits a symbol $X$ with these probabilities:",
+    "classifier": "A classifier predicts this distribution for the class $X$ of an image:",
+}
+_PAIRS = {
+    "model": "The true distribution of a variable is $P$, and a model predicts $Q$:",
+    "teacher": "A student network predicts $Q$ for an image, and its target $P$ is a teacher network's prediction:",
+}
+_TABLE = r"""<< table(["$x$"] + range(1, p | length + 1) | list, [["$P(x)$"] + p | list]) >> << this.base_note >>"""
+_ZERO_NOTE = "<% if 0 in p %> An outcome with $P(x) = 0$ adds nothing. <% endif %>"
+_TERM = "For $x = <<x>>$: $-<<a>> <<this.log>> <<b>> << term | equals >>$."
+_INFINITE_TERM = "For $x = <<x>>$: $Q$ gives no mass where $P$ gives some, so the term is infinite."
 _NO_MINUS = "You dropped the minus sign; the logarithm of a probability is never positive."
+_UNWEIGHTED = "You added the logarithms without weighting each by $P(x)$."
+
+
+def _term_steps(p: Sequence[Fraction], q: Sequence[Fraction], terms: Sequence[Fraction]) -> Iterator[Step]:
+    for x, (a, b, term) in enumerate(zip(p, q, terms, strict=True), 1):
+        if a:
+            yield Step(_TERM if b else _INFINITE_TERM, x=x, a=a, b=b, term=term)
+
+
+def _other_bases(template: InBase) -> Iterator[Mistake]:
+    yield Mistake("wrong-base", "You used logarithms to the wrong base.", template.varied(base=template.other_base))
+    yield Mistake("base-ten", "You used logarithms to base 10.", template.varied(base="10"))
 
 
 class Entropy(InBase):
@@ -21,88 +45,85 @@ class Entropy(InBase):
     topic = "information"
     answer = Decimal(low=0)
     minutes = 3
-    setup = r"""
-        <% if setting == "source" %> A source emits a symbol $X$ with these probabilities:
-        <% elif setting == "classifier" %> A classifier predicts this distribution for the class $X$ of an image:
-        <% else %> A random variable $X$ has this distribution: <% endif %>
-        << table(["$x$"] + range(1, p | length + 1) | list, [["$P(x)$"] + p | list]) >> << this.base_note >>
-    """
-    ask = "What is the entropy of $X$?"
-    steps = (
-        r"""$H(X) = -\sum_x P(x) <<this.log>> P(x)$.
-        <% if 0 in p %> An outcome with $P(x) = 0$ adds nothing. <% endif %>""",
-        r"""<% for mass, term in zip(p, terms) %> <% if mass %> For $x = << loop.index >>$:
-        $-<<mass>> <<this.log>> <<mass>> << term | equals >>$. << next_step >> <% endif %> <% endfor %>""",
-        "The terms add up to $H(X) << answer | equals >>$ <<this.unit>>.",
-    )
+    asks = {
+        "answer": Ask("the entropy of $X$", lambda t: t.kind_over(t.workload())),
+        "coarse": Ask(
+            "the entropy of a variable $Y$ that records only whether $X = <<likeliest>>$",
+            lambda t: t.kind_over(2),
+            why="Its distribution is $(<< p | max >>, << 1 - p | max >>)$, so $H(Y) << coarse | equals >>$.",
+        ),
+        "remaining": Ask(
+            kind=lambda t: t.kind_over(t.workload()),
+            question=r"If $Y$ records only whether $X = <<likeliest>>$, what is the conditional entropy $H(X \mid Y)$?",
+            why=r"""$X$ determines $Y$, so $H(X \mid Y) = H(X) - H(Y) = <<answer>> - <<coarse>>
+            << remaining | equals >>$.""",
+        ),
+        "surprise": Ask(
+            "the self-information of the outcome $X = <<likeliest>>$",
+            why="$-<<this.log>> << p | max >> << surprise | equals >>$.",
+        ),
+        "most": Ask(
+            'the largest entropy of any distribution over << p | length | counted("outcome") >>',
+            why="The uniform distribution reaches it: $<<this.log>> << p | length >> << most | equals >>$.",
+        ),
+    }
+    parts = ("answer", "coarse", "remaining")
 
     p: Distribution
     setting: Literal["plain", "source", "classifier"] = "plain"
 
     @classmethod
     def draw(cls, rng: Rng) -> Self:
-        p = rng.distribution(rng.choice((3, 3, 4, 4, 5)), rng.choice((10, 16, 20, 20)))
-        require(max(p) - min(p) >= Fraction(3, 10), "P is nearly uniform")
-        if len(p) < 5 and rng.chance(0.15):
-            p = tuple(rng.shuffled([*p, Fraction()]))
-        return cls(p=p, base=rng.choice(("e", "2", "2")), setting=rng.choice(("plain", "source", "classifier")))
+        size, zeros = rng.choice(((3, 0), (3, 0), (4, 0), (4, 0), (4, 1)))
+        p = rng.shuffled([*rng.distribution(size, rng.choice((10, 16, 20, 20))), *[Fraction()] * zeros])
+        return cls(p=tuple(p), base=rng.choice(("e", "2", "2")), setting=rng.choice(("plain", "source", "classifier")))
+
+    def vet(self) -> None:
+        require(max(self.p) - min(filter(None, self.p)) >= Fraction(3, 10), "P is nearly uniform")
 
     @property
-    def likeliest(self) -> int:
-        return self.p.index(max(self.p)) + 1
+    def setup(self) -> str:
+        return _VARIABLES[self.setting] + _TABLE
 
-    def answer_kind(self) -> Answer:
-        return Decimal(low=0, high=log(len(self.p), self.base), log_base=self.base)
+    def workload(self) -> int:
+        return len(self.p) - self.p.count(0)
 
-    def solve(self) -> Quantities:
-        top = max(self.p)
-        return {
-            "answer": exact.entropy(self.p, self.base),
-            "terms": [exact.entropy([mass], self.base) for mass in self.p],
-            "most": log(len(self.p), self.base),
-            "surprise": -log(top, self.base),
-            "coarse": exact.entropy([top, 1 - top], self.base),
-        }
+    def kind_over(self, outcomes: int) -> Answer:
+        return Decimal(0, log(outcomes, self.base), log_base=self.base)
+
+    def solve(self) -> Working:
+        q, top = self.working(), max(self.p)
+        q.likeliest = self.p.index(top) + 1
+        q.terms = [exact.entropy([mass], self.base) for mass in self.p]
+        q.answer = total(q.terms)
+        q.coarse = exact.entropy([top, 1 - top], self.base)
+        others = shares(sorted(filter(None, self.p))[:-1])
+        q.remaining = either(q.answer - q.coarse, (1 - top) * exact.entropy(others, self.base))
+        q.surprise = -log(top, self.base)
+        q.most = log(len(self.p), self.base)
+        return q
+
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield r"$H(X) = -\sum_x P(x) <<this.log>> P(x)$." + _ZERO_NOTE
+        yield from _term_steps(self.p, self.p, q.terms)
+        yield "The terms add up to $H(X) << answer | equals >>$ <<this.unit>>."
 
     def witness(self) -> Quantities:
         from solvers.witness.information import uncertainty
 
-        return uncertainty(self.p, self.likeliest - 1, self.base)
+        return uncertainty(self.p, self.base)
 
     def mistakes(self) -> Iterator[Mistake]:
-        p, base = self.p, self.base
-        surprises = [-log(mass, base) for mass in p if mass]
-        yield Mistake("wrong-base", _WRONG_BASE, exact.entropy(p, self.other_base))
-        yield Mistake("base-ten", _BASE_TEN, exact.entropy(p, "10"))
-        yield Mistake("no-minus", _NO_MINUS, -exact.entropy(p, base))
-        yield Mistake("unweighted", "You added the logarithms without weighting each by $P(x)$.", total(surprises))
-        yield Mistake("uniform", "You treated the possible outcomes as equally likely.", log(len(surprises), base))
-        yield Mistake("averaged", "You divided the sum by the number of outcomes.", exact.entropy(p, base) / len(p))
-
-    def claims(self) -> Iterator[Claim]:
-        top, base, other = max(self.p), self.base, self.other_base
-        yield Claim("answer", "The entropy of $X$ is << value >>.")
-        yield Claim(
-            "most",
-            'The largest entropy of any distribution over << p | length | counted("outcome") >> is << value >>.',
-            why="The uniform distribution reaches it: $<<this.log>> << p | length >> << most | equals >>$.",
-            kind=Decimal(low=0),
-            wrong=[log(len(self.p), other), 1, len(self.p)],
-        )
-        yield Claim(
-            "surprise",
-            "The self-information of the outcome $X = <<this.likeliest>>$ is << value >>.",
-            why="$-<<this.log>> << p | max >> << surprise | equals >>$.",
-            kind=Decimal(low=0),
-            wrong=[exact.entropy([top], base), -log(top, other), -log(top, "10")],
-        )
-        yield Claim(
-            "coarse",
-            "A variable that records only whether $X = <<this.likeliest>>$ has entropy << value >>.",
-            why="Its distribution is $(<< p | max >>, << 1 - p | max >>)$, so $H << coarse | equals >>$.",
-            kind=Decimal(0, log(2, base)),
-            wrong=[exact.entropy([top], base), exact.entropy([top, 1 - top], other), log(2, base)],
-        )
+        q, base = self.solve(), self.base
+        top_term = q.terms[q.likeliest - 1]
+        yield from _other_bases(self)
+        yield Mistake("no-minus", _NO_MINUS, {name: -q[name] for name in (*self.parts, "surprise")})
+        yield Mistake("unweighted", _UNWEIGHTED, self.varied(terms=[-log(mass, base) for mass in self.p if mass]))
+        uniform = self.varied(answer=log(self.workload(), base))
+        yield Mistake("uniform", "You treated the possible outcomes of $X$ as equally likely.", uniform)
+        message = r"You left out the term of $H(Y)$ for $X \ne <<likeliest>>$."
+        yield Mistake("one-outcome", message, self.varied(coarse=top_term))
+        yield Mistake("weighted", "You multiplied by the outcome's probability.", {"surprise": top_term})
 
 
 class CrossEntropy(LogPair):
@@ -112,84 +133,75 @@ class CrossEntropy(LogPair):
     topic = "information"
     answer = Decimal(low=0)
     minutes = 3
-    setup = (
-        r"""
-        <% if setting == "teacher" %> A student network predicts $Q$ for an image, and its target $P$ is a teacher
-        network's prediction:
-        <% else %> The true distribution of a variable is $P$, and a model predicts $Q$: <% endif %>
-        """
-        + PAIR_TABLE
-        + " In a cross-entropy $H(A, B)$, the target is $A$ and the prediction is $B$. << this.base_note >>"
-    )
-    ask = "What is $H(P, Q)$?"
-    steps = (
-        r"""$H(P, Q) = -\sum_x P(x) <<this.log>> Q(x)$.
-        <% if 0 in p %> An outcome with $P(x) = 0$ adds nothing. <% endif %>""",
-        r"""<% for a, b, term in zip(p, q, terms) %> <% if a %> For $x = << loop.index >>$:
-        <% if b %> $-<<a>> <<this.log>> <<b>> << term | equals >>$.
-        <% else %> $Q$ gives no mass where $P$ gives some, so the term is infinite. <% endif %>
-        << next_step >> <% endif %> <% endfor %>""",
-        "The terms add up to $H(P, Q) << answer | equals >>$ <<this.unit>>.",
-    )
+    asks = {
+        "answer": Ask("$H(P, Q)$", lambda t: t.kind_predicting(t.q)),
+        "least": Ask(
+            "the lowest cross-entropy that any prediction could reach on the target $P$",
+            lambda t: Decimal(0, log(len(t.p), t.base), log_base=t.base),
+            why=r"Predicting $P$ itself leaves its entropy: $-\sum_x P(x) <<this.log>> P(x) << least | equals >>$.",
+        ),
+        "kl": Ask(
+            r"$D_{\mathrm{KL}}(P \,\|\, Q)$",
+            why="It is the cross-entropy less $P$'s entropy: $<<answer>> - <<least>> << kl | equals >>$.",
+        ),
+        "reverse": Ask(
+            "$H(Q, P)$",
+            lambda t: t.kind_predicting(t.p),
+            why=r"$-\sum_x Q(x) <<this.log>> P(x) << reverse | equals >>$.",
+        ),
+    }
+    parts = ("answer", "least", "kl")
 
     setting: Literal["model", "teacher"] = "model"
 
     @classmethod
     def draw(cls, rng: Rng) -> Self:
-        p, q = draw_pair(rng)
+        p, q = draw_pair(rng, (3, 3, 4))
         return cls(p=p, q=q, base=rng.choice(("e", "2")), setting=rng.choice(("model", "teacher")))
 
-    def solve(self) -> Quantities:
-        p, q, base = self.p, self.q, self.base
-        return {
-            "answer": exact.cross_entropy(p, q, base),
-            "terms": [exact.cross_entropy([a], [b], base) for a, b in zip(p, q, strict=True)],
-            "reverse": exact.cross_entropy(q, p, base),
-            "least": exact.entropy(p, base),
-            "kl": exact.kl(p, q, base),
-        }
+    def vet(self) -> None:
+        require(max(self.q) >= 2 * min(self.q), "Q is so nearly uniform that P hardly matters")
+
+    @property
+    def setup(self) -> str:
+        order = " In a cross-entropy $H(A, B)$, the target is $A$ and the prediction is $B$. << this.base_note >>"
+        return _PAIRS[self.setting] + PAIR_TABLE + order
+
+    def kind_predicting(self, masses: Sequence[Fraction]) -> Answer:
+        """A cross-entropy is an average of the prediction's self-informations."""
+        low, high = (-log(mass, self.base) if mass else math.inf for mass in (max(masses), min(masses)))
+        return Decimal(low, high, log_base=self.base)
+
+    def solve(self) -> Working:
+        w = self.working()
+        w.terms = [exact.cross_entropy([a], [b], self.base) for a, b in zip(self.p, self.q, strict=True)]
+        w.answer = total(w.terms)
+        w.least = exact.entropy(self.p, self.base)
+        held = [(a, b) for a, b in zip(self.p, self.q, strict=True) if a and b]
+        w.kl = either(w.answer - w.least, total(a * exact.log_ratio(a, b, self.base) for a, b in held))
+        w.reverse = exact.cross_entropy(self.q, self.p, self.base)
+        return w
+
+    def steps(self, w: Working) -> Iterator[str | Step]:
+        yield r"$H(P, Q) = -\sum_x P(x) <<this.log>> Q(x)$." + _ZERO_NOTE
+        yield from _term_steps(self.p, self.q, w.terms)
+        yield "The terms add up to $H(P, Q) << answer | equals >>$ <<this.unit>>."
 
     def witness(self) -> Quantities:
         from solvers.witness.divergences import kl
         from solvers.witness.information import cross_entropy
 
         p, q, base = self.p, self.q, self.base
-        return {
-            "answer": cross_entropy(p, q, base),
-            "reverse": cross_entropy(q, p, base),
-            "least": cross_entropy(p, p, base),
-            "kl": kl(p, q, base),
-        }
+        pairs = {"answer": (p, q), "least": (p, p), "reverse": (q, p)}
+        return {name: cross_entropy(*pair, base) for name, pair in pairs.items()} | {"kl": kl(p, q, base)}
 
     def mistakes(self) -> Iterator[Mistake]:
-        p, q, base = self.p, self.q, self.base
-        yield Mistake("reversed", "You swapped the target and the prediction.", exact.cross_entropy(q, p, base))
-        yield Mistake("kl", "You found the KL divergence, which leaves out $P$'s entropy.", exact.kl(p, q, base))
+        w, p, q, base = self.solve(), self.p, self.q, self.base
+        yield Mistake("reversed", "You swapped the target and the prediction.", self.varied(p=q, q=p))
+        yield Mistake("kl", "You found the KL divergence, which leaves out $P$'s entropy.", w.kl)
         yield Mistake("own-entropy", "You weighted by $Q$, which gives $Q$'s own entropy.", exact.entropy(q, base))
-        yield Mistake("wrong-base", _WRONG_BASE, exact.cross_entropy(p, q, self.other_base))
-        yield Mistake("base-ten", _BASE_TEN, exact.cross_entropy(p, q, "10"))
-        yield Mistake("no-minus", _NO_MINUS, -exact.cross_entropy(p, q, base))
-        unweighted = exact.cross_entropy([Fraction(1)] * len(q), q, base)
-        yield Mistake("unweighted", "You added the logarithms without weighting each by $P(x)$.", unweighted)
-
-    def claims(self) -> Iterator[Claim]:
-        p, q, base = self.p, self.q, self.base
-        yield Claim("answer", "$H(P, Q)$ is << value >>.")
-        yield Claim(
-            "reverse",
-            "$H(Q, P)$ is << value >>.",
-            why=r"$-\sum_x Q(x) <<this.log>> P(x) << reverse | equals >>$.",
-            wrong=[exact.cross_entropy(p, q, base), exact.kl(q, p, base), exact.cross_entropy(q, p, self.other_base)],
-        )
-        yield Claim(
-            "least",
-            "The lowest cross-entropy that any prediction could reach on the target $P$ is << value >>.",
-            why=r"Predicting $P$ itself leaves its entropy: $-\sum_x P(x) <<this.log>> P(x) << least | equals >>$.",
-            wrong=[0, exact.entropy(q, base), exact.entropy(p, self.other_base)],
-        )
-        yield Claim(
-            "kl",
-            r"$D_{\mathrm{KL}}(P \,\|\, Q)$ is << value >>.",
-            why="It is the cross-entropy less $P$'s entropy: $<<answer>> - <<least>> << kl | equals >>$.",
-            wrong=[exact.kl(q, p, base), exact.cross_entropy(p, q, base), exact.kl(p, q, self.other_base)],
-        )
+        yield from _other_bases(self)
+        yield Mistake("no-minus", _NO_MINUS, {name: -w[name] for name in self.asks})
+        unweighted = self.varied(answer=exact.cross_entropy([Fraction(1)] * len(q), q, base))
+        yield Mistake("unweighted", _UNWEIGHTED, unweighted)
+        yield Mistake("perfect", "You took a perfect prediction to cost nothing.", self.varied(least=Fraction()))

@@ -1,15 +1,43 @@
 """How much a decision tree's split tells about the class."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import Literal, Self
 
-from drills import Answer, Claim, Decimal, Matrix, Mistake, Natural, Quantities, Rng, Template, require
-from solvers.exact.information import count_entropy, gini
-from solvers.exact.reals import dot, log, mean, ratio, shares
+from drills import (
+    Answer,
+    Array,
+    Ask,
+    Decimal,
+    Matrix,
+    Mistake,
+    Natural,
+    Phrase,
+    Quantities,
+    Rng,
+    Step,
+    Template,
+    Working,
+    require,
+)
+from solvers.exact.divergences import entropy
+from solvers.exact.reals import dot, either, log, mean, ratio, shares
 
 _MOST_COUNTS = 1000
+_EXAMPLES = {"plain": "examples", "loans": "loans", "email": "emails"}
 _TWO_CLASSES = {"loans": ("Repaid", "Defaulted"), "email": ("Spam", "Not spam")}
+
+
+def _gini(p: Sequence[Fraction]) -> Fraction:
+    return 1 - dot(p, p)
+
+
+def _entropy_step(place: str, counts: Sequence[int], h: Fraction, gives: str) -> Step:
+    term = r"- \frac{<<count>>}{<<size>>} \log_2 \frac{<<count>>}{<<size>>}"
+    terms = [Phrase(term, count=count, size=sum(counts)) for count in counts if count]
+    text = "<<place>> has class counts $(<<counts>>)$, so $H = << terms | join(' ') >> << h | equals >>$."
+    return Step(text, gives, place=place, counts=counts, terms=terms, h=h)
 
 
 class InformationGain(Template):
@@ -21,39 +49,38 @@ class InformationGain(Template):
     difficulty = 3
     marks = 3
     minutes = 6
-    setup = r"""
-        A node of a decision tree <% if setting == "loans" %> for loans <% elif setting == "email" %> for emails
-        <% endif %> is split on one attribute. The table counts the node's training examples by branch and class:
-        << table(this.header, this.rows) >> Use logarithms to base 2 (bits).
-    """
-    ask = "What is the information gain of the split?"
-    steps = (
-        r"""The gain is the node's entropy less the mean entropy of its branches, each weighted by its share of the
-        examples. The entropy of class shares $p_k$ is $H = -\sum_k p_k \log_2 p_k$.""",
-        r"""The node has class counts $(<<this.parent>>)$, so $H = <% for count in this.parent if count %>
-        - \frac{<<count>>}{<< this.sizes | sum >>} \log_2 \frac{<<count>>}{<< this.sizes | sum >>} <% endfor %>
-        << before | equals >>$.""",
-        r"""<% for counts, own in zip(children, entropies) %> Branch << loop.index >> has counts $(<<counts>>)$,
-        so $H << own | equals >>$. << next_step >> <% endfor %>""",
-        r"""Their weighted mean is $<% for size, own in zip(this.sizes, entropies) %> << "" if loop.first else "+" >>
-        \frac{<<size>>}{<< this.sizes | sum >>} \times << own | approx >> <% endfor %> << after | equals >>$.""",
-        "The gain is $<< before | approx >> - << after | approx >> << answer | equals >>$ bits.",
-    )
+    setup = """A node of a decision tree is split on one attribute. The table counts the <<this.examples>> that reach
+        the node, by branch and class: << table(this.header, this.rows) >> Use logarithms to base 2 (bits)."""
+    asks = {
+        "before": Ask("the entropy of the class before the split"),
+        "entropies": Ask("the entropy of the class within each branch", lambda t: Array(t.answer_kind())),
+        "first": Ask("the entropy of the class within branch 1"),
+        "answer": Ask("the information gain of the split", lambda t: t.kind_over(min(len(t.parent), len(t.sizes)))),
+        "gini": Ask(
+            "the Gini impurity before the split",
+            lambda t: Decimal(0, 1 - Fraction(1, len(t.parent))),
+            why=r"With class counts $(<<this.parent>>)$, $1 - \sum_k p_k^2 << gini | equals >>$.",
+        ),
+    }
+    parts = ("before", "entropies", "answer")
 
-    children: Matrix[Natural]
+    children: Matrix[Natural]  # one row a branch, one column a class
     setting: Literal["plain", "loans", "email"] = "plain"
 
     @classmethod
     def draw(cls, rng: Rng) -> Self:
         branches, classes = rng.choice(((2, 2), (2, 2), (3, 2), (3, 2), (2, 3)))
-        drawn = cls(
-            children=tuple(tuple(rng.integer(0, 9) for _ in range(classes)) for _ in range(branches)),
+        children = [[rng.integer(1, 4) for _ in range(classes)] for _ in range(branches)]
+        # A different class leads in two branches, or the gain would be lost in rounding.
+        for counts, leader in zip(rng.sample(children, 2), rng.sample(range(classes), 2), strict=True):
+            counts[leader] += rng.integer(2, 8)
+        if rng.chance(0.3):
+            pure = rng.choice(children)
+            pure[pure.index(min(pure))] = 0
+        return cls(
+            children=tuple(map(tuple, children)),
             setting=rng.choice(("plain", "loans", "email")) if classes == 2 else "plain",
         )
-        found = drawn.solve()
-        require(min(drawn.parent) >= 2 and min(drawn.sizes) >= 3, "a class or a branch is nearly empty")
-        require(found["answer"] >= 0.05 and found["after"] > 0, "the split is nearly useless, or perfect")
-        return drawn
 
     def check(self) -> None:
         require(len(self.children) >= 2, "a split needs two or more branches, as in children=[[3,2],[1,4]]")
@@ -62,6 +89,15 @@ class InformationGain(Template):
         counts = len(self.children) * len(self.parent)
         require(counts <= _MOST_COUNTS, f"there are {counts:,} counts; the limit is {_MOST_COUNTS:,}")
 
+    def vet(self) -> None:
+        require(min(self.parent) >= 2 and min(self.sizes) >= 3, "a class or a branch is nearly empty")
+        rows = (self.sizes, self.parent, *self.children)
+        require(all(min(row) < max(row) for row in rows), "equal counts leave a share with nothing to work out")
+        require(self.solve().answer >= 0.2, "the split tells little")
+
+    def workload(self) -> int:
+        return sum(counts.count(0) for counts in self.children)
+
     @property
     def parent(self) -> list[int]:
         return [sum(column) for column in zip(*self.children, strict=True)]
@@ -69,6 +105,10 @@ class InformationGain(Template):
     @property
     def sizes(self) -> list[int]:
         return [sum(counts) for counts in self.children]
+
+    @property
+    def examples(self) -> str:
+        return _EXAMPLES[self.setting]
 
     @property
     def header(self) -> list[str]:
@@ -80,20 +120,31 @@ class InformationGain(Template):
     def rows(self) -> list[list[int]]:
         return [[number, *counts] for number, counts in enumerate(self.children, 1)]
 
-    def answer_kind(self) -> Answer:
-        return Decimal(low=0, high=log(len(self.parent), "2"), log_base="2")
+    def kind_over(self, outcomes: int) -> Decimal:
+        return Decimal(0, log(outcomes, "2"), log_base="2")
 
-    def solve(self) -> Quantities:
-        entropies = [count_entropy(counts) for counts in self.children]
-        before, after = count_entropy(self.parent), dot(shares(self.sizes), entropies)
-        return {
-            "answer": before - after,
-            "before": before,
-            "after": after,
-            "entropies": entropies,
-            "first": entropies[0],
-            "gini": gini(self.parent),
-        }
+    def answer_kind(self) -> Answer:
+        return self.kind_over(len(self.parent))
+
+    def solve(self) -> Working:
+        q, sizes = self.working(), self.sizes
+        q.impurity = partial(entropy, base="2")
+        q.before = q.impurity(shares(self.parent))
+        q.entropies = [q.impurity(shares(counts)) for counts in self.children]
+        q.first = q.entropies[0]
+        q.after = either(dot(sizes, q.entropies) / sum(sizes), dot(shares(sizes), q.entropies))
+        q.answer = q.before - q.after
+        q.gini = _gini(shares(self.parent))
+        return q
+
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield r"""The gain is the node's entropy less the mean entropy of its branches, each weighted by its share of
+            the examples. The entropy of class shares $p_k$ is $H = -\sum_k p_k \log_2 p_k$."""
+        yield _entropy_step("The node", self.parent, q.before, "before")
+        for j, (counts, h) in enumerate(zip(self.children, q.entropies, strict=True), 1):
+            yield _entropy_step(f"Branch {j}", counts, h, "entropies" if j == len(self.children) else "first")
+        yield "The weighted mean is $(<< dot(this.sizes, entropies) >>) / << this.sizes | sum >> << after | equals >>$."
+        yield "The gain is $<< before | approx >> - << after | approx >> << answer | equals >>$ bits."
 
     def witness(self) -> Quantities:
         from solvers.witness.information import split
@@ -101,37 +152,16 @@ class InformationGain(Template):
         return split(self.children)
 
     def mistakes(self) -> Iterator[Mistake]:
-        found = self.solve()
-        gain, before, after = found["answer"], found["before"], found["after"]
-        unweighted = before - mean(found["entropies"])
+        q = self.solve()
+        unweighted = self.varied(after=mean(q.entropies))
         yield Mistake("unweighted", "You averaged the branches without weighting them by size.", unweighted)
-        yield Mistake("remainder", "You found the entropy left after the split, not its fall.", after)
-        yield Mistake("nats", "You used natural logarithms, which give nats.", gain * log(2))
-        yield Mistake("base-ten", "You used logarithms to base 10.", gain * log(2, "10"))
-        balanced = log(len(self.parent), "2") - after
+        yield Mistake("remainder", "You found the entropy left after the split, not its fall.", q.after)
+        yield Mistake("nats", "You used natural logarithms, which give nats.", self.varied(impurity=entropy))
+        yield Mistake("base-ten", "You used logarithms to base 10.", self.varied(impurity=partial(entropy, base="10")))
+        balanced = self.varied(before=log(len(self.parent), "2"))
         yield Mistake("balanced", "You took the node's classes to be equally common.", balanced)
-        by_gini = found["gini"] - dot(shares(self.sizes), map(gini, self.children))
-        yield Mistake("gini", "You used Gini impurity in place of entropy.", by_gini)
-        gain_ratio = ratio(gain, count_entropy(self.sizes))
+        yield Mistake("gini", "You used Gini impurity in place of entropy.", self.varied(impurity=_gini))
+        gain_ratio = ratio(q.answer, entropy(shares(self.sizes), "2"))
         yield Mistake("gain-ratio", "You divided by the entropy of the branch sizes: the gain ratio.", gain_ratio)
-
-    def claims(self) -> Iterator[Claim]:
-        found = self.solve()
-        yield Claim("answer", "The information gain of the split is << value >>.")
-        yield Claim(
-            "before",
-            "Before the split, the entropy of the class is << value >>.",
-            wrong=[found["before"] * log(2), count_entropy(self.sizes), found["after"]],
-        )
-        yield Claim(
-            "first",
-            "Within branch 1, the entropy of the class is << value >>.",
-            wrong=[found["first"] * log(2), found["first"] * shares(self.sizes)[0], found["entropies"][1]],
-        )
-        yield Claim(
-            "gini",
-            "Before the split, the Gini impurity is << value >>.",
-            why=r"With class counts $(<<this.parent>>)$, $1 - \sum_k p_k^2 << gini | equals >>$.",
-            kind=Decimal(0, 1 - Fraction(1, len(self.parent))),
-            wrong=[found["gini"] / 2, gini(self.children[0]), 1 - max(shares(self.parent))],
-        )
+        error_rate = {"gini": 1 - max(shares(self.parent))}
+        yield Mistake("error-rate", "You gave the error rate of predicting the commonest class.", error_rate)

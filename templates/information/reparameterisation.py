@@ -1,14 +1,36 @@
 """Sampling a variational autoencoder's code so that gradients can pass."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from fractions import Fraction
-from typing import Self
+from typing import Annotated, Literal, Self
 
-from drills import Claim, Count, Decimal, Exact, Mistake, Quantities, Rng, Row, require
-from solvers.exact.reals import sqrt
-from templates.common.magnitudes import require_modest
-from templates.common.worked_vectors import signed
-from templates.information.gaussian_codes import ENCODER, GaussianCode, draw_code
+from drills import (
+    Array,
+    Ask,
+    Count,
+    Decimal,
+    Exact,
+    Form,
+    Mistake,
+    Quantities,
+    Rng,
+    Row,
+    Step,
+    Working,
+    at_most,
+    require,
+)
+from solvers.exact.reals import either, exp, sqrt
+from templates.information.gaussian_codes import GaussianCode, draw_code
+
+_NOISE = r""" A code $z$ is sampled by the usual reparameterisation trick. The noise, drawn from $\mathcal{N}(0, I)$,
+is $\epsilon = << epsilon | point >>$."""
+_SCALES = {
+    "var": r"The standard deviation is $\sigma_<<j>> = \sqrt{<< var[j - 1] >>} << scales[j - 1] | equals >>$.",
+    "log_var": r"The standard deviation is $\sigma_<<j>> = e^{<< log_var[j - 1] >> / 2} << scales[j - 1] | equals >>$.",
+}
+_ENTRY = r"$z_<<j>> = << mu[j - 1] >> + << scales[j - 1] >> \times << epsilon[j - 1] >> << z[j - 1] | equals >>$."
+_SLOPES = {"sigma": r"\epsilon_j", "var": r"\epsilon_j / (2 \sigma_j)", "log_var": r"\sigma_j \epsilon_j / 2"}
 
 
 class Reparameterisation(GaussianCode):
@@ -16,112 +38,112 @@ class Reparameterisation(GaussianCode):
 
     id = "reparameterisation"
     answer = Decimal()
-    setup = (
-        ENCODER
-        + r"""A code $z$ is sampled by the usual reparameterisation trick. The noise, drawn from $\mathcal{N}(0, I)$, is
-    $\epsilon = (<<epsilon>>)$."""
-    )
-    ask = "What is $z_<<dimension>>$?"
-    steps = (
-        r"The noise is scaled by the standard deviation and moved by the mean: $z_j = \mu_j + \sigma_j \epsilon_j$.",
-        r"""<% if not sigma %> The standard deviation is $\sigma_<<dimension>> =
-        <% if var %> \sqrt{<< var[dimension - 1] >>} <% else %> e^{<< log_var[dimension - 1] >> / 2} <% endif %>
-        << scales[dimension - 1] | equals >>$. <% endif %>""",
-        r"""$z_<<dimension>> = << mu[dimension - 1] >> + << scales[dimension - 1] >> \times << epsilon[dimension - 1] >>
-        << answer | equals >>$.""",
+    asks = {
+        "scales": Ask(
+            kind=Array(Decimal(low=0)),
+            question=r"What are the standard deviations of $q(z \mid x)$?",
+            why=r"Dimension by dimension, they are $<< scales | point >>$.",
+        ),
+        "z": Ask("the code $z$", Array(), why="Dimension by dimension, the code is $<< z | point >>$."),
+        "answer": Ask("$z_<<dimension>>$"),
+        "other_z": Ask(
+            "$z_<<other>>$",
+            why=r"""$z_<<other>> = << mu[other - 1] >> + << scales[other - 1] >> \times << epsilon[other - 1] >>
+            << other_z | equals >>$.""",
+        ),
+        "slope": Ask(
+            r"$\partial z_<<dimension>> / \partial <<this.symbol>>_<<dimension>>$",
+            why="At $j = <<dimension>>$, the derivative is $<<this.slope_rule>> << slope | equals >>$.",
+        ),
+        "chained": Ask(
+            r"$\partial \lVert z \rVert_2^2 / \partial <<this.symbol>>_<<other>>$",
+            why=r"""At $j = <<other>>$, the chain rule gives $2 z_j \times <<this.slope_rule>>
+            = 2 \times <<other_z>> \times << slopes[other - 1] >> << chained | equals >>$.""",
+        ),
+    }
+    forms = (
+        Form("one-entry", {"find": "entry"}, parts=()),
+        Form("whole-code", {"find": "code"}, minutes=3, parts=("scales", "z", "chained"), types=("nat", "multi")),
     )
 
-    epsilon: Row[Exact]
+    epsilon: Annotated[Row[Exact], at_most(4)]
     dimension: Count = 1  # the place in z of the entry asked for
+    find: Literal["entry", "code"] = "entry"
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        code = draw_code(rng)
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        code = draw_code(rng) if form.id == "one-entry" else draw_code(rng, ("var", "log_var", "log_var"))
         size = len(code["mu"])
-        drawn = cls(**code, epsilon=signed(rng, size, 2, 0.1), dimension=rng.integer(1, size))
-        require(abs(drawn.solve()["answer"]) >= 0.05, "the sample is nearly 0")
-        require(min(map(abs, drawn.epsilon)) >= 0.25, "the noise hardly moves the mean")
-        return drawn
+        epsilon = tuple(rng.decimal(0.3, 2) * rng.choice((1, 1, -1)) for _ in range(size))
+        return cls(**code, **form.givens, epsilon=epsilon, dimension=rng.integer(1, size))
 
     def check(self) -> None:
         super().check()
         require(len(self.epsilon) == len(self.mu), "epsilon needs one entry for each entry of mu")
         require(self.dimension <= len(self.mu), f"dimension is a place in mu, from 1 to {len(self.mu)}")
-        require_modest(4, epsilon=self.epsilon)
+
+    def vet(self) -> None:
+        require(min(map(abs, self.solve().z)) >= 0.1, "an entry of the code is nearly 0")
 
     @property
-    def other(self) -> int:
-        """The dimension after the one asked for, going round."""
-        return self.dimension % len(self.mu) + 1
+    def setup(self) -> str:
+        return self.encoder + _NOISE
 
-    def sampled(self, scales: Sequence[Fraction], dimension: int) -> Fraction:
-        return self.mu[dimension - 1] + scales[dimension - 1] * self.epsilon[dimension - 1]
+    @property
+    def sought(self) -> str:
+        return "z" if self.find == "code" else "answer"
 
-    def solve(self) -> Quantities:
-        scales = [sqrt(variance) for variance in self.variances]
-        slopes = [noise * self.variance_slope(j) / (2 * scales[j]) for j, noise in enumerate(self.epsilon)]
-        other_z = self.sampled(scales, self.other)
-        return {
-            "answer": self.sampled(scales, self.dimension),
-            "scales": scales,
-            "slopes": slopes,
-            "slope": slopes[self.dimension - 1],
-            "other_z": other_z,
-            "chained": 2 * other_z * slopes[self.other - 1],
-        }
+    @property
+    def slope_rule(self) -> str:
+        return _SLOPES[self.notation]
+
+    def hinges_on(self) -> Iterator[str]:
+        yield "the reparameterised sample"
+
+    def solve(self) -> Working:
+        q, place = self.working(), self.dimension - 1
+        q.other = self.dimension % len(self.mu) + 1
+        from_logs = [either(exp(s / 2), sqrt(exp(s))) for s in self.log_var or ()]
+        q.scales = self.sigma or from_logs or [sqrt(v) for v in self.spread]
+        q.z = [mean + scale * noise for mean, scale, noise in zip(self.mu, q.scales, self.epsilon, strict=True)]
+        q.answer, q.other_z = q.z[place], q.z[q.other - 1]
+        q.slopes = [
+            noise if self.sigma else noise / (2 * scale) if self.var else noise * scale / 2
+            for scale, noise in zip(q.scales, self.epsilon, strict=True)
+        ]
+        q.slope = q.slopes[place]
+        q.chained = 2 * q.other_z * q.slopes[q.other - 1]
+        return q
+
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield r"Scale the noise by the standard deviation, and add the mean: $z_j = \mu_j + \sigma_j \epsilon_j$."
+        places = range(1, len(self.mu) + 1) if self.find == "code" else [self.dimension]
+        for j in () if self.sigma else places:
+            yield Step(_SCALES[self.notation], "scales" if self.find == "code" and j == places[-1] else (), j=j)
+        for j in places:
+            yield Step(_ENTRY, "answer" if j == self.dimension else (), j=j)
 
     def witness(self) -> Quantities:
         from solvers.witness.gaussian_codes import sample
 
-        found = sample(self.mu, self.spread, self.form, self.epsilon)
-        return {
-            "answer": found["z"][self.dimension - 1],
-            "slope": found["slopes"][self.dimension - 1],
-            "other_z": found["z"][self.other - 1],
-            "chained": found["chained"][self.other - 1],
-        }
-
-    def slips(self, dimension: int) -> Iterator[Mistake]:
-        scales, mean = self.solve()["scales"], self.mu[dimension - 1]
-        scale, noise = scales[dimension - 1], self.epsilon[dimension - 1]
-        by_variance = self.sampled(self.variances, dimension)
-        yield Mistake("variance", "You scaled the noise by the variance, not the standard deviation.", by_variance)
-        yield Mistake("unscaled", "You added the noise without scaling it.", mean + noise)
-        yield Mistake("no-mean", "You scaled the noise but did not add the mean.", scale * noise)
-        yield Mistake("scaled-mean", "You scaled the mean as well as the noise.", scale * (mean + noise))
-        if self.sigma:
-            yield Mistake("root", "You took the standard deviation for a variance.", mean + sqrt(scale) * noise)
-        if self.log_var:
-            yield Mistake("log", "You scaled the noise by the log-variance.", self.sampled(self.log_var, dimension))
+        return sample(self.mu, self.sigma, self.var, self.log_var, self.epsilon, self.dimension - 1)
 
     def mistakes(self) -> Iterator[Mistake]:
-        return self.slips(self.dimension)
-
-    def claims(self) -> Iterator[Claim]:
-        found, place = self.solve(), self.dimension - 1
-        slope, chained = found["slope"], found["chained"]
-        rule = {"sigma": r"\epsilon_j", "var": r"\epsilon_j / (2 \sigma_j)", "log_var": r"\sigma_j \epsilon_j / 2"}
-        yield Claim("answer", "$z_<<dimension>>$ is << value >>.")
-        yield Claim(
-            "other_z",
-            "$z_<<this.other>>$ is << value >>.",
-            why=r"""$\sigma_<<this.other>> << scales[this.other - 1] | equals >>$, so it is
-            $<< mu[this.other - 1] >> + << scales[this.other - 1] >> \times << epsilon[this.other - 1] >>
-            << other_z | equals >>$.""",
-            wrong=[slip.value for slip in self.slips(self.other)],
-        )
-        yield Claim(
-            "slope",
-            r"""With the noise fixed, $\partial z_<<dimension>> / \partial <<this.symbol>>_<<dimension>>$
-            is << value >>.""",
-            why=f"At $j = <<dimension>>$, the derivative is ${rule[self.form]} << slope | equals >>$.",
-            wrong=[0, 1, 2 * slope, self.epsilon[place], found["scales"][place]],
-        )
-        yield Claim(
-            "chained",
-            r"""With the noise fixed, $\partial \lVert z \rVert_2^2 / \partial <<this.symbol>>_<<this.other>>$
-            is << value >>.""",
-            why=rf"At $j = <<this.other>>$, the chain rule gives $2 z_j \times {rule[self.form]}"
-            r" = 2 \times <<other_z>> \times << slopes[this.other - 1] >> << chained | equals >>$.",
-            wrong=[chained / 2, 2 * chained, 2 * found["other_z"], found["slopes"][self.other - 1]],
-        )
+        q, entries = self.solve(), ("z", "answer", "other_z")
+        by_variance = self.varied(scales=self.variances)
+        yield Mistake("variance", "You took the variance for the standard deviation.", by_variance)
+        unscaled = self.varied(scales=[Fraction(1)] * len(self.mu))
+        yield Mistake("unscaled", "You added the noise without scaling it.", unscaled, entries)
+        yield Mistake("no-mean", "You scaled the noise but did not add the mean.", self.varied(mu=[0] * len(self.mu)))
+        scaled = self.varied(mu=[mean * scale for mean, scale in zip(self.mu, q.scales, strict=True)])
+        yield Mistake("scaled-mean", "You scaled the mean as well as the noise.", scaled)
+        if self.sigma:
+            roots = self.varied(scales=[sqrt(sigma) for sigma in self.sigma])
+            yield Mistake("root", "You took the standard deviation for a variance.", roots)
+            yield Mistake("blocked", "You let no gradient pass through the sample.", {"slope": 0, "chained": 0})
+        else:
+            message = r"You differentiated with respect to $\sigma$, not $<<this.symbol>>$."
+            yield Mistake("by-sigma", message, self.varied(slopes=self.epsilon))
+        if self.log_var:
+            by_log = self.varied(scales=self.log_var)
+            yield Mistake("log", "You took the log-variance for the standard deviation.", by_log)

@@ -2,16 +2,45 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Self
+from typing import Annotated, Self
 
-from drills import Claim, Count, Decimal, Exact, Mistake, Positive, Probability, Quantities, Rng, Row, Template, require
-from solvers.exact.activations import log_softmax, sigmoid
-from solvers.exact.backpropagation import logistic_loss
-from solvers.exact.reals import dot, exp, log, total
-from templates.common.magnitudes import require_modest
+from drills import (
+    Array,
+    Ask,
+    Count,
+    Decimal,
+    Exact,
+    Form,
+    Mistake,
+    Phrase,
+    Positive,
+    Probability,
+    Quantities,
+    Rng,
+    Row,
+    Step,
+    Template,
+    Working,
+    at_most,
+    require,
+)
+from solvers.exact.activations import sigmoid
+from solvers.exact.reals import Vector, dot, either, exp, log, shares, total
 
 _COLDEST = Fraction(1, 100)
-_LARGEST_PLAIN_SCORE = 10  # beyond it the working subtracts the largest score, as a calculator would need
+_LOWEST_LOG = -100  # below it, a probability is too near 0 to take its logarithm
+_LARGEST_PLAIN_SCORE = 10  # beyond it everyone subtracts the largest score, as a calculator would need
+
+
+def _shifts(scores: Vector) -> tuple[Vector, Vector]:
+    """The scores that are exponentiated by those who subtract the largest only if they must, and by the others."""
+    lowered = [score - max(scores) for score in scores]
+    return lowered if abs(max(scores)) > _LARGEST_PLAIN_SCORE else scores, lowered
+
+
+def _log_softmax(scores: Vector) -> list[Fraction]:
+    log_sum = log(total(map(exp, scores)))
+    return [score - log_sum for score in scores]
 
 
 class SoftmaxLoss(Template):
@@ -31,132 +60,135 @@ class SoftmaxLoss(Template):
         equally among all << logits | length >> classes, the true one included. <% endif %>
         The loss $L$ is the cross-entropy, with natural logarithms.
     """
-    ask = "What is $L$?"
-    steps = (
-        r"""With the scores $s = z <% if temperature != 1 %> / T <% endif %>$, the softmax is
-        $p_k = e^{s_k} / \sum_j e^{s_j}$, and the loss is
-        <% if smoothing %> $-\sum_k t_k \ln p_k$ for the target $t$. <% else %> $-\ln p_k$ for the true class $k$.
-        <% endif %>""",
-        r"<% if temperature != 1 %> Dividing by $T$ gives the scores $(<<this.scores>>)$. <% endif %>",
-        r"""<% if shift %> Subtracting the largest score from each leaves the softmax unchanged, and gives
-        $(<<shifted>>)$. <% endif %>""",
-        r"""$\sum_j e^{s_j} = <% for score in shifted %> << "" if loop.first else "+" >> e^{<<score>>} <% endfor %>
-        << normaliser | equals >>$, whose logarithm is $<< log_normaliser | approx >>$.""",
-        r"""<% for score, mass, own in zip(shifted, this.target, log_p) %> <% if mass %>
-        $\ln p_<<loop.index>> = <<score>> - << log_normaliser | approx >> << own | equals >>$.
-        <% endif %> <% endfor %>""",
-        r"""<% if smoothing %> The target is $t = (<<this.target>>)$, so
-        $L = <% for mass, own in zip(this.target, log_p) %>
-        - <<mass>> \times << own | approx >> <% endfor %> << answer | equals >>$.
-        <% else %> $L = -\ln p_<<label>> << answer | equals >>$. <% endif %>""",
+    asks = {
+        "p": Ask("$p$", Array(Decimal(0, 1))),
+        "true_p": Ask("$p_<<label>>$", Decimal(0, 1)),
+        "answer": Ask("$L$", lambda t: t.loss_kind),
+        "gradient": Ask(
+            "the gradient of $L$ with respect to $z$",
+            lambda t: Array(t.slope_kind),
+            why="For the target $t = (<<target>>)$ it is $<<this.slope_rule>>$, which gives $(<<gradient>>)$.",
+        ),
+        "rival_slope": Ask(
+            r"$\partial L / \partial z_<<rival>>$",
+            lambda t: t.slope_kind,
+            why="""For the target $t = (<<target>>)$ the gradient is $<<this.slope_rule>>$, whose entry <<rival>> is
+            $<< rival_slope | approx >>$.""",
+        ),
+        "doubled": Ask(
+            question="What would $L$ be with every logit doubled?",
+            claim="With every logit doubled, $L$ would be << value >>.",
+            why="Doubling widens the gaps between the logits, and the same working gives $L << doubled | equals >>$.",
+        ),
+    }
+    parts = ("p", "answer", "gradient")
+    forms = (
+        Form("smoothing", when=lambda t: t.smoothing, difficulty=3, marks=3, minutes=5),
+        Form("temperature", when=lambda t: t.temperature != 1),
+        Form("plain", minutes=3),
     )
 
-    logits: Row[Exact]
+    logits: Annotated[Row[Exact], at_most(10_000)]
     label: Count  # the place in logits of the true class
     temperature: Positive = Fraction(1)
     smoothing: Probability = Fraction()
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        classes, twist = rng.choice((3, 3, 4)), rng.choice(("none", "none", "temperature", "smoothing"))
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        classes = rng.choice((3, 3, 4))
         smoothings = ("0.06", "0.15", "0.3") if classes == 3 else ("0.1", "0.2")
-        drawn = cls(
+        return cls(
             logits=rng.sample([Fraction(halves, 2) for halves in range(-3, 7)], classes),
             label=rng.integer(1, classes),
-            temperature=Fraction(rng.choice(("0.5", "2", "2", "4")) if twist == "temperature" else 1),
-            smoothing=Fraction(rng.choice(smoothings) if twist == "smoothing" else 0),
+            temperature=Fraction(rng.choice(("0.5", "2", "2", "4")) if form.id == "temperature" else 1),
+            smoothing=Fraction(rng.choice(smoothings) if form.id == "smoothing" else 0),
         )
-        require(0.05 <= drawn.solve()["true_p"] <= 0.95, "the prediction is nearly certain")
-        return drawn
 
     def check(self) -> None:
         require(len(self.logits) >= 2, "a softmax needs the logits of two or more classes")
         require(self.label <= len(self.logits), f"label is a place in logits, from 1 to {len(self.logits)}")
         require(self.temperature >= _COLDEST, f"temperature is below the limit of {float(_COLDEST)}")
-        require_modest(10_000, logits=self.logits)
+
+    def vet(self) -> None:
+        q = self.solve()
+        require(0.1 <= q.true_p <= 0.85, "the prediction is nearly certain")
+        # Three decimals of a smaller one would be too few to take its logarithm.
+        require(q.powers[self.label - 1] >= 0.1, "the true class's exponential is small")
+        require(not self.smoothing or min(q.p) >= self.smoothing / 4, "a probability in the loss is small")
 
     @property
-    def scores(self) -> list[Fraction]:
-        return [logit / self.temperature for logit in self.logits]
+    def loss_kind(self) -> Decimal:
+        return Decimal(0, log(len(self.logits)) + (max(self.logits) - min(self.logits)) / self.temperature)
 
     @property
-    def target(self) -> list[Fraction]:
-        classes = len(self.logits)
-        return [self.smoothing / classes + (1 - self.smoothing) * (k == self.label) for k in range(1, classes + 1)]
+    def slope_kind(self) -> Decimal:
+        return Decimal(-1 / self.temperature, 1 / self.temperature)
 
     @property
-    def rival(self) -> int:
-        """The wrong class with the largest logit."""
-        return max((logit, k) for k, logit in enumerate(self.logits, 1) if k != self.label)[1]
+    def slope_rule(self) -> str:
+        return "p - t" if self.temperature == 1 else "(p - t) / T"
 
-    def loss(self, **changes: object) -> Fraction:
-        changed = self.varied(**changes)
-        return -dot(changed.target, log_softmax(changed.scores))
+    def solve(self) -> Working:
+        q, classes = self.working(), range(1, len(self.logits) + 1)
+        q.target = [self.smoothing / len(classes) + (1 - self.smoothing) * (k == self.label) for k in classes]
+        q.scores = [logit / self.temperature for logit in self.logits]
+        q.shifted, lowered = _shifts(q.scores)
+        q.powers = [exp(score) for score in q.shifted]
+        q.p = list(map(either, shares(q.powers), shares([exp(score) for score in lowered])))
+        q.true_p = q.p[self.label - 1]
+        by_log_sum = _log_softmax(q.shifted), _log_softmax(lowered)
+        q.log_p = [
+            log(p) if t and known > _LOWEST_LOG else known
+            for p, t, known in zip(q.p, q.target, by_log_sum[0], strict=True)
+        ]
+        q.answer = either(*(-dot(q.target, logs) for logs in (q.log_p, *by_log_sum)))
+        q.gradient = [(p - t) / self.temperature for p, t in zip(q.p, q.target, strict=True)]
+        q.rival = max((k for k in classes if k != self.label), key=lambda k: self.logits[k - 1])
+        q.rival_slope = q.gradient[q.rival - 1]
+        q.doubled = -dot(q.target, _log_softmax([2 * score for score in lowered]))
+        return q
 
-    def solve(self) -> Quantities:
-        log_p, rival = log_softmax(self.scores), self.rival - 1
-        shift = max(self.scores) if abs(max(self.scores)) > _LARGEST_PLAIN_SCORE else 0
-        shifted = [score - shift for score in self.scores]
-        normaliser = total(map(exp, shifted))
-        return {
-            "answer": self.loss(),
-            "shift": shift,
-            "shifted": shifted,
-            "normaliser": normaliser,
-            "log_normaliser": log(normaliser),
-            "log_p": log_p,
-            "true_p": exp(log_p[self.label - 1]),
-            "rival_p": exp(log_p[rival]),
-            "rival_slope": (exp(log_p[rival]) - self.target[rival]) / self.temperature,
-            "doubled": self.loss(logits=[2 * logit for logit in self.logits]),
-        }
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield r"The softmax of scores $s$ is $p_k = e^{s_k} / \sum_j e^{s_j}$."
+        if self.temperature != 1:
+            yield "Here $s = z / T = (<<scores>>)$."
+        if q.shifted != q.scores:
+            yield "Subtracting the largest score from each leaves the softmax unchanged, and gives $(<<shifted>>)$."
+        terms = [Phrase("e^{<<score>>}", score=score) for score in q.shifted]
+        yield Step("The exponentials add up to $<< terms | join(' + ') >> << powers | sum | equals >>$.", terms=terms)
+        yield Step("Dividing each by that sum gives the probabilities $(<<p>>)$.", ("p", "true_p"))
+        if self.smoothing:
+            yield r"The loss is $-\sum_k t_k \ln p_k$, for the smoothed target $t = (<<target>>)$."
+            yield r"The logarithms $\ln p_k$ are $(<<log_p>>)$."
+            yield r"$L = -(<< dot(target, log_p) >>) << answer | equals >>$."
+        else:
+            yield r"The loss is $-\ln p_k$ for the true class $k$."
+            yield r"$\ln p_<<label>> << log_p[label - 1] | equals >>$."
+            yield "So $L << answer | equals >>$."
 
     def witness(self) -> Quantities:
         from solvers.witness.information import softmax_loss
 
         rest = (self.label - 1, self.temperature, self.smoothing)
-        found = softmax_loss(self.logits, *rest)
-        return {
-            "answer": found["loss"],
-            "true_p": found["p"][self.label - 1],
-            "rival_slope": found["gradient"][self.rival - 1],
-            "doubled": softmax_loss([2 * logit for logit in self.logits], *rest)["loss"],
-        }
+        doubled = softmax_loss([2 * logit for logit in self.logits], *rest)["answer"]
+        return softmax_loss(self.logits, *rest) | {"doubled": doubled}
 
     def mistakes(self) -> Iterator[Mistake]:
-        loss, predicted = self.loss(), self.logits.index(max(self.logits)) + 1
-        yield Mistake("no-log", "You gave the probability of the true class, not the loss.", self.solve()["true_p"])
-        yield Mistake("bits", "You used logarithms to base 2.", loss / log(2))
-        yield Mistake("base-ten", "You used logarithms to base 10.", loss / log(10))
-        yield Mistake("no-minus", "You dropped the minus sign; a cross-entropy is never negative.", -loss)
-        yield Mistake("predicted", "You took the predicted class for the true one.", self.loss(label=predicted))
-        yield Mistake("no-temperature", "You left out the temperature.", self.loss(temperature=1))
-        yield Mistake("no-smoothing", "You left out the label smoothing.", self.loss(smoothing=Fraction()))
-        separate = dot(self.target, (logistic_loss(score, 1) for score in self.scores))
+        q, loss = self.solve(), ("answer", "gradient", "doubled")
+        yield Mistake("no-log", "You gave the probability of the true class, not the loss.", q.true_p)
+        yield Mistake("bits", "You used logarithms to base 2.", q.answer / log(2))
+        yield Mistake("base-ten", "You used logarithms to base 10.", q.answer / log(10))
+        yield Mistake("no-minus", "You dropped the minus sign; a cross-entropy is never negative.", -q.answer)
+        predicted = self.varied(label=self.logits.index(max(self.logits)) + 1)
+        yield Mistake("predicted", "You took the predicted class for the true one.", predicted, loss)
+        yield Mistake("no-temperature", "You left out the temperature.", self.varied(temperature=Fraction(1)))
+        multiplied = self.varied(temperature=1 / self.temperature)
+        yield Mistake("times-temperature", "You multiplied by the temperature, but it divides.", multiplied)
+        yield Mistake("no-smoothing", "You left out the label smoothing.", self.varied(smoothing=Fraction()))
+        separate = self.varied(p=[sigmoid(score) for score in q.scores])
         yield Mistake("sigmoid", "You applied a sigmoid to each logit in place of the softmax.", separate)
-
-    def claims(self) -> Iterator[Claim]:
-        found = self.solve()
-        yield Claim("answer", "$L$ is << value >>.")
-        yield Claim(
-            "true_p",
-            "$p_<<label>>$ is << value >>.",
-            why=r"$e^{<< shifted[label - 1] >>} / << normaliser | approx >> << true_p | equals >>$.",
-            kind=Decimal(0, 1),
-            wrong=[sigmoid(self.scores[self.label - 1]), 1 - found["true_p"], found["rival_p"]],
-        )
-        yield Claim(
-            "rival_slope",
-            r"$\partial L / \partial z_<<this.rival>>$ is << value >>.",
-            why=r"""It is the class's probability less its target<% if temperature != 1 %>, over $T$:
-            $(<< rival_p | approx >> - << this.target[this.rival - 1] >>) / <<temperature>> <% else %>:
-            $<< rival_p | approx >> - << this.target[this.rival - 1] >> <% endif %> << rival_slope | equals >>$.""",
-            kind=Decimal(),
-            wrong=[-found["rival_slope"], 0, found["rival_p"] - 1, found["rival_p"]],
-        )
-        yield Claim(
-            "doubled",
-            "With every logit doubled, $L$ would be << value >>.",
-            why=r"Doubling widens the gaps between the logits, and the same working gives $L << doubled | equals >>$.",
-            wrong=[found["answer"], 2 * found["answer"], found["answer"] / 2],
-        )
+        flipped = self.varied(gradient=[-slope for slope in q.gradient])
+        yield Mistake("flipped", "You subtracted the probability from the target, not the reverse.", flipped)
+        unscaled = self.varied(gradient=[slope * self.temperature for slope in q.gradient])
+        yield Mistake("no-chain", "You left out the chain rule's factor $1 / T$.", unscaled)
+        yield Mistake("scale-free", "You took the softmax to ignore the scale of the logits.", {"doubled": q.answer})

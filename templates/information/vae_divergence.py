@@ -1,13 +1,21 @@
 """The KL term of a variational autoencoder's loss."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import Self
 
-from drills import Claim, Decimal, Mistake, Quantities, Rng
-from solvers.exact.information import kl_from_standard_normal
-from solvers.exact.reals import dot, log, total
-from templates.information.gaussian_codes import ENCODER, GaussianCode, draw_code
+from drills import Ask, Decimal, Mistake, Quantities, Rng, Step, Working
+from solvers.exact.reals import dot, either, log, total
+from templates.information.gaussian_codes import GaussianCode, draw_code
+
+_PRIOR = r""" The prior is $p(z) = \mathcal{N}(0, I)$. Let $K = D_{\mathrm{KL}}(q(z \mid x) \,\|\, p(z))$, in nats and
+summed over the latent dimensions."""
+_SPREAD_TERMS = {
+    "sigma": r"<<given>>^2 - 1 - \ln << given ** 2 >>",
+    "var": r"<<given>> - 1 - \ln <<given>>",
+    "log_var": "e^{<<given>>} - 1 - <<given>>",
+}
+_SLOPES = {"sigma": r"\sigma_j - 1 / \sigma_j", "var": "(1 - 1 / v_j) / 2", "log_var": "(e^{s_j} - 1) / 2"}
 
 
 class VaeKl(GaussianCode):
@@ -18,78 +26,77 @@ class VaeKl(GaussianCode):
     difficulty = 2
     marks = 2
     minutes = 4
-    setup = (
-        ENCODER
-        + r"""The prior is $p(z) = \mathcal{N}(0, I)$. Let $K = D_{\mathrm{KL}}(q(z \mid x) \,\|\, p(z))$, in nats and
-    summed over the latent dimensions."""
-    )
-    ask = "What is $K$?"
-    steps = (
-        r"""With variances $\sigma_j^2$, each dimension adds a term:
-        $$K = \sum_j \frac{1}{2} (\mu_j^2 + \sigma_j^2 - 1 - \ln \sigma_j^2)$$""",
-        r"""<% for mean, given, term in zip(mu, this.spread, terms) %> Dimension << loop.index >>:
-        $\frac{1}{2} (<<mean>>^2 + <% if log_var %> e^{<<given>>} - 1 - <<given>>
-        <% elif sigma %> <<given>>^2 - 1 - \ln << given ** 2 >> <% else %> <<given>> - 1 - \ln <<given>> <% endif %>)
-        << term | equals >>$. << next_step >> <% endfor %>""",
-        "In all, $K << answer | equals >>$ nats.",
-    )
+    asks = {
+        "first": Ask("the contribution of dimension 1 to $K$"),
+        "answer": Ask("$K$", lambda t: Decimal(low=dot(t.mu, t.mu) / 2)),
+        "centred": Ask(
+            question="What would $K$ be with every mean set to 0?",
+            claim="With every mean set to 0, $K$ would be << value >>.",
+            why=r"Without the terms $\mu_j^2 / 2$, $K << centred | equals >>$.",
+        ),
+        "last_slope": Ask(
+            r"$\partial K / \partial <<this.symbol>>_<< mu | length >>$",
+            Decimal(),
+            why="At $j = << mu | length >>$, the derivative is $<<this.slope_rule>> << last_slope | equals >>$.",
+        ),
+    }
+    parts = ("first", "answer", "last_slope")
 
     @classmethod
     def draw(cls, rng: Rng) -> Self:
         return cls(**draw_code(rng))
 
-    def divergence(self, variances: Sequence[Fraction]) -> Fraction:
-        return total(map(kl_from_standard_normal, self.mu, variances))
+    @property
+    def setup(self) -> str:
+        return self.encoder + _PRIOR
 
-    def solve(self) -> Quantities:
-        terms = list(map(kl_from_standard_normal, self.mu, self.variances))
-        return {
-            "answer": total(terms),
-            "terms": terms,
-            "first": terms[0],
-            "centred": total(terms) - dot(self.mu, self.mu) / 2,
-            "last_slope": (1 - 1 / self.variances[-1]) / 2 * self.variance_slope(-1),
-        }
+    @property
+    def slope_rule(self) -> str:
+        return _SLOPES[self.notation]
+
+    def solve(self) -> Working:
+        q, variances = self.working(), self.variances
+        q.factor, q.constant = Fraction(1, 2), 1
+        q.logs = self.log_var or [either(log(s**2), 2 * log(s)) if self.sigma else log(s) for s in self.spread]
+        q.terms = [
+            q.factor * (mean**2 + variance - q.constant - logarithm)
+            for mean, variance, logarithm in zip(self.mu, variances, q.logs, strict=True)
+        ]
+        q.first = q.terms[0]
+        q.answer = q.first + total(q.terms[1:])
+        q.centred = q.answer - q.factor * dot(self.mu, self.mu)
+        last = self.spread[-1]
+        inner = 2 * (last - 1 / last) if self.sigma else 1 - 1 / last if self.var else variances[-1] - 1
+        q.last_slope = q.factor * inner
+        return q
+
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield r"""With variances $\sigma_j^2$, each dimension adds a term:
+            $$K = \sum_j \frac{1}{2} (\mu_j^2 + \sigma_j^2 - 1 - \ln \sigma_j^2)$$"""
+        text = (
+            r"Dimension <<j>>: $\frac{1}{2} (<<mean>>^2 + " + _SPREAD_TERMS[self.notation] + ") << term | equals >>$."
+        )
+        for j, (mean, given, term) in enumerate(zip(self.mu, self.spread, q.terms, strict=True), 1):
+            yield Step(text, "first" if j == 1 else (), j=j, mean=mean, given=given, term=term)
+        yield "In all, $K << answer | equals >>$ nats."
 
     def witness(self) -> Quantities:
         from solvers.witness.gaussian_codes import prior_divergence
 
-        return prior_divergence(self.mu, self.spread, self.form)
+        return prior_divergence(self.mu, self.sigma, self.var, self.log_var)
 
     def mistakes(self) -> Iterator[Mistake]:
-        variances, size = self.variances, len(self.mu)
-        kl, logs = self.divergence(variances), total(map(log, variances))
-        yield Mistake("no-half", r"You left out the factor $\frac{1}{2}$.", 2 * kl)
-        yield Mistake("negated", "You found $-K$, the term as it enters the ELBO.", -kl)
-        yield Mistake("averaged", "You averaged over the dimensions, but $K$ is their sum.", kl / size)
-        yield Mistake("no-constant", "You left out the $-1$ of each dimension.", kl + Fraction(size, 2))
-        yield Mistake("log-sigma", r"You subtracted $\ln \sigma$ in place of $\ln \sigma^2$.", kl + logs / 4)
+        q, sums = self.solve(), ("first", "answer", "centred")
+        yield Mistake("no-half", r"You left out the factor $\frac{1}{2}$.", self.varied(factor=Fraction(1)))
+        yield Mistake("negated", "You worked with $-K$, the term as it enters the ELBO.", self.varied(factor=-q.factor))
+        averaged = self.varied(factor=q.factor / len(self.mu))
+        yield Mistake("averaged", "You averaged over the dimensions, but $K$ is their sum.", averaged)
+        yield Mistake("no-constant", "You left out the $-1$ of each dimension.", self.varied(constant=0))
+        halved = self.varied(logs=[logarithm / 2 for logarithm in q.logs])
+        yield Mistake("log-sigma", r"You subtracted $\ln \sigma$ in place of $\ln \sigma^2$.", halved)
         if self.sigma:
-            yield Mistake("as-variance", "You took the standard deviations for variances.", self.divergence(self.sigma))
+            misread = self.varied(sigma=None, var=self.sigma)
+            yield Mistake("as-variance", "You took the standard deviations for variances.", misread)
         else:
-            squared = self.divergence([variance**2 for variance in variances])
-            yield Mistake("as-sigma", "You took the variances for standard deviations.", squared)
-
-    def claims(self) -> Iterator[Claim]:
-        found = self.solve()
-        first, centred, slope = found["first"], found["centred"], found["last_slope"]
-        rule = {"sigma": r"\sigma_j - 1 / \sigma_j", "var": "(1 - 1 / v_j) / 2", "log_var": "(e^{s_j} - 1) / 2"}
-        yield Claim("answer", "$K$ is << value >>.")
-        yield Claim(
-            "first",
-            "Dimension 1 adds << value >> to $K$.",
-            wrong=[2 * first, first + Fraction(1, 2), first + log(self.variances[0]) / 4, self.mu[0] ** 2 / 2],
-        )
-        yield Claim(
-            "centred",
-            "With every mean set to 0, $K$ would be << value >>.",
-            why=r"Without the terms $\mu_j^2 / 2$, $K << centred | equals >>$.",
-            wrong=[0, 2 * centred, found["answer"] - centred, centred + Fraction(len(self.mu), 2)],
-        )
-        yield Claim(
-            "last_slope",
-            r"$\partial K / \partial <<this.symbol>>_<< mu | length >>$ is << value >>.",
-            why=f"At $j = << mu | length >>$, the derivative is ${rule[self.form]} << last_slope | equals >>$.",
-            kind=Decimal(),
-            wrong=[-slope, 2 * slope, self.variance_slope(-1) / 2],
-        )
+            misread = self.varied(sigma=self.variances, var=None, log_var=None)
+            yield Mistake("as-sigma", "You took the variances for standard deviations.", misread, sums)

@@ -1,6 +1,7 @@
 """Worked values, third opinions and refusals for entropies, softmax losses and VAE codes."""
 
 import math
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from scipy import integrate, special, stats
 from sklearn.metrics import mutual_info_score
 
 from drills.support.errors import UsageError
-from tests.support import drawn, solve, value
+from tests.support import CATALOGUE, answer_of, drawn, sample, solve, value
 
 
 @pytest.mark.parametrize(
@@ -16,6 +17,8 @@ from tests.support import drawn, solve, value
     [
         ("entropy p=1/2,1/4,1/8,1/8,0 base=2", 1.75),
         ("entropy p=1", 0),
+        ("entropy p=1/3,1/3,1/3", math.log(3)),
+        ("cross-entropy p=0.2,0.3,0.5 q=1/3,1/3,1/3", math.log(3)),
         ("cross-entropy p=0.5,0.5 q=0.9,0.1", -math.log(0.3)),
         ("cross-entropy p=0,1,0 q=0,0.25,0.75 base=2", 2),
         ("cross-entropy p=0.5,0.5 q=1,0", math.inf),
@@ -42,8 +45,29 @@ def floats(row):
     return np.array(row, dtype=float)
 
 
+@pytest.mark.parametrize(
+    ("line", "ask", "expected"),
+    [
+        ("entropy p=1/2,1/4,1/8,1/8 base=2", "coarse", 1),
+        ("entropy p=1/2,1/4,1/8,1/8 base=2", "remaining", 0.75),
+        ("cross-entropy p=0.5,0.5 q=0.9,0.1", "least", math.log(2)),
+        ("cross-entropy p=0.5,0.5 q=0.9,0.1", "kl", -math.log(0.6)),
+        ("information-gain children=[[4,0],[2,2]]", "entropies", [0, 1]),
+        ("information-gain children=[[4,4,4],[2,0,2]]", "entropies", [math.log2(3), 1]),
+        ("softmax-loss logits=5,5,5,5 label=2", "p", [0.25] * 4),
+        ("softmax-loss logits=5,5 label=2 smoothing=0.2 temperature=2", "gradient", [0.2, -0.2]),
+        ("vae-kl mu=1,3 sigma=2,1", "first", 2 - math.log(2)),
+        ("vae-kl mu=1 sigma=2", "last_slope", 1.5),
+        ("reparameterisation mu=0,1 log_var=0,2 epsilon=1,1", "scales", [1, math.e]),
+        ("reparameterisation mu=0,1 var=1,9 epsilon=0.5,2", "chained", 14 / 3),
+    ],
+)
+def test_worked_values_of_other_asks(line, ask, expected):
+    assert floats(solve(line, ask=ask)[1]) == pytest.approx(expected)
+
+
 def answer(template):
-    return pytest.approx(float(template.solve()["answer"]))
+    return pytest.approx(answer_of(template))
 
 
 def test_entropies_agree_with_scipy():
@@ -60,9 +84,46 @@ def test_information_gain_agrees_with_scikit_learn():
         assert mutual_info_score(None, None, contingency=np.array(split.children)) / math.log(2) == answer(split)
 
 
+def scores_and_target(example):
+    classes, smoothing = len(example.logits), float(example.smoothing)
+    target = (1 - smoothing) * np.eye(classes)[example.label - 1] + smoothing / classes
+    return floats(example.logits) / float(example.temperature), target
+
+
 def test_softmax_loss_agrees_with_scipy():
     for example in drawn("softmax-loss"):
-        assert -floats(example.target) @ special.log_softmax(floats(example.scores)) == answer(example)
+        scores, target = scores_and_target(example)
+        assert -target @ special.log_softmax(scores) == answer(example)
+
+
+def kept(values):
+    return np.round(values, 3)
+
+
+def losses_at_three_decimals(scores, target):
+    """By each usual route, with and without subtracting the largest score."""
+    for shifted in (scores, scores - scores.max()):
+        for powers in (np.exp(shifted), kept(np.exp(shifted))):
+            p = powers / powers.sum()
+            for log_p in (np.log(p[target > 0]), np.log(kept(p[target > 0]))):
+                yield -target[target > 0] @ kept(log_p)
+            yield kept(np.log(powers.sum())) - target @ shifted
+
+
+def test_softmax_loss_accepts_three_decimals_on_every_route():
+    for seed in range(60):
+        question = sample("softmax-loss", "nat", seed)
+        example = CATALOGUE.template("softmax-loss")(**question.givens)
+        for loss in losses_at_three_decimals(*scores_and_target(example)):
+            assert question.parts[0].accepts([Fraction(f"{loss:.3f}")]), example.command()
+
+
+def test_entropy_offers_no_average_of_its_terms():
+    assert "averaged" not in {mistake.id for mistake in solve("entropy p=0.2,0.8")[0].parts[0].mistakes}
+
+
+def test_the_whole_code_can_be_sought():
+    assert solve("reparameterisation mu=0,1 var=1,9 epsilon=0.5,2 find=code")[1] == (0.5, 7)
 
 
 def test_vae_kl_agrees_with_quadrature():
