@@ -1,7 +1,6 @@
 """Autoencoders built from real modules, and scored by torch's own losses."""
 
 from collections.abc import Callable, Sequence
-from fractions import Fraction
 from itertools import pairwise
 
 import torch
@@ -12,6 +11,7 @@ from solvers.architecture import Padding
 from solvers.witness.backpropagation import ACTIVATIONS
 from solvers.witness.layers import Linear
 from solvers.witness.numerics import Vector, tensor
+from solvers.witness.set_layers import linear
 
 Rows = Sequence[Vector]
 
@@ -29,7 +29,9 @@ def squared_error(x: Rows, x_hat: Rows, reduction: str, half: bool) -> dict[str,
         for guess in (output, torch.zeros_like(target))
     )
     (slopes,) = torch.autograd.grad(cost, output)
-    return {"answer": cost, "blank": blank, "slope": slopes[0, 0], "absolute": functional.l1_loss(output, target)}
+    sums = functional.mse_loss(output, target, reduction="none").sum(1)
+    found = {"answer": cost, "sums": sums, "gradient": slopes[0], "slope": slopes[0, 0]}
+    return found | {"blank": blank, "absolute": functional.l1_loss(output, target)}
 
 
 def pixel_cross_entropy(x: Rows, x_hat: Rows, reduction: str) -> dict[str, Tensor]:
@@ -39,8 +41,9 @@ def pixel_cross_entropy(x: Rows, x_hat: Rows, reduction: str) -> dict[str, Tenso
         for guess in (nn.Sigmoid()(logits), target, torch.full_like(target, 0.5))
     )
     (slopes,) = torch.autograd.grad(cost, logits)
-    first = functional.binary_cross_entropy(logits[0, 0].sigmoid(), target[0, 0])
-    return {"answer": cost, "first_term": first, "perfect": perfect, "undecided": undecided, "slope": slopes[0, 0]}
+    terms = functional.binary_cross_entropy(logits.sigmoid(), target, reduction="none")
+    found = {"answer": cost, "sums": terms.sum(1), "gradient": slopes[0], "slope": slopes[0, 0]}
+    return found | {"first_term": terms[0, 0], "undecided": undecided} | ({"perfect": perfect} if perfect else {})
 
 
 class Tied(nn.Module):
@@ -70,24 +73,30 @@ def parameter_counts(widths: Sequence[int], tied: bool, bias: bool) -> dict[str,
     return {
         "answer": sum(sizes.values()),
         "encoder": sum(parameter.numel() for layer in encoder for parameter in layer.parameters()),
+        "one_way": sum(layer.weight.numel() for layer in encoder),
         "weights": sum(size for name, size in sizes.items() if name.endswith("weight")),
     }
 
 
 @torch.no_grad()
-def round_trip(x: Sequence[Fraction], encoder: nn.Linear, activation: str, decoder: nn.Module) -> dict[str, Tensor]:
-    target = tensor(x)
+def round_trip(
+    x: Vector, w: Rows, b: Vector | None, activation: str, v: Rows | None, c: Vector | None
+) -> dict[str, Tensor]:
+    target, encoder = tensor(x), linear(w, b)
+    decoder = linear(v, c) if v else Tied(encoder, tensor(c) if c else None)
     code = nn.Sequential(encoder, ACTIVATIONS[activation]())(target)
     output = decoder(code)
     return {
         "answer": nn.MSELoss(reduction="sum")(output, target),
+        "h": code,
+        "x_hat": output,
         "last_code": code[-1],
         "first_output": output[0],
         "last_output": output[-1],
     }
 
 
-def pooled(n: int, k: int, stride: int, padding: Padding, stages: int) -> Tensor:
+def _pooled(n: int, k: int, stride: int, padding: Padding, stages: int) -> Tensor:
     """One row of the map, which is enough to measure its side."""
     row = torch.zeros(1, 1, n)
     for _ in range(stages):
@@ -99,6 +108,11 @@ def pooled(n: int, k: int, stride: int, padding: Padding, stages: int) -> Tensor
     return row
 
 
-def upsampled(row: Tensor, factor: int, stages: int) -> Tensor:
-    restored: Tensor = nn.Sequential(*(nn.Upsample(scale_factor=factor) for _ in range(stages)))(row)
-    return restored
+def pooled_sides(n: int, k: int, stride: int | None, padding: Padding, stages: int) -> dict[str, int]:
+    stride = stride or k
+    cases = {"answer": (n, stride, stages), "doubled": (2 * n, stride, stages)}
+    cases |= {"deeper": (n, stride, stages + 1)} if padding == "same" else {"unstrided": (n, 1, stages)}
+    cases |= {"first": (n, stride, 1)} if stages > 1 else {}
+    rows = {name: _pooled(side, k, step, padding, layers) for name, (side, step, layers) in cases.items()}
+    rows["restored"] = nn.Sequential(*(nn.Upsample(scale_factor=stride) for _ in range(stages)))(rows["answer"])
+    return {name: row.shape[-1] for name, row in rows.items()}
