@@ -40,7 +40,7 @@ def truth_pattern(rng: Rng, count: int) -> list[bool]:
 
 
 def statements(solved: Solved, rng: Rng) -> list[Statement]:
-    chosen = list(zip(rng.shuffled(_chosen(solved, rng)), truth_pattern(rng, STATEMENTS), strict=True))
+    chosen = list(zip(rng.shuffled(_to_like_places(_chosen(solved, rng))), truth_pattern(rng, STATEMENTS), strict=True))
     stated = _StatedValues(rng, [subject.asked.key for subject, true in chosen if true])
     return [_statement(subject, true, stated) for subject, true in chosen]
 
@@ -65,6 +65,17 @@ def _chosen(solved: Solved, rng: Rng) -> list[_Subject]:
     values = [subject.asked.key for subject in ordered]
     repeats = [value is not None and value in values[:place] for place, value in enumerate(values)]
     return [each for _, each in sorted(zip(repeats, ordered, strict=True), key=lambda pair: pair[0])][:STATEMENTS]
+
+
+def _to_like_places(subjects: list[_Subject]) -> list[_Subject]:
+    """The stem says once how values are rounded."""
+    places = max(subject.asked.kind.decimals for subject in subjects)
+    return [
+        _Subject(each.claim, Asked(each.asked.solved, each.asked.name, each.asked.kind.to_places(places)))
+        if each.asked.kind.unit and each.asked.kind.decimals < places
+        else each
+        for each in subjects
+    ]
 
 
 class _StatedValues:

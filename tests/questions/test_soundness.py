@@ -78,6 +78,15 @@ def test_every_template_s_msq_key_follows_its_witness(id):
         assert question.key == ",".join(ticks)
 
 
+def test_an_msq_states_one_rounding():
+    class Mixed(Echo):
+        def claims(self):
+            yield Claim("double", "2x is << value >>.", kind=Decimal(places=5))
+            yield from (claim for claim in super().claims() if claim.quantity != "double")
+
+    assert re.findall(r"rounded to (\d)", drills.make_question(Mixed, "msq", givens={"x": "1/70"}).stem) == ["5"]
+
+
 def test_options_stand_five_units_apart():
     options = (map(number, drills.make_question(Echo, "mcq", seed=seed).options) for seed in range(40))
     assert min(abs(a - b) for values in options for a, b in combinations(values, 2)) == Fraction(5, 1000)
