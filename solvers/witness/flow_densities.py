@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from typing import Any
 
 import torch
 from torch import Tensor, distributions, nn
@@ -21,6 +22,11 @@ _CURVES: dict[str, Map] = {
     "log": torch.log,
 }
 _BASES = {"normal": distributions.Normal, "uniform": distributions.Uniform, "exponential": distributions.Exponential}
+_RESCALINGS: dict[str, Callable[[Tensor, int], Tensor]] = {
+    "unit": lambda noisy, levels: noisy / levels,
+    "symmetric": lambda noisy, levels: 2 * noisy / levels - 1,
+    "none": lambda noisy, _: noisy.clone(),
+}
 _FARTHEST = 101.0
 _GRID = 256
 _ZOOMS = 9
@@ -63,10 +69,10 @@ def _linear(rows: Rows, inputs: int) -> nn.Linear:
 class Coupling(nn.Module):
     """Changes the last coordinates, or the first if `flipped`, by what two networks make of the rest."""
 
-    def __init__(self, size: int, s: Rows, t: Rows, exponential: bool, flipped: bool = False) -> None:
+    def __init__(self, size: int, s: Rows, t: Rows | None, exponential: bool, flipped: bool = False) -> None:
         super().__init__()
         self.kept = size - len(s)
-        self.s, self.t = _linear(s, self.kept), _linear(t, self.kept)
+        self.s, self.t = _linear(s, self.kept), _linear(t or [[Fraction()]] * len(s), self.kept)
         self.exponential, self.turn = exponential, len(s) if flipped else 0
 
     def forward(self, x: Tensor) -> Tensor:
@@ -74,36 +80,47 @@ class Coupling(nn.Module):
         scale = self.s(kept).exp() if self.exponential else self.s(kept)
         return torch.cat([kept, changed * scale + self.t(kept)]).roll(self.turn)
 
-
-def preimage(layer: Coupling, y: Tensor) -> Tensor:
-    """By a Newton step on the forward pass, which is exact: y already holds the kept coordinates."""
-    miss = (layer(y) - y).unsqueeze(1)
-    step: Tensor = torch.linalg.solve_triangular(jacobian(layer, y), miss, upper=False)
-    return y - step.squeeze(1)
+    def nets(self, x: Tensor) -> Tensor:
+        kept = x.roll(-self.turn)[: self.kept]
+        return torch.cat([self.s(kept), self.t(kept)])
 
 
-def logdet(module: nn.Module, x: Tensor) -> float:
+def _logdet(matrix: Tensor) -> Tensor:
     # Eigenvalues stay accurate where huge entries off the diagonal would spoil an LU factorisation.
-    return float(torch.linalg.eigvals(jacobian(module, x)).abs().log().sum())
+    found: Tensor = torch.linalg.eigvals(matrix).abs().log().sum()
+    return found
 
 
-def standard_normal_log_density(z: Tensor) -> float:
-    return float(distributions.Normal(tensor(0), tensor(1)).log_prob(z).sum())
-
-
-def dequantised(shape: Sequence[int], levels: int, low: int, high: int, log_density: Fraction) -> dict[str, float]:
-    """Carries a log-density on [low, high) back to pixel units, through the Jacobian of the rescaling."""
-    pixels = torch.full(tuple(shape), 0.5, dtype=torch.float64, requires_grad=True)
-    scaled = torch.lerp(tensor(low), tensor(high), pixels / levels)
-    (diagonal,) = torch.autograd.grad(scaled.sum(), pixels)
-    flat = distributions.Uniform(tensor(low), tensor(high)).log_prob(scaled.detach()).sum()
-    in_pixels = tensor(log_density) + diagonal.log().sum()
-    bit = distributions.Bernoulli(tensor(0.5)).entropy()
-    return {
-        "answer": float(-in_pixels / bit / pixels.numel()),
-        "in_pixels": float(in_pixels),
-        "nats": float(-in_pixels / pixels.numel()),
-        "uniform": float(-(flat + diagonal.log().sum()) / bit / pixels.numel()),
-        "dims": pixels.numel(),
-        "per_bit": float(distributions.Bernoulli(torch.full_like(pixels, 0.5)).entropy().sum()),
+def one_pass(layer: Coupling, given: Sequence[Fraction], at: int, is_output: bool) -> dict[str, Any]:
+    """An input is found by a Newton step on the forward pass, which is exact: the kept coordinates are known."""
+    point = tensor(given)
+    slopes, vector = jacobian(layer, point), layer(point)
+    if is_output:
+        vector = point - torch.linalg.solve_triangular(slopes, (vector - point)[:, None], upper=False)[:, 0]
+    zeroed = point.clone()
+    zeroed[at] = 0
+    found = {"nets": layer.nets(point), "shift": layer(zeroed)[at], "factor": slopes[at, at]}
+    return found | {
+        "vector": vector,
+        "answer": vector[at],
+        "logdet": -_logdet(slopes) if is_output else _logdet(slopes),
     }
+
+
+def stacked_pass(first: Coupling, second: Coupling | None, given: Sequence[Fraction], inverse: bool) -> dict[str, Any]:
+    x = tensor(given)
+    h, share = first(x), _logdet(jacobian(first, x))
+    z, whole = (second(h), share + _logdet(jacobian(second, h))) if second else (h, share)
+    likelihood = distributions.Normal(tensor(0), tensor(1)).log_prob(z).sum() + whole
+    found = {"nets": first.nets(x), "h": h, "first_share": share, "last": z[-1], "likelihood": likelihood}
+    return found | {"answer": -whole if inverse else whole} | ({"nets2": second.nets(h)} if second else {})
+
+
+def dequantised(shape: Sequence[int], levels: int, scaling: str, log_density: Fraction) -> dict[str, Tensor]:
+    """Carries a log-density back to pixel units, through autograd's Jacobian of the rescaling."""
+    rescale, pixels = _RESCALINGS[scaling], torch.full(tuple(shape), 0.5, dtype=torch.float64)
+    change = slope_at(lambda noisy: rescale(noisy, levels), pixels).log().sum()
+    flat = distributions.Uniform(*rescale(tensor([0, levels]), levels)).log_prob(rescale(pixels, levels)).sum()
+    in_pixels, per_bit = tensor(log_density) + change, distributions.Bernoulli(pixels).entropy().sum()
+    found = {"jacobian": change, "in_pixels": in_pixels, "per_bit": per_bit}
+    return found | {"answer": -in_pixels / per_bit, "uniform": -(flat + change) / per_bit}

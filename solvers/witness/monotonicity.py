@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
+from math import copysign, inf, isinf
 
 import torch
 from torch import Tensor
@@ -25,10 +26,17 @@ _INSET = 1e-11  # a kink on an end has a slope only on the inside
 _ISOLATED_ZEROS = 4
 
 
-def one_to_one(family: str, a: Fraction, b: Fraction, low: Fraction | None, high: Fraction | None) -> bool:
-    start, end = -_NEAR if low is None else float(low) + _INSET, _NEAR if high is None else float(high) - _INSET
-    far = tensor([side * _FAR for side, bound in ((-1, low), (1, high)) if bound is None])
+def _number(text: str) -> float:
+    return float(text if "inf" in text else Fraction(text.replace("−", "-")))
+
+
+def one_to_one(function: str) -> bool:
+    """Of FAMILY:A:B or FAMILY:A:B:LOW:HIGH."""
+    family, *numbers = function.split(":")
+    a, b, low, high, *_ = *map(_number, numbers), -inf, inf
+    start, end = max(low + _INSET, -_NEAR), min(high - _INSET, _NEAR)
+    far = tensor([copysign(_FAR, bound) for bound in (low, high) if isinf(bound)])
     x = torch.cat([torch.linspace(start, end, _GRID, dtype=torch.float64), far])
-    slopes = slope_at(partial(_FAMILIES[family], float(a), float(b)), x)
+    slopes = slope_at(partial(_FAMILIES[family], a, b), x)
     turns = (slopes > 0).any() and (slopes < 0).any()
     return not turns and int((slopes[:_GRID] == 0).sum()) <= _ISOLATED_ZEROS

@@ -1,20 +1,20 @@
 """What the questions on affine coupling layers share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Literal
+from math import prod
+from typing import Annotated, Literal, NamedTuple
 
-from drills import Exact, Matrix, Rng, Template, require
-from solvers.exact.flow_densities import Rows, Scaling, affine
-
-if TYPE_CHECKING:
-    from solvers.witness.flow_densities import Coupling
+from drills import Exact, Matrix, Phrase, Rng, Row, Template, at_most, require
+from solvers.exact.reals import Vector, dot, either, exp, log, total
 
 Scale = Literal["exp", "direct"]
+Point = Annotated[Row[Exact], at_most(1000, entries=32)]
+# A row for each changed coordinate: the weights of the kept ones and then a constant, or the constant alone.
+Rows = Annotated[Matrix[Exact], at_most(1000)]
+Rule = Callable[[Fraction, Fraction, Fraction], Fraction]  # of a coordinate, its scale and its shift
 
-_MOST_COORDINATES = 32
-_LARGEST = 1000
-_LARGEST_EXPONENT = 10
+NO_CONSTANT = "You left out the constant terms of $s$ and $t$."
 
 # The weights and the constants that a draw picks from.
 _DRAWN: dict[str, tuple[Sequence[float], Sequence[float]]] = {
@@ -22,110 +22,145 @@ _DRAWN: dict[str, tuple[Sequence[float], Sequence[float]]] = {
     "direct": ((-0.5, -0.2, 0.2, 0.5, 1), (1, 2, 2, 3)),
     "shift": ((-2, -1, 0.5, 1, 2), (-1, 0, 1, 2)),
 }
-
-# `layer` prints a layer from `source` to `target` that changes the places `changed` and reads the places `kept`.
-LAYER = r"""
-    <% macro function(row, source, kept) %><< linear(row, this.symbols(row, source, kept)) >><% endmacro %>
-    <% macro layer(source, target, kept, changed, s, t) %>
-    copies << this.named(source, kept) | listed >> to << this.named(target, kept) | listed >>,
-    and sets <% set i = changed[0] if changed | length == 1 else "i" %>
-    $<<target>>_<<i>> = <<source>>_<<i>> \, <% if scale == "exp" %> e^{s_<<i>>} <% else %> s_<<i>> <% endif %>
-    + t_<<i>>$<% if changed | length == 1 %>, where $s_<<i>> = << function(s[0], source, kept) >>$ and
-    $t_<<i>> = << function(t[0], source, kept) >>$. <% else %> with:
-    <% set rows = [] %><% for i, s_row, t_row in zip(changed, s, t) %>
-    <% set _ = rows.append([i, "$" ~ function(s_row, source, kept) ~ "$",
-    "$" ~ function(t_row, source, kept) ~ "$"]) %><% endfor %>
-    << table(["$i$", "$s_i$", "$t_i$"], rows) >> <% endif %>
-    <% endmacro %>
-"""
+_LAYER = r"""copies << old | listed >> to << new | listed >>, and sets
+    $<<target>>_<<i>> = <<source>>_<<i>> \, << factor >> + t_<<i>>$"""
+_TABLE = ' with: << table(["$i$", "$s_i$", "$t_i$"], rows) >>'
+_INLINE = ", where $s_<<i>> = <<own_s>>$ and $t_<<i>> = <<own_t>>$."
 
 
-def _picks(rng: Rng, values: Sequence[float], count: int) -> tuple[Fraction, ...]:
-    return tuple(Fraction(str(rng.choice(values))) for _ in range(count))
+def draw_point(rng: Rng, size: int) -> list[float]:
+    return [rng.choice((-2, -1.5, -1, -0.5, 0.5, 1, 1.5, 2, 3)) for _ in range(size)]
 
 
-def draw_point(rng: Rng, size: int) -> tuple[Fraction, ...]:
-    return _picks(rng, (-2, -1.5, -1, -0.5, 0.5, 1, 1.5, 2, 3), size)
-
-
-def draw_rows(rng: Rng, role: Scale | Literal["shift"], count: int, inputs: int) -> tuple[tuple[Fraction, ...], ...]:
+def draw_rows(rng: Rng, role: Scale | Literal["shift"], count: int, inputs: int) -> list[list[float]]:
     weights, constants = _DRAWN[role]
-    return tuple(_picks(rng, weights, inputs) + _picks(rng, constants, 1) for _ in range(count))
+    return [[*(rng.choice(weights) for _ in range(inputs)), rng.choice(constants)] for _ in range(count)]
 
 
-def require_telling(scaling: Scaling) -> None:
-    """Turns down a draw in which a scale or shift does nothing, or too much."""
-    sizes = [abs(scale) for scale in scaling.scales]
-    require(all(0.2 <= size <= 5 and abs(size - 1) >= 0.05 for size in sizes), "a scale is near 1 or extreme")
-    require(all(scaling.t), "a shift is 0")
+def scale_then_shift(value: Fraction, scale: Fraction, shift: Fraction) -> Fraction:
+    return value * scale + shift
+
+
+def shift_then_scale(value: Fraction, scale: Fraction, shift: Fraction) -> Fraction:
+    return (value + shift) * scale
+
+
+def equations(names: Iterable[str], values: Iterable[Fraction]) -> list[Phrase]:
+    return [Phrase("$<<name>> << v | equals >>$", name=name, v=v) for name, v in zip(names, values, strict=True)]
+
+
+def indexed(symbol: str, places: Iterable[int]) -> list[str]:
+    return [f"{symbol}_{{{place}}}" for place in places]
+
+
+class Layer(NamedTuple):
+    """Places count from 1. `nets` is what the networks give at a point: every $s_i$, and then every $t_i$."""
+
+    source: str
+    target: str
+    kept: range
+    changed: range
+    s: Rows
+    t: Rows | None
+    scale: Scale
+
+    @property
+    def rows(self) -> list[Vector]:
+        return [*self.s, *(self.t or [(Fraction(),)] * len(self.s))]
+
+    @property
+    def names(self) -> list[str]:
+        return [*indexed("s", self.changed), *indexed("t", self.changed)]
+
+    def nets(self, point: Vector, constants: bool = True) -> list[Fraction]:
+        inputs = [point[place - 1] for place in self.kept]
+        return [dot(row[:-1], inputs[: len(row) - 1]) + (row[-1] if constants else 0) for row in self.rows]
+
+    def scales(self, nets: Vector) -> list[Fraction]:
+        values = nets[: len(self.s)]
+        if self.scale == "direct":
+            return list(values)
+        require(all(abs(s) <= 10 for s in values), "the limit on the size of an exponent is 10")
+        return [exp(s) for s in values]
+
+    def shifts(self, nets: Vector) -> Vector:
+        return nets[len(self.s) :]
+
+    def apply(self, point: Vector, nets: Vector, rule: Rule = scale_then_shift) -> list[Fraction]:
+        changes = dict(zip(self.changed, zip(self.scales(nets), self.shifts(nets), strict=True), strict=True))
+        return [rule(value, *changes[place]) if place in changes else value for place, value in enumerate(point, 1)]
+
+    def logdet(self, nets: Vector) -> Fraction:
+        terms = (s if self.scale == "exp" else log(abs(s)) for s in nets[: len(self.s)])
+        return either(total(terms), log(prod(abs(scale) for scale in self.scales(nets))))
+
+    def check(self, point: Vector) -> None:
+        width = len(self.kept) + 1
+        require(len(self.rows) == 2 * len(self.s), "the scales and the shifts need the same number of rows")
+        require({*map(len, self.rows)} <= {1, width}, f"a row needs {width} entries (weights, then a constant) or 1")
+        require(max(map(abs, point)) <= 1000, "the limit on the size of a coordinate is 1,000")
+        least = min(map(abs, self.scales(self.nets(point))))
+        require(least, "a scale is 0, so the layer is not invertible there")
+        require(self.scale == "exp" or least * 1000 >= 1, "a scale is below the limit of 0.001")
+
+    def vet(self, nets: Vector) -> None:
+        sizes = map(abs, self.scales(nets))
+        require(all(0.2 <= size <= 5 and abs(size - 1) >= 0.05 for size in sizes), "a scale is near 1 or extreme")
+        require(all(self.shifts(nets)), "a shift is 0")
+
+    @property
+    def text(self) -> Phrase:
+        inputs, several = indexed(self.source, self.kept), len(self.s) > 1
+        sums = [Phrase("<< linear(row, xs) >>", row=row, xs=[*inputs[: len(row) - 1], ""]) for row in self.rows]
+        cells = [Phrase("$<<sum>>$", sum=each) for each in sums]
+        old, new = ([f"${name}$" for name in indexed(symbol, self.kept)] for symbol in (self.source, self.target))
+        values = {"source": self.source, "target": self.target, "old": old, "new": new}
+        factor = Phrase("e^{s_<<i>>}" if self.scale == "exp" else "s_<<i>>")
+        if several:
+            rows = list(zip(self.changed, cells, cells[len(self.s) :], strict=False))
+            return Phrase(_LAYER + _TABLE, **values, factor=factor, i="i", rows=rows)
+        return Phrase(_LAYER + _INLINE, **values, factor=factor, i=self.changed[0], own_s=sums[0], own_t=sums[1])
+
+    def reading(self, point: Vector, nets: Vector, places: Sequence[int] = ()) -> Phrase:
+        """The networks' values for these places, or for all."""
+        given = equations(indexed(self.source, self.kept), (point[place - 1] for place in self.kept))
+        found = zip([*self.changed] * 2, equations(self.names, nets), strict=True)
+        shown = [equation for place, equation in found if place in (places or self.changed)]
+        return Phrase("With << given | listed >>, the layer has << shown | listed >>.", given=given, shown=shown)
+
+    def working(self, point: Vector, nets: Vector, result: Vector, backwards: bool = False) -> list[Phrase]:
+        """For each changed coordinate."""
+        factor = "e^{<< own_s | approx >>}" if self.scale == "exp" else "<< own_s | approx >>"
+        shift = "<< own_t | approx >>"
+        formula = f"(<<old>> - {shift}) / {factor}" if backwards else rf"<<old>> \times {factor} + {shift}"
+        source, name = f"$<<name>>_<<i>> = {formula} << new | equals >>$", self.source if backwards else self.target
+        return [
+            Phrase(source, name=name, i=i, old=point[i - 1], new=result[i - 1], own_s=s, own_t=t)
+            for i, s, t in zip(self.changed, nets, self.shifts(nets), strict=False)
+        ]
+
+    def logdet_terms(self, nets: Vector) -> list[Phrase]:
+        source = "<< v | approx >>" if self.scale == "exp" else r"\ln << v | abs | approx >>"
+        return [Phrase(source, v=s) for s in nets[: len(self.s)]]
 
 
 class CouplingLayer(Template):
-    """`s` and `t` have a row for each of the last coordinates: the others' weights and a constant, or a constant."""
+    """A layer that changes the last coordinates of a point, which a subclass gives."""
 
     topic = "flows"
 
-    s: Matrix[Exact]
-    t: Matrix[Exact] | None = None
+    s: Rows
+    t: Rows | None = None
     scale: Scale = "exp"
 
-    @property
-    def point(self) -> tuple[Fraction, ...]:
-        raise NotImplementedError
+    def layer(self, size: int, target: str) -> Layer:
+        kept = size - len(self.s)
+        require(kept > 0, "s has a row for each changed coordinate, and one must be kept: x=1,2 s=[[0.5,0.1]]")
+        return Layer("x", target, range(1, kept + 1), range(kept + 1, size + 1), self.s, self.t, self.scale)
 
     @property
-    def split(self) -> int:
-        return len(self.point) - len(self.s)
+    def log_scale(self) -> str:
+        return "$s_i$" if self.scale == "exp" else r"$\ln |s_i|$"
 
-    @property
-    def kept(self) -> range:
-        return range(1, self.split + 1)
-
-    @property
-    def changed(self) -> range:
-        return range(self.split + 1, len(self.point) + 1)
-
-    @staticmethod
-    def shifts(s: Rows, t: Rows | None) -> Rows:
-        return t or [(Fraction(),)] * len(s)
-
-    @staticmethod
-    def symbols(row: Sequence[Fraction], source: str, places: range) -> list[str]:
-        """What each entry of the row multiplies."""
-        return [*(f"{source}_{{{place}}}" for place in places[: len(row) - 1]), ""]
-
-    @staticmethod
-    def named(source: str, places: range) -> list[str]:
-        return [f"${source}_{{{place}}}$" for place in places]
-
-    def scaling(self, s: Rows, t: Rows | None, inputs: Sequence[Fraction]) -> Scaling:
-        return Scaling(affine(s, inputs), affine(self.shifts(s, t), inputs), self.scale == "exp")
-
-    @property
-    def first(self) -> Scaling:
-        return self.scaling(self.s, self.t, self.point[: self.split])
-
-    def module(self, s: Rows, t: Rows | None, flipped: bool = False) -> "Coupling":
-        from solvers.witness.flow_densities import Coupling
-
-        return Coupling(len(self.point), s, self.shifts(s, t), self.scale == "exp", flipped)
-
-    def check(self) -> None:
-        require(len(self.point) <= _MOST_COORDINATES, f"the limit is {_MOST_COORDINATES} coordinates")
-        require(self.split > 0, "s has a row for each changed coordinate, and one must be kept: x=1,2 s=[[0.5,0.1]]")
-        self.check_layer(self.s, self.t, self.point[: self.split])
-
-    def check_layer(self, s: Rows, t: Rows | None, inputs: Sequence[Fraction]) -> None:
-        shifts, width = self.shifts(s, t), len(inputs) + 1
-        require(len(shifts) == len(s), "the scales and the shifts need the same number of rows")
-        require(
-            {len(s[0]), len(shifts[0])} <= {1, width}, f"a row needs {width} entries (weights, then a constant) or 1"
-        )
-        numbers = (number for row in (self.point, inputs, *s, *shifts) for number in row)
-        require(max(map(abs, numbers)) <= _LARGEST, f"the limit on the size of a coordinate or weight is {_LARGEST:,}")
-        sizes = [abs(value) for value in affine(s, inputs)]
-        if self.scale == "exp":
-            require(max(sizes) <= _LARGEST_EXPONENT, f"the limit on the size of an exponent is {_LARGEST_EXPONENT}")
-        else:
-            require(min(sizes), "a scale is 0, so the layer is not invertible there")
-            require(min(sizes) * _LARGEST >= 1, "a scale is below the limit of 0.001")
+    def reveals(self) -> Iterator[str]:
+        yield "what a coupling layer does"

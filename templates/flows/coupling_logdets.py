@@ -1,23 +1,20 @@
 """The log-determinant of one affine coupling layer, or of two that take turns."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 from typing import Literal, Self
 
-from drills import Claim, Decimal, Exact, Matrix, Mistake, Quantities, Rng, Row, require
-from solvers.exact.flow_densities import Scaling, affine, standard_normal_log_density
-from solvers.exact.reals import exp, log, total
-from templates.flows.coupling_layers import LAYER, CouplingLayer, Scale, draw_point, draw_rows, require_telling
+from drills import Array, Ask, Decimal, Form, Mistake, Quantities, Rng, Step, Working, require
+from solvers.exact.reals import PI, dot, exp, log, total
+from templates.flows import coupling_layers as layers
+from templates.flows.coupling_layers import CouplingLayer, Layer, Point, Rows, Scale, draw_point, draw_rows
 
-_SHARE = r"""<% macro share(places, scaling) %>
-    <% for i, value in zip(places, scaling.s) %>$s_<<i>> << value | equals >>$, <% endfor %> so it contributes
-    $<% if scale == "direct" %> <% for value in scaling.s %> << "" if loop.first else "+" >>
-    \ln << value | abs | approx >> <% endfor %> << scaling.logdet | equals >>
-    <% else %> << scaling.logdet | approx >> <% endif %>$.<% endmacro %>"""
-_OUTPUTS = r"""<% macro outputs(name, places, scaling, values) %>
-    <% for i, s, t, value in zip(places, scaling.s, scaling.t, values) %> With $t_<<i>> << t | equals >>$,
-    $<<name>>_<<i>> = << x[i - 1] >> \times <% if scale == "exp" %> e^{<< s | approx >>}
-    <% else %> << s | approx >> <% endif %> + << t | approx >> << value | equals >>$. <% endfor %><% endmacro %>"""
+_ONE = "An affine coupling layer maps $x$ to $z$. It << this.first.text >>"
+_TWO = """A flow maps $x$ to $z$ through two affine coupling layers. The first << this.first.text >>
+    The second << this.second.text >>"""
+_LIKELIHOOD = r"""<% if s2 %> The second layer gives << this.second.working(h, nets2, z) | listed >>. <% endif %>
+    With $z = (<< z | map("approx") | join >>)$,
+    $\ln p(z) = -(\lVert z \rVert^2 + << z | length >> \ln(2 \pi)) / 2 << base | equals >>$.
+    Adding $\ln |\det(\partial z / \partial x)|$ gives $<< likelihood | approx >>$."""
 
 
 class CouplingLogdet(CouplingLayer):
@@ -25,179 +22,126 @@ class CouplingLogdet(CouplingLayer):
 
     id = "coupling-logdet"
     answer = Decimal()
-    difficulty = 3
-    marks = 4
-    minutes = 6
-    setup = (
-        LAYER
-        + r"""
-        <% if s2 %> A flow maps $x$ to $z$ through two affine coupling layers. The first
-        << layer("x", "h", this.kept, this.changed, s, this.shifts(s, t)) >>
-        The second << layer("h", "z", this.changed, this.kept, s2, this.shifts(s2, t2)) >>
-        <% else %> An affine coupling layer maps $x$ to $z$. It
-        << layer("x", "z", this.kept, this.changed, s, this.shifts(s, t)) >> <% endif %>
-        Consider the point $x = (<<x>>)$.
-    """
-    )
-    ask = "What is << this.wanted >> there?"
-    steps = (
-        r"""A coupling layer's Jacobian is triangular. Its diagonal holds 1 for a copied coordinate and the scale for a
-        changed one. So its log-determinant is the sum of the
-        << "$s_i$" if scale == "exp" else "$\\ln |s_i|$" >>, and those of successive layers add.""",
-        _SHARE + """The << "first" if s2 else "" >> layer has << share(this.changed, this.first) >>""",
-        _OUTPUTS
-        + """<% if s2 %> The second layer reads the first's output.
-        << outputs("h", this.changed, this.first, this.middle) >> <% endif %>""",
-        _SHARE + "<% if s2 %> The second layer has << share(this.kept, this.second) >> <% endif %>",
-        r"""$\ln |\det(\partial z / \partial x)| <% if s2 %> = << first_share | approx >> + << second_share | approx >>
-        <% endif %> << forward | equals >>$.""",
-        r"""<% if direction == "inverse" %> The inverse map has the opposite sign:
-        << this.wanted >> is $<< answer | approx >>$. <% endif %>""",
-    )
+    difficulty, marks, minutes = 3, 4, 6
+    asks = {
+        "nets": Ask(kind=Array(), question="What is $(<< this.first.names >>)$ at this point?"),
+        "h": Ask("the whole vector $<< this.first.target >>$", Array()),
+        "nets2": Ask(kind=Array(), question="What is $(<< this.second.names >>)$ in the second layer?"),
+        "first_share": Ask(
+            r"$\ln |\det(\partial << this.first.target >> / \partial x)|$ at this point",
+            why="It is the first layer's sum of the << this.log_scale >>, which is $<< first_share | approx >>$.",
+        ),
+        "answer": Ask("$<< this.wanted >>$ at this point"),
+        "last": Ask("$z_<< x | length >>$", why="Only the first layer changes it, to $<< last | approx >>$."),
+        "likelihood": Ask(
+            question=r"If $z$ is standard normal, what is $\ln p(x)$?",
+            claim=r"If $z$ is standard normal, $\ln p(x)$ is << value >>.",
+            why=_LIKELIHOOD,
+            marks=2,
+        ),
+    }
+    parts = ("nets", "h", "nets2", "answer", "likelihood")
+    forms = (Form("forward", {"direction": "forward"}), Form("inverse", {"direction": "inverse"}))
 
-    x: Row[Exact]
-    s2: Matrix[Exact] | None = None  # a second layer, which changes the coordinates that the first keeps
-    t2: Matrix[Exact] | None = None
+    x: Point
+    s2: Rows | None = None  # a second layer, which changes the coordinates that the first keeps
+    t2: Rows | None = None
     direction: Literal["forward", "inverse"] = "forward"
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
+    def draw(cls, rng: Rng, form: Form) -> Self:
         kept, changed = rng.choice(((1, 1), (1, 1), (1, 2), (2, 1)))
         scale: Scale = rng.choice(("exp", "exp", "exp", "direct"))
-        drawn = cls(
-            x=draw_point(rng, kept + changed),
-            s=draw_rows(rng, scale, changed, kept),
-            t=draw_rows(rng, "shift", changed, kept),
-            s2=draw_rows(rng, scale, kept, changed),
-            t2=draw_rows(rng, "shift", kept, changed),
-            scale=scale,
-            direction=rng.choice(("forward", "forward", "inverse")),
-        )
-        require_telling(drawn.first)
-        require_telling(drawn.second)
-        found = drawn.solve()
-        require(min(abs(found["answer"]), abs(found["first_share"])) >= 0.05, "the scales all but cancel")
-        require(abs(found["likelihood"]) <= 25, "the point is absurdly unlikely")
-        return drawn
+        first = {"s": draw_rows(rng, scale, changed, kept), "t": draw_rows(rng, "shift", changed, kept)}
+        second = {"s2": draw_rows(rng, scale, kept, changed), "t2": draw_rows(rng, "shift", kept, changed)}
+        x = draw_point(rng, kept + changed)
+        return cls.model_validate({"x": x, "scale": scale, **first, **second, **form.givens})
+
+    def vet(self) -> None:
+        q = self.solve()
+        self.first.vet(q.nets)
+        if self.s2:
+            self.second.vet(q.nets2)
+        require(min(abs(q.answer), abs(q.first_share)) >= 0.1, "the scales all but cancel")
+        require(abs(q.likelihood) <= 25, "the point is absurdly unlikely")
 
     def check(self) -> None:
-        super().check()
+        first, kept = self.first, len(self.first.kept)
+        first.check(self.x)
         require(self.s2 or not self.t2, "t2 needs s2")
         if self.s2:
-            require(
-                len(self.s2) == self.split,
-                f"s2 needs a row for each coordinate that the first layer keeps: {self.split}",
-            )
-            self.check_layer(self.s2, self.t2, self.middle)
+            require(len(self.s2) == kept, f"s2 needs a row for each coordinate that the first layer keeps: {kept}")
+            self.second.check(first.apply(self.x, first.nets(self.x)))
 
     @property
-    def point(self) -> tuple[Fraction, ...]:
-        return self.x
+    def setup(self) -> str:
+        return (_TWO if self.s2 else _ONE) + " Consider the point $x = (<<x>>)$."
+
+    @property
+    def first(self) -> Layer:
+        return self.layer(len(self.x), "h" if self.s2 else "z")
+
+    @property
+    def second(self) -> Layer:
+        return Layer("h", "z", self.first.changed, self.first.kept, self.s2 or (), self.t2, self.scale)
 
     @property
     def wanted(self) -> str:
-        top, bottom = ("z", "x") if self.direction == "forward" else ("x", "z")
-        return rf"$\ln |\det(\partial {top} / \partial {bottom})|$"
+        top, bottom = "zx" if self.direction == "forward" else "xz"
+        return rf"\ln |\det(\partial {top} / \partial {bottom})|"
 
-    @property
-    def sign(self) -> int:
-        return 1 if self.direction == "forward" else -1
+    def solve(self) -> Working:
+        q, first, second = self.working(), self.first, self.second
+        sign = 1 if self.direction == "forward" else -1
+        q.nets, q.rule = first.nets(self.x), layers.scale_then_shift
+        q.h = first.apply(self.x, q.nets, q.rule)
+        q.nets2 = second.nets(q.h) if self.s2 else None
+        q.first_share, q.second_share = first.logdet(q.nets), second.logdet(q.nets2) if self.s2 else 0
+        q.forward = q.first_share + q.second_share
+        q.answer, q.last = sign * q.forward, q.h[-1]
+        q.z = second.apply(q.h, q.nets2, q.rule) if self.s2 else q.h
+        q.base = -(dot(q.z, q.z) + len(q.z) * log(2 * PI)) / 2
+        q.likelihood = q.base + sign * q.answer
+        return q
 
-    @property
-    def middle(self) -> list[Fraction]:
-        return self.first.forward(self.x[self.split :])
-
-    @property
-    def second(self) -> Scaling:
-        """The identity, where there is one layer."""
-        nothing = [Fraction()] * self.split
-        return self.scaling(self.s2, self.t2, self.middle) if self.s2 else Scaling(nothing, nothing, exponential=True)
-
-    def solve(self) -> Quantities:
-        first, second = self.first.logdet, self.second.logdet
-        z = [*self.second.forward(self.x[: self.split]), *self.middle]
-        return {
-            "answer": self.sign * (first + second),
-            "forward": first + second,
-            "first_share": first,
-            "second_share": second,
-            "z": z,
-            "last": z[-1],
-            "base": standard_normal_log_density(z),
-            "likelihood": standard_normal_log_density(z) + first + second,
-        }
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        first, second, terms = self.first, self.second, self.first.logdet_terms(q.nets)
+        yield "A coupling layer finds its scales and shifts from the coordinates that it copies."
+        yield Step("<<reading>>", "nets", reading=first.reading(self.x, q.nets))
+        if self.s2:
+            lines = first.working(self.x, q.nets, q.h)
+            yield Step("Then << lines | listed >>, so $h = (<< h | map('approx') | join >>)$.", "h", lines=lines)
+            yield Step("The second layer reads $h$. <<reading>>", "nets2", reading=second.reading(q.h, q.nets2))
+            terms += second.logdet_terms(q.nets2)
+        yield """A layer's Jacobian is triangular, with 1 on the diagonal for a copied coordinate and the scale for a
+            changed one. So its log-determinant is the sum of the << this.log_scale >>.
+            <% if s2 %> Those of successive layers add. <% endif %>"""
+        added = "= << terms | join(' + ') >>" if len(terms) > 1 or self.scale == "direct" else ""
+        yield Step(rf"$\ln |\det(\partial z / \partial x)| {added} << forward | equals >>$.", terms=terms)
+        if self.direction == "inverse":
+            yield "The inverse map has the opposite sign: $<< this.wanted >> << answer | equals >>$."
 
     def witness(self) -> Quantities:
-        from solvers.witness.flow_densities import logdet, standard_normal_log_density
-        from solvers.witness.numerics import tensor
+        from solvers.witness.flow_densities import Coupling, stacked_pass
 
-        layers = [self.module(self.s, self.t), *([self.module(self.s2, self.t2, flipped=True)] if self.s2 else [])]
-        point, shares = tensor(self.x), []
-        for layer in layers:
-            shares.append(logdet(layer, point))
-            point = layer(point)
-        return {
-            "answer": self.sign * sum(shares),
-            "first_share": shares[0],
-            "last": point[-1],
-            "likelihood": standard_normal_log_density(point) + sum(shares),
-        }
+        size, exponential = len(self.x), self.scale == "exp"
+        second = Coupling(size, self.s2, self.t2, exponential, flipped=True) if self.s2 else None
+        return stacked_pass(Coupling(size, self.s, self.t, exponential), second, self.x, self.direction == "inverse")
 
     def mistakes(self) -> Iterator[Mistake]:
-        first, second, sign = self.first, self.second, self.sign
-        forward = first.logdet + second.logdet
-        yield Mistake("direction", "You found it for the opposite direction.", -sign * forward)
-        yield Mistake(
-            "no-log",
-            "You gave the determinant, not its logarithm.",
-            exp(sign * forward),
-        )
+        q, vary = self.solve(), self.varied
+        yield Mistake("direction", "You took the log-determinant of the opposite direction.", vary(answer=-q.answer))
+        yield Mistake("no-log", "You gave the determinant's size, not its logarithm.", exp(q.answer))
+        yield Mistake("no-constant", layers.NO_CONSTANT, vary(nets=self.first.nets(self.x, False)), ("nets", "h"))
+        yield Mistake("shift-first", "You shifted before scaling.", vary(rule=layers.shift_then_scale))
+        yield Mistake("no-jacobian", r"You gave $\ln p(z)$, without the log-determinant.", {"likelihood": q.base})
+        yield Mistake("base-at-x", "You took the normal density at $x$, not at $z$.", vary(z=self.x))
         if self.scale == "direct":
-            yield Mistake(
-                "summed-scales",
-                "You summed the $s_i$, which is right only when the scale is $e^s$.",
-                sign * total([*first.s, *second.s]),
-            )
+            first, second = total(self.first.scales(q.nets)), total(self.second.scales(q.nets2 or []))
+            message = "You summed the $s_i$, which is right only when the scale is $e^s$."
+            yield Mistake("summed-scales", message, vary(first_share=first, second_share=second))
         if self.s2:
-            yield Mistake("first-only", "You left out the second layer.", sign * first.logdet)
-            yield Mistake(
-                "multiplied",
-                "You multiplied the layers' log-determinants; they add.",
-                sign * first.logdet * second.logdet,
-            )
-            stale = affine(self.s2, self.x[self.split :])
-            if all(stale):
-                share = total(value if self.scale == "exp" else log(abs(value)) for value in stale)
-                yield Mistake("stale-input", "You fed the second layer $x$, not $h$.", sign * (first.logdet + share))
-
-    def claims(self) -> Iterator[Claim]:
-        found, first = self.solve(), self.first
-        yield Claim("answer", f"{self.wanted} is << value >>.")
-        yield Claim(
-            "last",
-            "$z_<< x | length >>$ is << value >>.",
-            why=_OUTPUTS
-            + """Only the first layer changes it. << outputs("z", this.changed, this.first, this.middle) >>""",
-            wrong=[self.x[-1], (self.x[-1] + first.t[-1]) * first.scales[-1], self.x[-1] * first.scales[-1]],
-        )
-        yield Claim(
-            "likelihood",
-            r"If $z$ is standard normal, $\ln p(x)$ is << value >>.",
-            why=_OUTPUTS
-            + r"""<% if s2 %> << outputs("z", this.kept, this.second, z) >> <% endif %>
-            Then $z = (<< z | map("approx") | join >>)$, and
-            $\ln p(z) = -(\lVert z \rVert^2 + << z | length >> \ln(2 \pi)) / 2 << base | equals >>$.
-            Adding $\ln |\det(\partial z / \partial x)|$ gives
-            $<< likelihood | approx >>$.""",
-            wrong=[
-                found["base"],
-                found["base"] - found["forward"],
-                standard_normal_log_density(self.x) + found["forward"],
-            ],
-        )
-        if self.s2:
-            yield Claim(
-                "first_share",
-                r"$\ln |\det(\partial h / \partial x)|$ is << value >>.",
-                wrong=[-first.logdet, total(first.scales), found["second_share"]],
-            )
+            yield Mistake("first-only", "You left out the second layer's log-determinant.", vary(second_share=0))
+            product = vary(forward=q.first_share * q.second_share)
+            yield Mistake("multiplied", "You multiplied the layers' log-determinants; they add.", product)
+            yield Mistake("stale-input", "You fed the second layer $x$, not $h$.", vary(nets2=self.second.nets(self.x)))

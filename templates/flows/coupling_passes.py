@@ -1,192 +1,180 @@
-"""One coordinate through an affine coupling layer, forwards or backwards."""
+"""A point through an affine coupling layer, forwards or backwards."""
 
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any, Self
+from typing import ClassVar, Literal, Self
 
-from drills import Claim, Count, Decimal, Exact, Mistake, Quantities, Rng, Row, require
-from solvers.exact.reals import exp, ratio, total
-from templates.flows.coupling_layers import LAYER, CouplingLayer, Scale, draw_point, draw_rows, require_telling
+from drills import Array, Ask, Count, Decimal, Form, Mistake, Quantities, Rng, Step, Working, require
+from solvers.exact.reals import Vector, either, exp
+from templates.flows import coupling_layers as layers
+from templates.flows.coupling_layers import CouplingLayer, Layer, Point, Scale, draw_point, draw_rows, scale_then_shift
 
-_SETUP = (
-    LAYER
-    + """An affine coupling layer maps $x$ to $y$. It
-    << layer("x", "y", this.kept, this.changed, s, this.shifts(s, t)) >>"""
-)
-_NETWORKS = r"""With <% for i in this.kept %>$x_<<i>> = << this.point[i - 1] >>$, <% endfor %> the layer has
-    $s_<< this.place >> = <<own_s>>$ and $t_<< this.place >> = <<own_t>>$."""
-_SCALE = r"""<% if scale == "exp" %> The scale is $e^<<own_s>> << factor | equals >>$. <% endif %>"""
-_LOGDET = r"""The Jacobian of $y$ by $x$ is triangular, so its log-determinant is
-    <% if scale == "exp" %> the sum of the $s_i$: $<< this.first.s | join(" + ") >>
-    <% else %> the sum of the $\ln |s_i|$: $<% for value in this.first.s %> << "" if loop.first else "+" >>
-    \ln << value | abs >> <% endfor %> <% endif %>
-    <% if scale != "exp" or s | length > 1 %> << this.first.logdet | equals >> <% endif %>$."""
+
+def _undo(value: Fraction, scale: Fraction, shift: Fraction) -> Fraction:
+    return either((value - shift) / scale, (value - shift) * (1 / scale))
 
 
 class Pass(CouplingLayer):
+    known: ClassVar[str]
+    unknown: ClassVar[str]
+    method: ClassVar[str]
+
     answer = Decimal()
+    setup = """An affine coupling layer maps $x$ to $y$. It << this.only.text >>
+        The << "input" if this.known == "x" else "output" >> is $<< this.known >> = (<< this.point >>)$."""
+    asks = {
+        "nets": Ask(
+            kind=Array(),
+            question="What is $(<< this.only.names >>)$ at this point?",
+            why="<< this.only.reading(this.point, nets) >>",
+        ),
+        "shift": Ask("the shift $t_<< this.place >>$"),
+        "factor": Ask(
+            r"$\partial y_<< this.place >> / \partial x_<< this.place >>$",
+            lambda t: Decimal(low=0) if t.scale == "exp" else Decimal(),
+            why="It is that coordinate's scale, $<< factor | approx >>$.",
+        ),
+        "answer": Ask("$<< this.unknown >>_<< this.place >>$"),
+        "vector": Ask(
+            "the whole vector $<< this.unknown >>$",
+            Array(),
+            why="Likewise for each changed coordinate: $(<< vector | map('approx') | join >>)$.",
+            marks=2,
+        ),
+        "logdet": Ask(
+            r"$\ln |\det(\partial << this.unknown >> / \partial << this.known >>)|$ at this point",
+            why=r"""The Jacobian of $y$ by $x$ is triangular, so its log-determinant is the sum of the
+                << this.log_scale >>, which is $<< forward | approx >>$.
+                <% if this.known == "y" %> That of the inverse is $<< logdet | approx >>$. <% endif %>""",
+        ),
+    }
+    parts = ()
 
     coordinate: Count | None = None  # the last by default
+    find: Literal["coordinate", "vector"] = "coordinate"
 
     @classmethod
-    def draw_with(cls, rng: Rng, name: str) -> Self:
-        kept, changed = rng.choice(((1, 1), (1, 2), (2, 1), (2, 2)))
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        whole = form.id == "vector"
+        kept, changed = rng.choice(((1, 2), (2, 2)) if whole else ((1, 1), (2, 1), (2, 2)))
         scale: Scale = rng.choice(("exp", "exp", "exp", "direct"))
-        point: dict[str, Any] = {name: draw_point(rng, kept + changed)}
-        s, t = draw_rows(rng, scale, changed, kept), draw_rows(rng, "shift", changed, kept)
-        drawn = cls(**point, s=s, t=t, scale=scale, coordinate=kept + rng.integer(1, changed))
-        require_telling(drawn.first)
-        require(0.05 <= abs(drawn.solve()["answer"]) <= 20, "the answer is extreme")
-        return drawn
+        nets = {"s": draw_rows(rng, scale, changed, kept), "t": draw_rows(rng, "shift", changed, kept), "scale": scale}
+        asked = {**form.givens, "coordinate": None if whole else kept + rng.integer(1, changed)}
+        return cls.model_validate({cls.known: draw_point(rng, kept + changed), **nets, **asked})
+
+    def vet(self) -> None:
+        q = self.solve()
+        self.only.vet(q.nets)
+        require(all(0.05 <= abs(value) <= 20 for value in (*q.vector, q.logdet)), "a result is extreme")
 
     def check(self) -> None:
-        super().check()
-        require(
-            self.place in self.changed, f"coordinate must be a changed one, from {self.split + 1} to {len(self.point)}"
-        )
+        self.only.check(self.point)
+        changed = self.only.changed
+        require(self.place in changed, f"coordinate must be a changed one, from {changed[0]} to {changed[-1]}")
+
+    @property
+    def sought(self) -> str:
+        return "vector" if self.find == "vector" else "answer"
+
+    @property
+    def point(self) -> Vector:
+        point: Vector = getattr(self, self.known)
+        return point
+
+    @property
+    def only(self) -> Layer:
+        return self.layer(len(self.point), "y")
 
     @property
     def place(self) -> int:
         return self.coordinate or len(self.point)
 
-    @property
-    def own(self) -> tuple[Fraction, Fraction, Fraction, Fraction]:
-        """The coordinate's given value, s, scale and shift."""
-        row, first = self.place - self.split - 1, self.first
-        return self.point[self.place - 1], first.s[row], first.scales[row], first.t[row]
+    def solve(self) -> Working:
+        q, layer, forwards = self.working(), self.only, self.known == "x"
+        q.rule, q.nets = scale_then_shift if forwards else _undo, layer.nets(self.point)
+        row = layer.changed.index(self.place)
+        q.shift, q.factor = layer.shifts(q.nets)[row], layer.scales(q.nets)[row]
+        q.vector = layer.apply(self.point, q.nets, q.rule)
+        q.answer = q.vector[self.place - 1]
+        q.forward = layer.logdet(q.nets)
+        q.logdet = q.forward if forwards else -q.forward
+        return q
 
-    def shared(self) -> dict[str, Fraction]:
-        _, s, factor, t = self.own
-        return {"own_s": s, "own_t": t, "factor": factor}
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        layer, whole = self.only, self.find == "vector"
+        places = layer.changed if whole else [self.place]
+        yield self.method
+        gives = ("shift", "nets") if whole else "shift"
+        yield Step("<<reading>>", gives, reading=layer.reading(self.point, q.nets, places))
+        lines = layer.working(self.point, q.nets, q.vector, backwards=self.known == "y")
+        for place in places:
+            yield Step("<<line>>.", "answer" if place == self.place else (), line=lines[layer.changed.index(place)])
+        if whole:
+            yield "The rest is copied, so $<< this.unknown >> = (<< vector | map('approx') | join >>)$."
 
-    def witnessed(self) -> dict[str, Any]:
-        """What depends only on the kept coordinates, which x and y share."""
-        from solvers.witness.flow_densities import logdet
-        from solvers.witness.numerics import tensor
+    def witness(self) -> Quantities:
+        from solvers.witness.flow_densities import Coupling, one_pass
 
-        layer, at = self.module(self.s, self.t), self.place - 1
-        zeroed = tensor([*self.point[:at], 0, *self.point[at + 1 :]], requires_grad=True)
-        shifted = layer(zeroed)[at]
-        shifted.backward()
-        assert zeroed.grad is not None
-        return {"own_t": shifted, "factor": zeroed.grad[at], "logdet": logdet(layer, tensor(self.point))}
+        given = getattr(self, self.known)
+        layer = Coupling(len(given), self.s, self.t, self.scale == "exp")
+        return one_pass(layer, given, (self.coordinate or 0) - 1, is_output=self.known == "y")
 
-    def shared_claims(self, derivative: str) -> Iterator[Claim]:
-        _, s, factor, t = self.own
-        logdet, constant = self.first.logdet, self.shifts(self.s, self.t)[self.place - self.split - 1][-1]
-        yield Claim("own_t", "The shift $t_<< this.place >>$ is << value >>.", wrong=[-t, t - constant, s])
-        yield Claim(
-            "factor",
-            r"$\partial y_<< this.place >> / \partial x_<< this.place >>$ is << value >>.",
-            why=r"It is the scale, $<< factor | approx >>$.",
-            wrong=[s, 1 / factor, factor + t],
-        )
-        yield Claim(
-            "logdet",
-            rf"$\ln |\det({derivative})|$ is << value >>.",
-            why=_LOGDET + ("" if derivative.endswith("x") else " The inverse has the opposite sign."),
-            wrong=[logdet, -logdet, total(self.first.scales), total(self.first.s) + self.split],
-        )
+    def mistakes(self) -> Iterator[Mistake]:
+        q = self.solve()
+        yield Mistake("no-constant", layers.NO_CONSTANT, self.varied(nets=self.only.nets(self.point, constants=False)))
+        if self.scale == "exp":
+            yield Mistake("no-exp", "You took the scale to be $s$, not $e^s$.", self.varied(scale="direct"))
+        else:
+            yield Mistake("needless-exp", "You took the scale to be $e^s$, not $s$.", self.varied(scale="exp"))
+        opposite = {"logdet": -q.logdet, "factor": 1 / q.factor}
+        yield Mistake("direction", "You found it for the opposite direction.", opposite)
+        if abs(q.logdet) < 20:
+            yield Mistake("no-log", "You gave the determinant's size, not its logarithm.", {"logdet": exp(q.logdet)})
+        for id, message, rule in self.wrong_rules():
+            yield Mistake(id, message, self.varied(rule=rule))
+
+    def wrong_rules(self) -> Iterator[tuple[str, str, layers.Rule]]:
+        raise NotImplementedError
+
+
+def _forms(marks: float, minutes: float) -> tuple[Form, ...]:
+    """The marks and minutes are those of the whole vector."""
+    parts = ("nets", "vector", "logdet")
+    whole = Form("vector", {"find": "vector"}, marks=marks, minutes=minutes, parts=parts, types=("nat", "multi"))
+    return Form("coordinate", {"find": "coordinate"}), whole
 
 
 class CouplingForward(Pass):
     """Output of an affine coupling layer."""
 
-    id = "coupling-forward"
-    minutes = 2.5
-    setup = _SETUP + " The input is $x = (<<x>>)$."
-    ask = "What is $y_<< this.place >>$?"
-    steps = (
-        "The scale and the shift depend only on the copied part, so find them first. Then scale, and then shift.",
-        _NETWORKS,
-        _SCALE,
-        r"""$y_<< this.place >> = << x[this.place - 1] >> \times << factor | approx >> + <<own_t>>
-        << answer | equals >>$.""",
-    )
+    id, minutes = "coupling-forward", 2.5
+    known, unknown = "x", "y"
+    method = "The scale and the shift depend only on the copied part, so find them first. Then scale, and then shift."
+    forms = _forms(marks=2, minutes=4)
 
-    x: Row[Exact]
+    x: Point
 
-    @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        return cls.draw_with(rng, "x")
-
-    @property
-    def point(self) -> tuple[Fraction, ...]:
-        return self.x
-
-    def solve(self) -> Quantities:
-        value, _, factor, t = self.own
-        return self.shared() | {"answer": value * factor + t, "logdet": self.first.logdet}
-
-    def witness(self) -> Quantities:
-        from solvers.witness.numerics import tensor
-
-        return self.witnessed() | {"answer": self.module(self.s, self.t)(tensor(self.x))[self.place - 1]}
-
-    def mistakes(self) -> Iterator[Mistake]:
-        value, s, factor, t = self.own
-        yield Mistake("shift-first", "You shifted before scaling.", (value + t) * factor)
-        yield Mistake("no-shift", "You left out the shift.", value * factor)
-        yield Mistake("inverse", "You ran the layer backwards.", (value - t) / factor)
-        yield Mistake("no-scale", "You left out the scale, as an additive layer does.", value + t)
-        if self.scale == "exp":
-            yield Mistake("no-exp", "You multiplied by $s$, not $e^s$.", value * s + t)
-        elif abs(s) < 10:
-            yield Mistake("needless-exp", "You multiplied by $e^s$, but here the scale is $s$.", value * exp(s) + t)
-
-    def claims(self) -> Iterator[Claim]:
-        yield Claim("answer", "$y_<< this.place >>$ is << value >>.")
-        yield from self.shared_claims(r"\partial y / \partial x")
+    def wrong_rules(self) -> Iterator[tuple[str, str, layers.Rule]]:
+        yield "shift-first", "You shifted before scaling.", layers.shift_then_scale
+        yield "no-shift", "You left out the shift.", lambda x, scale, _: x * scale
+        yield "inverse", "You ran the layer backwards.", _undo
+        yield "no-scale", "You left out the scale, as an additive layer does.", lambda x, _, t: x + t
 
 
 class CouplingInverse(Pass):
     """Input of an affine coupling layer, from its output."""
 
     id = "coupling-inverse"
-    difficulty = 2
-    marks = 2
-    minutes = 3
-    setup = _SETUP + " The output is $y = (<<y>>)$."
-    ask = "What is $x_<< this.place >>$?"
-    steps = (
-        """The copied part is the same in $x$ and $y$, so the scale and the shift can be found again. Then undo the
-        shift, and then the scale.""",
-        _NETWORKS,
-        _SCALE,
-        r"$x_<< this.place >> = (<< y[this.place - 1] >> - <<own_t>>) / << factor | approx >> << answer | equals >>$.",
-    )
+    difficulty, marks, minutes = 2, 2, 3
+    known, unknown = "y", "x"
+    method = """The copied part is the same in $x$ and $y$, so the scale and the shift can be found again. Then undo the
+        shift, and then the scale."""
+    forms = _forms(marks=3, minutes=5)
 
-    y: Row[Exact]
+    y: Point
 
-    @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        return cls.draw_with(rng, "y")
-
-    @property
-    def point(self) -> tuple[Fraction, ...]:
-        return self.y
-
-    def solve(self) -> Quantities:
-        value, _, factor, t = self.own
-        return self.shared() | {"answer": (value - t) / factor, "logdet": -self.first.logdet}
-
-    def witness(self) -> Quantities:
-        from solvers.witness.flow_densities import preimage
-        from solvers.witness.numerics import tensor
-
-        found = self.witnessed()
-        x = preimage(self.module(self.s, self.t), tensor(self.y))
-        return found | {"answer": x[self.place - 1], "logdet": -found["logdet"]}
-
-    def mistakes(self) -> Iterator[Mistake]:
-        value, s, factor, t = self.own
-        yield Mistake("scale-first", "You undid the scale before the shift.", value / factor - t)
-        yield Mistake("multiplied", "You multiplied by the scale instead of dividing.", (value - t) * factor)
-        yield Mistake("added-shift", "You added the shift instead of subtracting it.", (value + t) / factor)
-        yield Mistake("forward", "You ran the layer forwards.", value * factor + t)
-        if self.scale == "exp":
-            yield Mistake("no-exp", "You divided by $s$, not $e^s$.", ratio(value - t, s))
-
-    def claims(self) -> Iterator[Claim]:
-        yield Claim("answer", "$x_<< this.place >>$ is << value >>.")
-        yield from self.shared_claims(r"\partial x / \partial y")
+    def wrong_rules(self) -> Iterator[tuple[str, str, layers.Rule]]:
+        yield "scale-first", "You undid the scale before the shift.", lambda y, scale, t: y / scale - t
+        yield "multiplied", "You multiplied by the scale instead of dividing.", lambda y, scale, t: (y - t) * scale
+        yield "added-shift", "You added the shift instead of subtracting it.", lambda y, scale, t: (y + t) / scale
+        yield "forward", "You ran the layer forwards.", scale_then_shift

@@ -3,60 +3,65 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from math import inf
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from drills import Claim, Decimal, Exact, Mistake, Positive, Quantities, Rng, Template, require
+from drills import (
+    Ask,
+    Decimal,
+    Exact,
+    Form,
+    Mistake,
+    Positive,
+    Quantities,
+    Rng,
+    Step,
+    Template,
+    Working,
+    at_most,
+    require,
+)
 from solvers.exact.flow_densities import CURVES, normal_density
-from solvers.exact.reals import exp, ratio
+from solvers.exact.reals import exp
 
-_CURVE_TEXT = {"linear": "U", "square": "U^2", "cube": "U^3", "exp": "e^{U}", "log": r"\ln U"}
-_SLOPE_TEXT = {"linear": (1, ""), "square": (2, "U"), "cube": (3, "U^2"), "exp": (1, "e^{U}"), "log": (1, "U^{-1}")}
-_FARTHEST = 100
-_FINEST = Fraction(1, 1000)
-_EDGE = Fraction(1, 10**9)
+Modest = Annotated[Exact, at_most(100)]
+
+_BASES = {
+    "normal": "normal with mean $<<mean>>$ and standard deviation $<<sd>>$",
+    "uniform": "uniform on $[<<low>>, <<high>>]$",
+    "exponential": "exponential with rate $<<rate>>$ (mean $<< 1 / rate >>$)",
+}
+_DENSITIES = {
+    "standard": r"e^{-z^2 / 2} / \sqrt{2 \pi}",
+    "normal": r"e^{-(z - <<mean>>)^2 / (2 \times <<sd>>^2)} / (<<sd>> \sqrt{2 \pi})",
+    "uniform": "1 / << high - low >>",
+    "exponential": "<< linear([rate], ['e']) >>^{<< linear([-rate], ['z']) >>}",
+}
+_MAP = "<< linear([a, b], [this.term, '']) >>"
+_TOO_FAR = "the limit on the size of the latent is 100"
 
 
 class ChangeOfVariables(Template):
     """Density of a point under a one-dimensional flow."""
 
-    id = "change-of-variables"
-    topic = "flows"
+    id, topic = "change-of-variables", "flows"
     answer = Decimal(low=0)
-    difficulty = 2
-    marks = 2
-    minutes = 4
-    setup = r"""
-        In a one-dimensional flow the latent $z$ is
-        <% if base == "uniform" %> uniform on $[<<low>>, <<high>>]$.
-        <% elif base == "normal" %> normal with mean $<<mean>>$ and standard deviation $<<sd>>$.
-        <% else %> exponential with rate $<<rate>>$ (mean $<< 1 / rate >>$). <% endif %>
-        <% if this.gives_x %> The flow generates data as $x = <% else %> The flow maps data to the latent by $z =
-        <% endif %>
-        << linear([a, b], [this.curve_text, ""]) >>$<% if not this.gives_x and curve in ("square", "log") %>
-        for $x > 0$<% endif %>. Consider the point $x = <<x>>$.
-    """
-    ask = "What is the density $p_X(x)$ there?"
-    steps = (
-        r"""Mass is conserved, so $p_X(x) = p_Z(z) \, |dz/dx|$, where $z$ is the latent that goes with $x$.""",
-        r"""<% if this.gives_x %> Solving $<< linear([a, b], [this.curve_text, ""]) >> = <<x>>$
-        gives <% else %> Putting $x = <<x>>$ into the map gives <% endif %> $z << z | equals >>$.""",
-        r"""<% if not this.inside(z) %> The latent never takes that value, so $p_Z(z)
-        <% elif base == "uniform" %> $p_Z(z) = 1 / << high - low >>
-        <% elif base == "normal" %> $p_Z(z) = \frac{1}{<% if sd != 1 %> <<sd>> <% endif %> \sqrt{2 \pi}}
-        \exp(-<% if mean %> (<< z | approx >> - <<mean>>)^2 <% else %> << z | abs | approx >>^2 <% endif %> /
-        <% if sd != 1 %> (2 \times <<sd>>^2) <% else %> 2 <% endif %>)
-        <% else %> $p_Z(z) = <% if rate != 1 %> <<rate>> <% endif %> \exp(-<< (rate * z) | approx >>) <% endif %>
-        << base_density | equals >>$.""",
-        r"""$<< "dx/dz" if this.gives_x else "dz/dx" >>
-        <% if curve != "linear" %> = << linear(this.slope_term[:1], this.slope_term[1:]) >> <% endif %>
-        << slope | equals >>$,
-        so $|dz/dx| << stretch | equals >>$.""",
-        r"$p_X(<<x>>) = << base_density | approx >> \times << stretch | approx >> << answer | equals >>$.",
+    difficulty, marks, minutes = 2, 2, 4
+    asks = {
+        "z": Ask("the latent $z$ that goes with this point", lambda t: t.latent_kind),
+        "stretch": Ask("$|dz/dx|$ at this point"),
+        "base_density": Ask("the density $p_Z(z)$ of this point's latent"),
+        "answer": Ask("the density $p_X(x)$ at this point", marks=2),
+    }
+    parts = ("z", "stretch", "answer")
+    forms = (
+        Form("affine", {"curve": "linear"}, difficulty=1, minutes=3),
+        Form("latent-to-data", {"direction": "z-to-x"}),
+        Form("data-to-latent", {"direction": "x-to-z"}),
     )
 
-    x: Exact
-    a: Exact = Fraction(1)
-    b: Exact = Fraction()
+    x: Modest
+    a: Modest = Fraction(1)
+    b: Modest = Fraction()
     curve: Literal["linear", "square", "cube", "exp", "log"] = "linear"
     direction: Literal["z-to-x", "x-to-z"] = "z-to-x"  # the map is a curve(z) + b, or a curve(x) + b
     base: Literal["normal", "uniform", "exponential"] = "normal"
@@ -67,143 +72,135 @@ class ChangeOfVariables(Template):
     rate: Positive = Fraction(1)
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        """A round x whose latent is at or near a round z."""
         base = rng.choice(("normal", "normal", "uniform", "exponential"))
-        givens: dict[str, Any] = {"base": base}
-        z = rng.choice((-1.5, -1, -0.5, 0.5, 1, 1.5)) if base == "normal" else rng.choice((0.2, 0.4, 0.5, 0.8, 1.5))
+        z = Fraction(rng.choice((-15, -10, -5, 5, 10, 15) if base == "normal" else (2, 4, 5, 8, 15)), 10)
+        a, b = Fraction(rng.choice((-4, -2, -1, 1, 2, 3, 4, 6)), 2), rng.integer(-2, 3)
+        givens: dict[str, Any] = {"base": base, "a": a, "direction": rng.choice(("z-to-x", "x-to-z")), **form.givens}
         if base == "uniform":
             givens["high"] = rng.choice((1, 2, 4) if z < 1 else (2, 4))
         if base == "exponential":
             givens["rate"] = rng.choice((0.5, 1, 2))
-        drawn = cls(**givens, **cls._draw_map(rng, Fraction(str(z)), signed=base == "normal"))
-        found = drawn.solve()
-        require(0.03 <= found["answer"] <= 8 and found["stretch"] != 1, "the density is extreme or unchanged")
-        return drawn
-
-    @staticmethod
-    def _draw_map(rng: Rng, z: Fraction, signed: bool) -> dict[str, Any]:
-        """A map, and a round x whose latent is at or near z."""
-        a = Fraction(rng.choice((-4, -2, -1, 1, 2, 3, 4, 6)), 2)
-        if rng.chance(0.65):
-            curve, b = rng.choice(("linear", "cube", "exp", "exp" if signed else "square")), rng.integer(-2, 3)
+        if givens["direction"] == "z-to-x":
+            curve = givens.setdefault("curve", rng.choice(("exp", "cube" if base == "normal" else "square")))
             value = CURVES[curve].value(z)
-            return {"curve": curve, "a": a, "b": b, "x": a * (round(value, 1) if curve == "exp" else value) + b}
-        curve, x = rng.choice(("linear", "cube", "log")), Fraction(rng.choice((1, 2, 3, 4)), 2)
-        return {"direction": "x-to-z", "curve": curve, "a": a, "b": round(z - a * CURVES[curve].value(x), 1), "x": x}
+            return cls(**givens, b=Fraction(b), x=a * (round(value, 1) if curve == "exp" else value) + b)
+        curve, x = givens.setdefault("curve", rng.choice(("cube", "log"))), rng.decimal(0.5, 2.5, 0.5)
+        return cls(**givens, b=round(z - a * CURVES[curve].value(x), 1), x=x)
+
+    def vet(self) -> None:
+        q = self.solve()
+        require(0.03 <= q.answer <= 8 and q.stretch != 1, "the density is extreme or unchanged")
+        require(q.z != self.x, "the point is its own latent")
 
     def check(self) -> None:
-        sizes = (self.x, self.a, self.b, *self.parameters)
-        require(max(map(abs, sizes)) <= _FARTHEST, f"the limit on the size of a given is {_FARTHEST}")
+        require(max(map(abs, self.parameters)) <= 100, "the limit on the size of a given is 100")
         require(self.a, "with a = 0 the map is not invertible")
         require(self.low < self.high, "low must be below high")
-        require(min(self.sd, self.high - self.low) >= _FINEST, "the limit on the base's spread is 0.001")
-        self._check_map()
-        z = self.latent()
-        require(abs(z) <= _FARTHEST, f"the limit on the size of the latent is {_FARTHEST}")
-        require(
-            all(abs(float(z - end)) > _EDGE for end in self.support),
-            "x is on the edge of the support, where the density jumps",
-        )
-        require(abs(self.slope(z)) >= _FINEST**2, "the map's slope there is 0, or below the limit of 1e-6")
-
-    def _check_map(self) -> None:
+        require(min(self.sd, self.high - self.low) * 1000 >= 1, "the limit on the base's spread is 0.001")
         start, end = self.support
         if self.gives_x:
-            inner = (self.x - self.b) / self.a
-            require(
-                start >= 0 or self.curve not in ("square", "log"), f"{self.curve} needs a latent that is never negative"
-            )
-            require(inner > 0 or self.curve not in ("square", "exp"), "x is outside the map's range, or on its edge")
-            require(self.curve != "log" or inner < 5, f"the limit on the size of the latent is {_FARTHEST}")
+            signed = start < 0 and self.curve in ("square", "log")
+            require(not signed, f"{self.curve} needs a latent that is never negative")
         else:
             covers = self.b <= start if self.a > 0 else self.b >= end
             require(covers or self.curve not in ("square", "exp"), "the map does not reach every value of the latent")
-            require(self.x > 0 or self.curve not in ("square", "log"), f"{self.curve} needs x above 0")
+        z = self.latent()
+        on_edge = any(abs(float(z - edge)) <= 1e-9 for edge in self.support)
+        require(not on_edge, "x is on the edge of the support, where the density jumps")
+        require(abs(self.slope_at(z)) * 10**6 >= 1, "the map's slope there is 0, or below the limit of 1e-6")
+
+    @property
+    def setup(self) -> str:
+        lead = "generates data as $x" if self.gives_x else "maps data to the latent by $z"
+        domain = " for $x > 0$" if not self.gives_x and self.curve in ("square", "log") else ""
+        return f"""In a one-dimensional flow the latent $z$ is {_BASES[self.base]}. The flow {lead} = {_MAP}${domain}.
+            Consider the point $x = <<x>>$."""
 
     @property
     def gives_x(self) -> bool:
         return self.direction == "z-to-x"
 
     @property
-    def parameters(self) -> tuple[Fraction, ...]:
-        return {"normal": (self.mean, self.sd), "uniform": (self.low, self.high), "exponential": (self.rate,)}[
-            self.base
-        ]
-
-    @property
-    def curve_text(self) -> str:
-        return _CURVE_TEXT[self.curve].replace("U", self.direction[0])
-
-    @property
-    def slope_term(self) -> tuple[Fraction, str]:
-        factor, text = _SLOPE_TEXT[self.curve]
-        return factor * self.a, text.replace("U", self.direction[0])
+    def parameters(self) -> list[Fraction]:
+        bases = {"normal": [self.mean, self.sd], "uniform": [self.low, self.high], "exponential": [self.rate]}
+        return bases[self.base]
 
     @property
     def support(self) -> tuple[Fraction | float, Fraction | float]:
-        if self.base == "uniform":
-            return self.low, self.high
-        return -inf if self.base == "normal" else 0, inf
+        return (self.low, self.high) if self.base == "uniform" else (-inf if self.base == "normal" else 0, inf)
+
+    @property
+    def latent_kind(self) -> Decimal:
+        return Decimal(*self.support) if self.inside(self.latent()) else Decimal()
+
+    @property
+    def term(self) -> str:
+        return CURVES[self.curve].text.replace("U", self.direction[0])
 
     def inside(self, z: Fraction) -> bool:
-        start, end = self.support
-        return start + _EDGE < z < end - _EDGE
+        return self.support[0] < z < self.support[1]
 
     def latent(self) -> Fraction:
-        curve = CURVES[self.curve]
-        return curve.inverse((self.x - self.b) / self.a) if self.gives_x else self.a * curve.value(self.x) + self.b
+        if self.gives_x:
+            inner = (self.x - self.b) / self.a
+            require(inner > 0 or self.curve not in ("square", "exp"), "x is outside the map's range, or on its edge")
+            require(self.curve != "log" or inner < 5, _TOO_FAR)
+            z = CURVES[self.curve].inverse(inner)
+        else:
+            require(self.x > 0 or self.curve not in ("square", "log"), f"{self.curve} needs x above 0")
+            z = self.a * CURVES[self.curve].value(self.x) + self.b
+        require(abs(z) <= 100, _TOO_FAR)
+        return z
 
-    def slope(self, z: Fraction) -> Fraction:
+    def slope_at(self, z: Fraction) -> Fraction:
         """Of the map as it is given."""
         return self.a * CURVES[self.curve].slope(z if self.gives_x else self.x)
 
-    def base_density(self, z: Fraction) -> Fraction:
-        if not self.inside(z):
-            return Fraction()
+    def density_of(self, z: Fraction) -> Fraction:
         if self.base == "normal":
             return normal_density(z, self.mean, self.sd)
+        if not self.inside(z):
+            return Fraction()
         return 1 / (self.high - self.low) if self.base == "uniform" else self.rate * exp(-self.rate * z)
 
-    def solve(self) -> Quantities:
-        z = self.latent()
-        slope, density = self.slope(z), self.base_density(z)
-        stretch = abs(1 / slope if self.gives_x else slope)
-        return {"answer": density * stretch, "z": z, "slope": slope, "stretch": stretch, "base_density": density}
+    def solve(self) -> Working:
+        q = self.working()
+        q.z = self.latent()
+        q.slope = self.slope_at(q.z)
+        q.stretch, q.base_density = abs(1 / q.slope if self.gives_x else q.slope), self.density_of(q.z)
+        q.answer = q.base_density * q.stretch
+        return q
+
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield r"Mass is conserved, so $p_X(x) = p_Z(z) \, |dz/dx|$, where $z$ is the latent that goes with $x$."
+        how = f"Solving ${_MAP} = <<x>>$" if self.gives_x else "Putting $x = <<x>>$ into the map"
+        yield Step(how + " gives $z << z | equals >>$.", "z")
+        factor, term = CURVES[self.curve].derivative
+        slope = ("$dx/dz" if self.gives_x else "$dz/dx") + (" = << linear([factor], [term]) >>" if term else "")
+        text = slope + " << slope | equals >>$, so $|dz/dx| << stretch | equals >>$."
+        yield Step(text, "stretch", factor=factor * self.a, term=term.replace("U", self.direction[0]))
+        density = _DENSITIES["standard" if self.base == "normal" and self.parameters == [0, 1] else self.base]
+        lead = f"$p_Z(z) = {density}" if self.inside(q.z) else "The latent never takes that value, so $p_Z(z)"
+        yield Step(lead + " << base_density | equals >>$.", "base_density")
+        yield r"$p_X(<<x>>) = << base_density | approx >> \times << stretch | approx >> << answer | equals >>$."
 
     def witness(self) -> Quantities:
         from solvers.witness.flow_densities import density
 
-        return density(self.base, self.parameters, self.curve, self.a, self.b, self.x, self.gives_x)
+        return density(self.base, self.parameters, self.curve, self.a, self.b, self.x, self.direction == "z-to-x")
 
     def mistakes(self) -> Iterator[Mistake]:
-        found = self.solve()
-        density, stretch = found["base_density"], found["stretch"]
-        yield Mistake("no-jacobian", "You left out the factor $|dz/dx|$.", density)
-        yield Mistake("upside-down", "You multiplied by $|dx/dz|$, not $|dz/dx|$.", density / stretch)
-        yield Mistake(
-            "base-at-x",
-            "You took the latent's density at $x$, not at $z$.",
-            self.base_density(self.x) * stretch or None,
-        )
-        yield Mistake("jacobian-only", "You left out the latent's density.", stretch)
+        q, vary = self.solve(), self.varied
+        backwards = vary(direction="x-to-z" if self.gives_x else "z-to-x")
+        yield Mistake("wrong-way", "You exchanged $x$ and $z$ in the map.", backwards, ("z",))
+        yield Mistake("no-jacobian", "You left out the factor $|dz/dx|$.", q.base_density)
+        yield Mistake("upside-down", "You used $|dx/dz|$, not $|dz/dx|$.", vary(stretch=1 / q.stretch))
+        yield Mistake("jacobian-only", "You left out the latent's density.", q.stretch)
+        if at_x := self.density_of(self.x):
+            yield Mistake("base-at-x", "You took the latent's density at $x$, not at $z$.", vary(base_density=at_x))
         if self.gives_x and self.curve in ("square", "cube", "exp"):
-            yield Mistake("slope-at-x", "You took $dx/dz$ at $x$, not at $z$.", ratio(density, abs(self.slope(self.x))))
-        if found["slope"] < 0:
-            yield Mistake("signed", "You left out the absolute value; a density is never negative.", -found["answer"])
-
-    def claims(self) -> Iterator[Claim]:
-        found = self.solve()
-        z, stretch = found["z"], found["stretch"]
-        yield Claim("answer", "The density $p_X(x)$ there is << value >>.")
-        yield Claim(
-            "z",
-            "The latent that goes with this point is << value >>.",
-            kind=Decimal(),
-            wrong=[-z, self.a * self.x + self.b, (self.x - self.b) / self.a],
-        )
-        yield Claim("stretch", "$|dz/dx|$ there is << value >>.", wrong=[1 / stretch, abs(self.a), 1 / abs(self.a)])
-        yield Claim(
-            "base_density",
-            "The density $p_Z(z)$ of this point's latent is << value >>.",
-            wrong=[self.base_density(self.x) or None, found["answer"]],
-        )
+            yield Mistake("slope-at-x", "You took $dx/dz$ at $x$, not at $z$.", vary(slope=self.slope_at(self.x)))
+        if q.slope < 0:
+            yield Mistake("signed", "You left out the absolute value of $dz/dx$.", vary(stretch=-q.stretch))
