@@ -54,28 +54,28 @@ def _reached(output: Tensor, source: Tensor) -> Tensor:
     return torch.autograd.grad(output.sum(), source)[0] != 0
 
 
-def made(order: Sequence[int], hidden: Sequence[Sequence[int]]) -> tuple[list[int], list[int]]:
-    """The weights in each layer that get a gradient, and the inputs that each output's Jacobian row holds."""
-    generated = torch.tensor(order).argsort().tolist()
+def made(ordering: Sequence[int], hidden: Sequence[Sequence[int]]) -> tuple[list[Tensor], list[int]]:
+    """For each layer, the weights into each unit that get a gradient; and the inputs in each output's Jacobian row."""
+    variables = sorted(ordering)
     permitted = [
-        [{place} for place in range(len(order))],
-        *([set(generated[:degree]) for degree in layer] for layer in hidden),
-        [set(generated[: generated.index(place)]) for place in range(len(order))],
+        [{variable} for variable in variables],
+        *([set(ordering[:degree]) for degree in layer] for layer in hidden),
+        [set(ordering[: ordering.index(variable)]) for variable in variables],
     ]
     # A weight stays if its source can carry no input that is forbidden to its target.
     layers = [
         MaskedLinear(torch.tensor([[source.issubset(target) for source in sources] for target in targets]))
         for sources, targets in pairwise(permitted)
     ]
-    kept = [int(_reached(layer(_ones(layer.in_features)), layer.weight).sum()) for layer in layers]
-    jacobian = torch.autograd.functional.jacobian(nn.Sequential(*layers), _ones(len(order)))
+    kept = [_reached(layer(_ones(layer.in_features)), layer.weight).sum(dim=1) for layer in layers]
+    jacobian = torch.autograd.functional.jacobian(nn.Sequential(*layers), _ones(len(ordering)))
     return kept, jacobian.count_nonzero(dim=1).tolist()
 
 
 def pixelcnn_weights(k: int, mask: str, c_in: int, c_out: int, colours: int) -> dict[str, int]:
     layer = MaskedConv2d(k, mask, c_in, c_out, colours)
     live = _reached(layer(_ones(1, c_in, k, k)), layer.weight)
-    return {"answer": int(live.sum()), "removed": int((~live).sum()), "centre": int(live[..., k // 2, k // 2].sum())}
+    return {"answer": int(live.sum()), "centre": int(live[..., k // 2, k // 2].sum())}
 
 
 def other_pixels_seen(k: int, masks: str) -> int:

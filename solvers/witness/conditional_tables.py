@@ -10,19 +10,29 @@ from torch.distributions import biject_to, constraints
 from solvers.witness.numerics import tensor
 
 
-def _conditionals(sizes: Sequence[int], memory: int) -> list[Tensor]:
-    """Tables over each variable and the `memory` before it, as views that take no room."""
-    return [tensor(1).expand(*sizes[max(place - memory, 0) : place + 1]) for place in range(len(sizes))]
-
-
-def free_parameters(sizes: Sequence[int], memory: int) -> int:
-    """The unconstrained numbers that torch needs to map onto those tables."""
-    onto_simplex = biject_to(constraints.simplex)
-    return sum(torch.Size(onto_simplex.inverse_shape(table.shape)).numel() for table in _conditionals(sizes, memory))
+def _rolls_over(count: int, sizes: Sequence[int]) -> bool:
+    """Whether a counter with a wheel of each size has come round to its start after so many ticks."""
+    for size in sizes:
+        count //= size
+    return count > 0
 
 
 def cells(sizes: Sequence[int]) -> int:
-    return torch.meshgrid([tensor(1).expand(size) for size in sizes], indexing="ij")[0].numel()
+    """The counter shows each cell once before it comes round, so a search for that tick counts them."""
+    shown, beyond = 0, 1
+    while not _rolls_over(beyond, sizes):
+        shown, beyond = beyond, 2 * beyond
+    while beyond - shown > 1:
+        middle = (shown + beyond) // 2
+        shown, beyond = (shown, middle) if _rolls_over(middle, sizes) else (middle, beyond)
+    return beyond
+
+
+def free_parameters(sizes: Sequence[int], memory: int) -> int:
+    """The unconstrained numbers that torch maps onto a distribution for each variable, given `memory` before it."""
+    onto_simplex = biject_to(constraints.simplex)
+    tables = ((cells(sizes[max(place - memory, 0) : place]), size) for place, size in enumerate(sizes))
+    return sum(torch.Size(onto_simplex.inverse_shape(table)).numel() for table in tables)
 
 
 class TabularModel(nn.Module):
@@ -41,9 +51,9 @@ class TabularModel(nn.Module):
 
 
 @torch.no_grad()
-def binary_joint(tables: Sequence[Sequence[Fraction]]) -> Tensor:
-    """With an axis for each variable, from the model's cross-entropy on every sequence."""
+def binary_losses(tables: Sequence[Sequence[Fraction]]) -> Tensor:
+    """The model's cross-entropy on every sequence: an axis for each variable's value, and a last for its place."""
     shape = (2,) * len(tables)
     bits = torch.ones(shape).nonzero()
     losses: Tensor = nn.BCELoss(reduction="none")(TabularModel(tables)(bits), bits.double())
-    return (-losses.sum(dim=1)).exp().view(shape)
+    return losses.view(*shape, -1)

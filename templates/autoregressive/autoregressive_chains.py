@@ -4,82 +4,119 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import product
 from math import prod
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from drills import Answer, Claim, Decimal, Mistake, Natural, Probability, Quantities, Rng, Row, Template, require
-from solvers.exact.reals import log, ratio, total
+from drills import (
+    Answer,
+    Array,
+    Ask,
+    Decimal,
+    Form,
+    Mistake,
+    Natural,
+    Probability,
+    Quantities,
+    Rng,
+    Row,
+    Step,
+    Template,
+    Working,
+    at_most,
+    require,
+)
+from solvers.exact.reals import either, log, mean, ratio, total
 
-_MOST_BITS = 12
-_RAREST = Fraction(1, 10**6)
+_CHANCE = Decimal(0, 1)
+_WANTED = {
+    "probability": "probability of $x$",
+    "nats": "negative log-likelihood of $x$ in nats",
+    "bits": "negative log-likelihood of $x$ in bits",
+    "bits-per-dim": "negative log-likelihood of $x$ in bits per dimension",
+}
+_LOSS = {
+    "nats": r"$-\ln << probability | approx >> << answer | equals >>$ nats.",
+    "bits": r"$-\log_2 << probability | approx >> << answer | equals >>$ bits.",
+    "bits-per-dim": r"""$-\log_2 << probability | approx >> << loss | equals >>$ bits, or
+        $<< loss | approx >> / << x | length >> << answer | equals >>$ per dimension.""",
+}
 
 
 class ChainRule(Template):
     """Probability or log-loss of a binary sequence under an autoregressive model."""
 
-    id = "chain-rule"
-    topic = "autoregressive"
+    id, topic = "chain-rule", "autoregressive"
     answer = Decimal(low=0)
-    difficulty = 2
-    marks = 2
-    minutes = 3
+    difficulty, marks, minutes = 2, 2, 3
     setup = r"""
         An autoregressive model generates << x | length | counted("binary " ~ setting) >><% if x | length > 1 %>
         in order, each depending on the earlier ones only as the table shows<% endif %>.
         << table(["Conditional", "Value"], this.rows) >>
         Let $x = (<<x>>)$.
     """
-    ask = "What is << this.wanted >>?"
-    steps = (
-        r"""By the chain rule, $P(x) = \prod_i P(x_i \mid x_1, \ldots, x_{i-1})$. Where $x_i = 0$, the factor is 1
-        minus the table's value.""",
-        r"""$P(x) <% if x | length > 1 %> = << factors | join(" \\times ") >> <% endif %>
-        << probability | equals >>$.""",
-        r"""<% if asked == "nats" %> $-\ln << probability | approx >> << answer | equals >>$ nats.
-        <% elif asked == "bits" %> $-\log_2 << probability | approx >> << answer | equals >>$ bits.
-        <% elif asked == "bits-per-dim" %> $-\log_2 << probability | approx >> << bits | equals >>$ bits, or
-        $<< bits | approx >> / << x | length >> << answer | equals >>$ per dimension. <% endif %>""",
+    asks = {
+        "factors": Ask(
+            kind=Array(_CHANCE),
+            question="What probability does each entry of $x$ have, given those before it? List them from $x_1$ on.",
+        ),
+        # With four places, the product of four tenths is exact, and its logarithm loses nothing.
+        "probability": Ask(kind=Decimal(0, 1, places=4), question="What is the probability of $x$?"),
+        "answer": Ask("the << this.wanted >>"),
+        "zeros": Ask(
+            "the probability that every value is 0",
+            _CHANCE,
+            why=r"$<< this.along([0] * x | length) | join(' \\times ') >> << zeros | equals >>$.",
+        ),
+        "second": Ask(
+            "the model's marginal probability $P(x_2 = 1)$",
+            _CHANCE,
+            why=r"Sum over $x_1$: $<< dot([1 - p[0][0], p[0][0]], [p[1][0], p[1][-1]]) >> << second | equals >>$.",
+        ),
+        "backwards": Ask(
+            r"$P(x_1 = 1 \mid x_2 = 1)$",
+            _CHANCE,
+            why="""By Bayes' rule it is $P(x_1 = 1, x_2 = 1)$ over $P(x_2 = 1)$, or
+                $<<both>> / <<second>> << backwards | equals >>$.""",
+        ),
+    }
+    parts = ("factors", "probability", "answer")
+    forms = (
+        Form("probability", {"asked": "probability"}, parts=("factors", "answer", "second", "backwards")),
+        Form("log-loss"),
     )
 
     p: Row[Row[Probability]]  # each variable's chance of 1, after each setting (00, 01, ...) of those just before it
-    x: Row[Natural]
+    x: Annotated[Row[Natural], at_most(entries=12)]
     asked: Literal["probability", "nats", "bits", "bits-per-dim"] = "probability"
     setting: Literal["variable", "pixel", "token"] = "variable"
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
+    def draw(cls, rng: Rng, form: Form) -> Self:
         tenths = [Fraction(tenth, 10) for tenth in (1, 2, 3, 4, 6, 7, 8, 9)]
         p = [rng.sample(tenths, size) for size in rng.choice(((1, 2, 4), (1, 2, 4), (1, 2, 2, 2)))]
         x = rng.shuffled([0, 1, *(rng.integer(0, 1) for _ in p[2:])])
-        drawn = cls(
-            p=tuple(p),
-            x=tuple(x),
-            asked=rng.choice(("probability", "probability", "nats", "bits", "bits-per-dim")),
-            setting=rng.choice(("variable", "pixel", "token")),
-        )
-        require(prod(drawn.factors(x)) >= 0.02, "the probability is too small to round well")
-        return drawn
+        wording = {"asked": rng.choice(list(_LOSS)), "setting": rng.choice(("variable", "pixel", "token"))}
+        return cls.model_validate({"p": p, "x": x, **wording, **form.givens})
+
+    def vet(self) -> None:
+        require(prod(self.along(self.x)) >= 0.03, "the probability is too small to round well")
 
     def check(self) -> None:
         require(len(self.x) == len(self.p), "p needs a row for each entry of x, as in p=[[0.6],[0.3,0.8]] x=1,0")
-        require(len(self.x) <= _MOST_BITS, f"the limit is {_MOST_BITS} variables")
         require(max(self.x) <= 1, "x holds only 0 and 1")
         for place, row in enumerate(self.p):
             sizes = [2**memory for memory in range(place + 1)]
             require(len(row) in sizes, f"row {place + 1} of p needs a length among {sizes}")
-            require(all(not 0 < min(p, 1 - p) < _RAREST for p in row), "the limit on a chance above 0 is 1e-6")
-        require(
-            self.asked == "probability" or all(self.factors(self.x)), "x has probability 0, so its loss is infinite"
-        )
+            require(all(not 0 < min(p, 1 - p) * 10**6 < 1 for p in row), "the limit on a chance above 0 is 1e-6")
+        require(self.asked == "probability" or all(self.along(self.x)), "x has probability 0, so its loss is infinite")
 
     def answer_kind(self) -> Answer:
-        if self.asked == "probability":
-            return Decimal(0, 1)
+        if self.asked == "probability":  # 0 is no option unless the table allows it
+            return Decimal(min(Fraction(1, 1000), prod(self.along(self.x))), 1)
         return Decimal(low=0, log_base="e" if self.asked == "nats" else "2")
 
     @property
     def wanted(self) -> str:
-        unit = "bits per dimension" if self.asked == "bits-per-dim" else self.asked
-        return "the probability of $x$" if unit == "probability" else f"the negative log-likelihood of $x$ in {unit}"
+        return _WANTED[self.asked]
 
     @property
     def rows(self) -> Iterator[tuple[str, Fraction]]:
@@ -89,96 +126,72 @@ class ChainRule(Template):
                 given = ", ".join(f"x_{{{place}}} = {bit}" for place, bit in enumerate(before, number - memory))
                 yield f"$P(x_{{{number}}} = 1" + (rf" \mid {given})$" if given else ")$"), chance
 
-    def chances(self, bits: Sequence[int]) -> list[Fraction]:
-        """The table's entries along these first bits."""
-        contexts = (int("".join(map(str, (0, *bits[:place]))), 2) for place in range(len(bits)))
-        return [row[context % len(row)] for row, context in zip(self.p, contexts, strict=False)]
+    def along(self, bits: Sequence[int], complement: bool = True) -> list[Fraction]:
+        """The chance of each of these first bits, given those before it."""
+        context, factors = 0, []
+        for row, bit in zip(self.p, bits, strict=False):
+            chance = row[context % len(row)]
+            factors.append(1 - chance if complement and not bit else chance)
+            context = 2 * context + bit
+        return factors
 
-    def factors(self, bits: Sequence[int]) -> list[Fraction]:
-        return [chance if bit else 1 - chance for chance, bit in zip(self.chances(bits), bits, strict=True)]
+    def marginal(self, place: int, bit: int) -> Fraction:
+        return total(prod(self.along((*before, bit))) for before in product((0, 1), repeat=place))
 
-    def score(self, probability: Fraction | int) -> Fraction | None:
+    def solve(self) -> Working:
+        q = self.working()
+        q.complement, q.base = True, "e" if self.asked == "nats" else "2"
+        q.factors, q.zeros = self.along(self.x, q.complement), prod(self.along([0] * len(self.x), q.complement))
+        q.probability = prod(q.factors)
         if self.asked == "probability":
-            return Fraction(probability)
-        per = len(self.x) if self.asked == "bits-per-dim" else 1
-        return -log(probability, "e" if self.asked == "nats" else "2") / per if probability else None
-
-    def marginal(self, place: int) -> Fraction:
-        return total(prod(self.factors((*before, 1))) for before in product((0, 1), repeat=place))
-
-    def solve(self) -> Quantities:
-        probability = prod(self.factors(self.x))
-        found = {"answer": self.score(probability), "factors": self.factors(self.x), "probability": probability}
+            q.answer = q.probability
+        else:
+            q.loss = -either(log(q.probability, q.base), total(log(factor, q.base) for factor in q.factors))
+            q.answer = q.loss / len(self.x) if self.asked == "bits-per-dim" else q.loss
         if len(self.x) > 1:
-            both, second = prod(self.factors((1, 1))), self.marginal(1)
-            found |= {"both": both, "second": second, "backwards": ratio(both, second)}
-        return found | {
-            "bits": -log(probability, "2") if probability else None,
-            "zeros": prod(self.factors([0] * len(self.x))),
-        }
+            q.both, q.second = prod(self.along((1, 1))), self.marginal(1, 1)
+            q.backwards = ratio(q.both, q.second)
+        return q
+
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield r"By the chain rule, $P(x) = \prod_i P(x_i \mid x_1, \ldots, x_{i-1})$."
+        rule = "Where $x_i = 0$, the factor is 1 minus the table's value. " * (0 in self.x)
+        yield Step(rule + "The factors are << factors | listed >>.", "factors")
+        multiplied = r"= << factors | join(' \\times ') >>" * (len(self.x) > 1)
+        yield Step(f"$P(x) {multiplied} << probability | equals >>$.", "probability")
+        if self.asked in _LOSS:
+            yield _LOSS[self.asked]
 
     def witness(self) -> Quantities:
-        from solvers.witness.conditional_tables import binary_joint
+        from solvers.witness.conditional_tables import binary_losses
 
-        joint = binary_joint(self.p)
-        own = joint[self.x]
-        scores = {
-            "probability": own,
-            "nats": -own.log(),
-            "bits": -own.log2(),
-            "bits-per-dim": -own.log2() / joint.dim(),
-        }
-        found = {"answer": scores[self.asked], "zeros": joint.flatten()[0]}
-        if self.has_posterior:
-            found |= {"second": joint[:, 1].sum(), "backwards": joint[1, 1].sum() / joint[:, 1].sum()}
+        losses = binary_losses(self.p)
+        joint = (-losses.sum(dim=-1)).exp()
+        own, bits = joint[self.x], -joint[self.x].log2()
+        scores = {"probability": own, "nats": losses[self.x].sum(), "bits": bits, "bits-per-dim": bits / joint.dim()}
+        found = {"answer": scores[self.asked], "probability": own, "factors": (-losses[self.x]).exp()}
+        found["zeros"] = joint.flatten()[0]
+        if joint.dim() > 1:
+            found["second"] = joint[:, 1].sum()
+            if found["second"] > 1e-20:  # torch caps a loss, so what is impossible keeps a trace of probability
+                found["backwards"] = joint[1, 1].sum() / found["second"]
         return found
 
-    @property
-    def has_posterior(self) -> bool:
-        return len(self.x) > 1 and self.marginal(1) > 0
-
     def mistakes(self) -> Iterator[Mistake]:
-        x, factors = self.x, self.factors(self.x)
-        alone = [self.marginal(place) if bit else 1 - self.marginal(place) for place, bit in enumerate(x)]
-        yield Mistake(
-            "no-complement", "You used the chance of a 1 where the value is 0.", self.score(prod(self.chances(x)))
-        )
-        yield Mistake("last-factor", "You used only the last conditional.", self.score(factors[-1]))
-        yield Mistake("no-first-factor", "You left out the factor for $x_1$.", self.score(prod(factors[1:])))
-        yield Mistake(
-            "marginals", "You multiplied marginals, as if the values were independent.", self.score(prod(alone))
-        )
+        q, vary = self.solve(), self.varied
+        yield Mistake("no-complement", "You used the chance of a 1 where the value is 0.", vary(complement=False))
+        yield Mistake("last-factor", "You used only the last conditional.", vary(probability=q.factors[-1]))
+        yield Mistake("no-first-factor", "You left out the factor for $x_1$.", vary(probability=prod(q.factors[1:])))
+        alone = vary(factors=[self.marginal(place, bit) for place, bit in enumerate(self.x)])
+        yield Mistake("marginals", "You used marginals, as if the values were independent.", alone)
         if self.asked != "probability":
-            scale = 1 / log(2) if self.asked == "nats" else log(2)
-            yield Mistake("wrong-base", "You used logarithms to the wrong base.", self.solve()["answer"] * scale)
+            other = vary(base="2" if self.asked == "nats" else "e")
+            yield Mistake("wrong-base", "You used logarithms to the wrong base.", other)
+            yield Mistake("base-ten", "You used logarithms to base 10.", vary(base="10"))
         if self.asked == "bits-per-dim":
-            yield Mistake("total", "You did not divide by the number of dimensions.", self.solve()["bits"])
-
-    def claims(self) -> Iterator[Claim]:
-        chance, zeros = Decimal(0, 1), [0] * len(self.x)
-        yield Claim("answer", f"T{self.wanted[1:]} is << value >>.")
-        yield Claim(
-            "zeros",
-            "The probability that every value is 0 is << value >>.",
-            why=r"""$<< this.factors([0] * x | length) | join(" \\times ") >> << zeros | equals >>$.""",
-            kind=chance,
-            wrong=[prod(self.chances(zeros)), self.factors(zeros)[-1], prod(1 - row[-1] for row in self.p)],
-        )
-        if self.has_posterior:
-            first, row, both = self.p[0][0], self.p[1], self.solve()["both"]
-            yield Claim(
-                "second",
-                "$P(x_2 = 1)$ is << value >>.",
-                why=r"""Sum over $x_1$: $<< 1 - p[0][0] >> \times << p[1][0] >> + << p[0][0] >> \times
-                << p[1][-1] >> << second | equals >>$.""",
-                kind=chance,
-                wrong=[(row[0] + row[-1]) / 2, both, first * row[0] + (1 - first) * row[-1]],
-            )
-            yield Claim(
-                "backwards",
-                r"$P(x_1 = 1 \mid x_2 = 1)$ is << value >>.",
-                why="""By Bayes' rule it is $P(x_1 = 1, x_2 = 1)$ over $P(x_2 = 1)$, or
-                $<<both>> / <<second>> << backwards | equals >>$.""",
-                kind=chance,
-                wrong=[first, row[-1], both, row[-1] / (row[0] + row[-1])],
-            )
+            yield Mistake("total", "You did not divide by the number of dimensions.", q.loss)
+        if len(self.x) > 1:
+            yield Mistake("unweighted", "You took $x_1$ to be as likely 0 as 1.", {"second": mean(self.p[1])})
+            yield Mistake("joint", "You gave $P(x_1 = 1, x_2 = 1)$.", {"second": q.both, "backwards": q.both})
+            yield Mistake("inverted", r"You gave $P(x_2 = 1 \mid x_1 = 1)$.", {"backwards": self.p[1][-1]})
+            yield Mistake("prior", "You gave $P(x_1 = 1)$, as if $x_2$ told nothing.", {"backwards": self.p[0][0]})

@@ -1,40 +1,54 @@
 """The size of a joint histogram."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 from math import prod
 from typing import Literal, Self
 
-from drills import Claim, Count, Mistake, Quantities, Rng, Row, Template, Whole, require
+from drills import Ask, Count, Form, Mistake, Quantities, Rng, Row, Template, Whole, Working, require
 
-_MOST_FEATURES = 40
 _MOST_CELLS = 10**12
 
 
 class HistogramBins(Template):
     """Cells or free parameters of a histogram in several dimensions."""
 
-    id = "histogram-bins"
-    topic = "autoregressive"
+    id, topic = "histogram-bins", "autoregressive"
     answer = Whole(low=1)
     setup = r"""
-        <% set size = this.sizes | length %>
-        <% if setting == "sensors" %> A record holds the output of << size | counted("sensor") >>.
-        <% else %> A data point has << size | counted("real-valued feature") >>. <% endif %>
-        <% if this.alike %> The range of << "each" if size > 1 else "its values" >> is cut into
+        << "A record holds the output of" if setting == "sensors" else "A data point has" >>
+        << this.sizes | length | counted("sensor" if setting == "sensors" else "real-valued feature") >>.
+        <% if this.alike %> The range of << "each" if this.sizes[1:] else "its values" >> is cut into
         << bins[0] | counted("bin") >>.
         <% else %> Their ranges are cut into << bins | listed >> bins, in that order. <% endif %>
         The joint distribution is modelled by one histogram, with no assumption of independence.
     """
-    ask = """<% if asked == "cells" %> How many cells does the histogram have?
-        <% else %> How many free parameters does the histogram have? <% endif %>"""
-    steps = (
-        "There is a cell for every combination of bins, so the numbers of bins multiply.",
-        r"""That makes $<% if this.alike %> << bins[0] >>^<< this.sizes | length >>
-        <% else %> << bins | shape >> <% endif %> = <<cells>>$ cells.""",
-        """<% if asked == "parameters" %> Their probabilities sum to 1, which fixes one of them:
-        $<<cells>> - 1 = <<answer>>$ are free. <% endif %>""",
-    )
+    asks = {
+        "answer": Ask(
+            question="How many << this.unit >> does the histogram have?",
+            claim="The histogram has << value >> << this.unit >>.",
+        ),
+        "finer": Ask(
+            question="How many cells would it have if each << this.noun >> had twice as many bins?",
+            claim="If each << this.noun >> had twice as many bins, the histogram would have << value >> cells.",
+            why=r"The count doubles along each axis: $2^<< this.sizes | length >> \times <<cells>> = <<finer>>$.",
+        ),
+        "independent": Ask(
+            "the number of free parameters of a model that treats the << this.noun >>s as independent",
+            Whole(low=0),
+            why="""Each has its own histogram, whose probabilities sum to 1:
+                $<< this.sizes | sum >> - << this.sizes | length >> = <<independent>>$.""",
+        ),
+        "markov": Ask(
+            """the number of free parameters of a chain model (the first << this.noun >> has a table, and each later one
+                its own table given only the bin of the one before)""",
+            Whole(low=0),
+            why="""The first << this.noun >> has one histogram, and each other has one for every bin of the one before.
+                Each histogram sums to 1, which leaves $<< dot(contexts, free) >> = <<markov>>$.""",
+            marks=2,
+        ),
+    }
+    parts = ("answer", "finer", "independent", "markov")
+    forms = (Form("cells", {"asked": "cells"}), Form("parameters", {"asked": "parameters"}))
 
     bins: Row[Count]  # for each feature, or one number for all `dims` of them
     dims: Count | None = None
@@ -42,22 +56,18 @@ class HistogramBins(Template):
     setting: Literal["plain", "sensors"] = "plain"
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        if rng.chance(0.5):
-            bins, dims = [rng.choice((3, 4, 5, 6, 8, 10, 12, 16, 20, 25, 32))], rng.integer(3, 7)
-            require(bins[0] ** dims <= 2 * 10**7, "too many cells for a calculator")
-        else:
-            bins, dims = [rng.choice((3, 4, 5, 6, 8, 10, 12, 16, 20)) for _ in range(rng.integer(3, 4))], None
-        return cls(
-            bins=tuple(bins),
-            dims=dims,
-            asked=rng.choice(("cells", "parameters")),
-            setting=rng.choice(("plain", "sensors")),
-        )
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        alike = {"bins": [rng.choice((*range(3, 33), 40, 50, 64, 100))], "dims": rng.integer(3, 7)}
+        unlike = {"bins": rng.sample((3, 4, 5, 6, 8, 10, 12, 16, 20), rng.integer(3, 4))}
+        givens = alike if rng.chance(0.5) else unlike
+        return cls.model_validate({**givens, **form.givens, "setting": rng.choice(("plain", "sensors"))})
+
+    def vet(self) -> None:
+        require(prod(self.sizes) <= 10**8, "too many cells for a calculator")
 
     def check(self) -> None:
         require(len(self.bins) == 1 or self.dims in (None, len(self.bins)), "bins needs one entry, or dims entries")
-        require((self.dims or len(self.bins)) <= _MOST_FEATURES, f"the limit is {_MOST_FEATURES} features")
+        require((self.dims or len(self.bins)) <= 40, "the limit is 40 features")
         require(prod(self.sizes) <= _MOST_CELLS, f"the limit is {_MOST_CELLS:,} cells")
 
     @property
@@ -69,85 +79,55 @@ class HistogramBins(Template):
         return len(set(self.bins)) == 1
 
     @property
-    def can_refine(self) -> bool:
-        return prod(2 * size for size in self.sizes) <= _MOST_CELLS
+    def noun(self) -> str:
+        return "sensor" if self.setting == "sensors" else "feature"
 
-    def solve(self) -> Quantities:
-        sizes = self.sizes
-        found = {
-            "cells": prod(sizes),
-            "parameters": prod(sizes) - 1,
-            "independent": sum(sizes) - len(sizes),
-            "markov": sizes[0] - 1 + sum(before * (size - 1) for before, size in pairwise(sizes)),
-            "finer": 2 ** len(sizes) * prod(sizes),
-        }
-        return found | {"answer": found[self.asked]}
+    @property
+    def unit(self) -> str:
+        return "cells" if self.asked == "cells" else "free parameters"
+
+    def solve(self) -> Working:
+        q, sizes = self.working(), self.sizes
+        q.cells, q.fixed = prod(sizes), int(self.asked == "parameters")
+        q.answer = q.cells - q.fixed
+        q.finer = 2 ** len(sizes) * (q.answer + q.fixed)
+        q.contexts, q.free = [1, *sizes[:-1]], [size - 1 for size in sizes]
+        q.independent, q.markov = sum(q.free), sum(a * b for a, b in zip(q.contexts, q.free, strict=True))
+        return q
+
+    def steps(self, q: Working) -> Iterator[str]:
+        yield "There is a cell for every combination of bins, so the numbers of bins multiply."
+        product = "<< bins[0] >>^<< this.sizes | length >>" if self.alike else "<< bins | shape >>"
+        yield f"That makes ${product} = <<cells>>$ cells."
+        if q.fixed:
+            yield "Their probabilities sum to 1, which fixes one of them: $<<cells>> - 1 = <<answer>>$ are free."
 
     def witness(self) -> Quantities:
         from solvers.witness.conditional_tables import cells, free_parameters
 
-        sizes = self.sizes
-        found = {
-            "cells": cells(sizes),
-            "parameters": free_parameters(sizes, memory=len(sizes)),
-            "independent": free_parameters(sizes, memory=0),
-            "markov": free_parameters(sizes, memory=1),
+        axes = [self.bins[place % len(self.bins)] for place in range(self.dims or len(self.bins))]
+        return {
+            "answer": cells(axes) if self.asked == "cells" else free_parameters(axes, memory=len(axes)),
+            "finer": cells([2 * size for size in axes]),
+            "independent": free_parameters(axes, memory=0),
+            "markov": free_parameters(axes, memory=1),
         }
-        if self.can_refine:
-            found["finer"] = cells([2 * size for size in sizes])
-        return found | {"answer": found[self.asked]}
 
     def mistakes(self) -> Iterator[Mistake]:
-        sizes, fixed = self.sizes, int(self.asked == "parameters")
-        yield Mistake(
-            "added", "You added the features' counts, as if they were independent.", sum(sizes) - fixed * len(sizes)
-        )
-        yield Mistake(
-            "per-cell", "You counted a number for each feature in every cell.", len(sizes) * prod(sizes) - fixed
-        )
-        yield Mistake("edges", "You multiplied the numbers of bin edges.", prod(size + 1 for size in sizes) - fixed)
+        q, sizes, vary = self.solve(), self.sizes, self.varied
+        added = q.independent if q.fixed else sum(sizes)
+        yield Mistake("added", "You added the counts, as for independent << this.noun >>s.", added)
+        each = vary(cells=len(sizes) * q.cells)
+        yield Mistake("per-cell", "You counted a number for each << this.noun >> in every cell.", each)
+        edges = prod(size + 1 for size in sizes) - q.fixed
+        yield Mistake("edges", "You multiplied the numbers of bin edges.", edges)
         if self.alike and sizes[0] <= 32:
-            yield Mistake("swapped", "You swapped the base and the exponent.", len(sizes) ** sizes[0] - fixed)
-        if fixed:
-            yield Mistake("no-constraint", "You forgot that the probabilities sum to 1.", prod(sizes))
-            yield Mistake(
-                "each-less-one",
-                "You took 1 from each feature's bins; there is only one constraint.",
-                prod(size - 1 for size in sizes),
-            )
+            yield Mistake("swapped", "You swapped the base and the exponent.", len(sizes) ** sizes[0] - q.fixed)
+        yield Mistake("no-constraint", "You forgot that probabilities sum to 1.", vary(fixed=0, free=sizes))
+        if q.fixed:
+            yield Mistake("each-less-one", "You took 1 from each count; there is only one constraint.", prod(q.free))
         else:
-            yield Mistake("free-only", "You counted the free parameters, which are one fewer.", prod(sizes) - 1)
-
-    def claims(self) -> Iterator[Claim]:
-        sizes, found = self.sizes, self.solve()
-        yield Claim(
-            "answer", f"The histogram has << value >> {'cells' if self.asked == 'cells' else 'free parameters'}."
-        )
-        yield Claim(
-            "independent",
-            "A model that treats the variables as independent would have << value >> free parameters.",
-            why="""Each has its own histogram, with one constraint:
-            $<< this.sizes | sum >> - << this.sizes | length >> = <<independent>>$.""",
-            wrong=[sum(sizes), sum(sizes) - 1, prod(size - 1 for size in sizes)],
-        )
-        yield Claim(
-            "markov",
-            """A model in which each variable's bin depends only on the bin of the variable before it would have
-            << value >> free parameters.""",
-            why=r"""The first variable has one histogram, and each other has one for every bin of the variable
-            before. Each histogram has one constraint: $<< this.sizes[0] - 1 >>
-            <% for before, size in zip(this.sizes, this.sizes[1:]) %> + <<before>> \times << size - 1 >>
-            <% endfor %> = <<markov>>$.""",
-            wrong=[
-                sizes[0] + sum(a * b for a, b in pairwise(sizes)),
-                found["markov"] - sizes[0] + 1,
-                found["independent"],
-            ],
-        )
-        if self.can_refine:
-            yield Claim(
-                "finer",
-                "With every bin cut in half, the histogram would have << value >> cells.",
-                why=r"The count doubles along each axis: $2^<< this.sizes | length >> \times <<cells>> = <<finer>>$.",
-                wrong=[factor * found["cells"] for factor in (2, 4, 2 * len(sizes), 2 ** (len(sizes) + 1))],
-            )
+            yield Mistake("free-only", "You counted the free parameters, which are one fewer.", q.cells - 1)
+        yield Mistake("doubled-once", "You doubled once, not once for each axis.", {"finer": 2 * q.cells})
+        yield Mistake("one-constraint", "You took 1 from the total, not from each.", {"independent": sum(sizes) - 1})
+        yield Mistake("no-start", "You left out the first histogram.", {"markov": q.markov - q.free[0]})

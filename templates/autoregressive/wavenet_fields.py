@@ -1,128 +1,117 @@
 """How far back WaveNet's dilated convolutions see."""
 
 from collections.abc import Iterator
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from drills import Claim, Count, Mistake, Quantities, Rng, Template, Whole, require
-from solvers.exact.causal_masks import causal_field
+from drills import Ask, Count, Form, Mistake, Quantities, Rng, Step, Template, Whole, Working, at_most, require
 from templates.common.limits import require_within
-
-_MOST_LAYERS = 100
-_MOST_MULTIPLICATIONS = 25_000_000
 
 
 class WavenetField(Template):
     """Receptive field of WaveNet's dilated causal convolutions."""
 
-    id = "wavenet-field"
-    topic = "autoregressive"
+    id, topic = "wavenet-field", "autoregressive"
     answer = Whole(low=1)
-    difficulty = 2
-    marks = 2
-    minutes = 3
-    setup = r"""
-        A WaveNet-style model of << "audio" if setting == "audio" else "a time series" >> has
-        << layers | counted("dilated causal convolution") >> with kernel size <<k>> and stride
-        1<% if cycles > 1 %>, in <<cycles>> cycles of << this.depth | counted("layer") >>. Within each cycle the
-        <% else %>. The <% endif %> dilation starts at 1 and doubles from one layer to the next.
-        <% if first_k > 1 %> Before them comes one more causal convolution, undilated, with kernel size <<first_k>>.
-        <% endif %> No other layer mixes time steps. The receptive field is the number of input samples that one
-        output depends on, the latest included.
-    """
-    ask = "What is the model's receptive field?"
-    steps = (
-        "The field starts at one sample, and a layer with kernel size $k$ and dilation $d$ adds $(k - 1) d$.",
-        r"""The dilations add up to $<% if cycles > 1 %> <<cycles>> \times (2^<< this.depth >> - 1)
-        <% else %> 2^<<layers>> - 1 <% endif %> = << this.dilations | sum >>$.""",
-        r"""The field is $1 <% if first_k > 1 %> + (<<first_k>> - 1) <% endif %> + (<<k>> - 1) \times
-        << this.dilations | sum >> = <<answer>>$.""",
+    difficulty, marks, minutes = 2, 2, 3
+    asks = {
+        "widest": Ask("the largest dilation"),
+        "cycle": Ask("the receptive field of << 'one cycle' if cycles > 1 else 'the dilated layers' >> alone"),
+        "answer": Ask("the model's receptive field"),
+        "undilated": Ask(
+            "the model's receptive field with every dilation set to 1",
+            why=r"$<<first_k>> + <<layers>> \times (<<k>> - 1) = <<undilated>>$.",
+        ),
+        "early": Ask(
+            "the number of the model's input samples that reach one output of the third dilated convolution",
+            why=r"""$<<first_k>> + (<<k>> - 1) \times (<< dilations[:3] | join(" + ") >>) = <<early>>$.""",
+        ),
+    }
+    forms = (
+        Form("cycles", when=lambda t: t.cycles > 1, parts=("widest", "cycle", "answer")),
+        Form("one-cycle", parts=("widest", "answer", "undilated")),
     )
 
     k: Count
-    layers: Count
+    layers: Annotated[Count, at_most(100)]  # over all the cycles
     cycles: Count = 1
     first_k: Count = 1  # of an undilated convolution in front; 1 adds nothing
     setting: Literal["audio", "series"] = "audio"
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        k, cycles = rng.choice((2, 2, 3, 3, 4, 5)), rng.integer(1, 4)
-        depth = rng.integer(3, 10 if k < 4 else 7)
-        first_k = rng.choice((2, 3, 4, 5)) if rng.chance(0.4) else 1
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        k, cycles = rng.choice((2, 2, 3, 3, 4, 5)), rng.integer(2, 5) if form.id == "cycles" else 1
+        depth = rng.integer(3 if cycles > 1 else 4, 10 if k < 4 or cycles == 1 else 7)
+        # One cycle with nothing in front has too few questions for a class.
+        first_k = rng.integer(2, 5) if cycles == 1 or rng.chance(0.4) else 1
         return cls(k=k, layers=depth * cycles, cycles=cycles, first_k=first_k, setting=rng.choice(("audio", "series")))
 
     def check(self) -> None:
         require(self.layers % self.cycles == 0, "layers counts all the cycles, so it must be a multiple of cycles")
-        require(self.layers <= _MOST_LAYERS, f"the limit is {_MOST_LAYERS} layers")
-        taps = self.first_k + self.k * self.layers
-        require_within(taps * (self.first_k + self.k * sum(self.dilations)), _MOST_MULTIPLICATIONS, "multiplications")
+        samples = self.first_k + self.k * self.cycles * (2**self.depth - 1)
+        require_within((self.first_k + self.k * self.layers) * samples, 25_000_000, "multiplications")
+
+    def workload(self) -> object:
+        return self.first_k > 1
 
     @property
     def depth(self) -> int:
         return self.layers // self.cycles
 
     @property
-    def dilations(self) -> list[int]:
-        return [2**place for place in range(self.depth)] * self.cycles
+    def setup(self) -> str:
+        cycles = ", in <<cycles>> cycles of << this.depth | counted('layer') >>. Within each cycle the"
+        return f"""A WaveNet-style model of << "audio" if setting == "audio" else "a time series" >> has
+            << layers | counted("dilated causal convolution") >> with kernel size <<k>> and stride
+            1{cycles if self.cycles > 1 else ". The"} dilation starts at 1 and doubles from one layer to the next.
+            <% if first_k > 1 %> Before them comes one more causal convolution, undilated, with kernel size <<first_k>>.
+            <% endif %> No other layer mixes time steps. A receptive field is the number of input samples that one
+            output depends on, the latest included."""
 
-    def field(self, dilations: list[int]) -> int:
-        return causal_field(self.k, dilations, self.first_k)
+    def solve(self) -> Working:
+        q = self.working()
+        q.start = 1
+        q.dilations = [q.start * 2**place for place in range(self.depth)] * self.cycles
+        q.widest = max(q.dilations)
+        q.span = 2 * q.widest - q.start  # the sum of one cycle's dilations
+        q.cycle = 1 + (self.k - 1) * q.span
+        q.answer = self.first_k + self.cycles * (q.cycle - 1)
+        q.undilated = self.first_k + (self.k - 1) * self.layers
+        q.early = self.first_k + (self.k - 1) * sum(q.dilations[:3]) if self.layers > 3 else None
+        return q
 
-    def solve(self) -> Quantities:
-        return {
-            "answer": self.field(self.dilations),
-            "undilated": self.field([1] * self.layers),
-            "early": self.field(self.dilations[:3]),
-            "widest": 2 ** (self.depth - 1),
-        }
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield "A field starts at one sample, and a layer with kernel size $k$ and dilation $d$ adds $(k - 1) d$."
+        yield Step("The dilations run from $2^0$ to $2^<< this.depth - 1 >> = <<widest>>$.", "widest")
+        text = r"""<< "Those of one cycle" if cycles > 1 else "They" >> add up to $2 \times <<widest>> - 1 = <<span>>$,
+            for a field of $1 + (<<k>> - 1) \times <<span>> = <<cycle>>$."""
+        yield Step(text, "cycle")
+        front = "(<<first_k>> - 1) +" if self.first_k > 1 else ""
+        times = r"<<cycles>> \times" if self.cycles > 1 else ""
+        if front or times:
+            yield f"The model's field is $1 + {front} {times} (<<cycle>> - 1) = <<answer>>$."
 
     def witness(self) -> Quantities:
         from solvers.witness.causal_masks import samples_seen
 
-        stack = [(self.first_k, 1)]
-        for place in range(self.layers):
-            stack.append((self.k, 2 * stack[-1][1] if place % self.depth else 1))
-        return {
-            "answer": samples_seen(stack),
-            "undilated": samples_seen([(k, 1) for k, _ in stack]),
-            "early": samples_seen(stack[:4]),
-            "widest": stack[-1][1],
-        }
+        cycle = [(self.k, 1)]
+        while len(cycle) * self.cycles < self.layers:
+            cycle.append((self.k, 2 * cycle[-1][1]))
+        stack = [(self.first_k, 1), *cycle * self.cycles]
+        stacks = {"cycle": cycle, "answer": stack, "undilated": [(k, 1) for k, _ in stack]}
+        stacks |= {"early": stack[:4]} if self.layers > 3 else {}
+        return {"widest": cycle[-1][1]} | {name: samples_seen(layers) for name, layers in stacks.items()}
 
     def mistakes(self) -> Iterator[Mistake]:
-        dilations, field = self.dilations, self.field(self.dilations)
-        yield Mistake("no-latest", "You left out the latest sample.", field - 1)
-        surplus = sum(dilations) + (self.first_k > 1)
-        yield Mistake("whole-kernel", "You added $k d$ for each layer, not $(k - 1) d$.", field + surplus)
-        yield Mistake("from-two", "You started the dilations at 2.", self.field([2 * d for d in dilations]))
-        yield Mistake("no-dilation", "You ignored the dilations.", self.field([1] * self.layers))
-        yield Mistake("one-cycle", "You counted only one cycle.", self.field(dilations[: self.depth]))
-        yield Mistake(
-            "cycles-added",
-            "You added the cycles' fields, but each shares a sample with the next.",
-            field + self.cycles - 1,
-        )
-        yield Mistake("no-first-layer", "You left out the undilated convolution.", causal_field(self.k, dilations))
-
-    def claims(self) -> Iterator[Claim]:
-        found = self.solve()
-        yield Claim("answer", "The model's receptive field is << value >> samples.")
-        yield Claim(
-            "undilated",
-            "With every dilation set to 1, the receptive field would be << value >> samples.",
-            why=r"$<<first_k>> + <<layers>> \times (<<k>> - 1) = <<undilated>>$.",
-            wrong=[found["undilated"] - 1, found["undilated"] + self.layers, self.k * self.layers],
-        )
-        yield Claim(
-            "widest",
-            "The largest dilation is << value >>.",
-            why="The first is $2^0$, so the largest is $2^<< this.depth - 1 >> = <<widest>>$.",
-            wrong=[2 * found["widest"], found["widest"] // 2, 2 * self.depth],
-        )
-        if self.layers > 3:
-            yield Claim(
-                "early",
-                "An output of the third dilated convolution depends on << value >> input samples.",
-                why=r"""$<<first_k>> + (<<k>> - 1) \times (<< this.dilations[:3] | join(" + ") >>) = <<early>>$.""",
-                wrong=[found["early"] - 1, self.field([2, 4, 8]), causal_field(self.k, [4])],
-            )
+        q, vary = self.solve(), self.varied
+        shorter = {name: q[name] - 1 for name in ("cycle", "answer", "undilated", "early") if q[name]}
+        yield Mistake("no-latest", "You left out the latest sample.", shorter)
+        wider = vary(k=self.k + 1, first_k=self.first_k + (self.first_k > 1))
+        yield Mistake("whole-kernel", "You added $k d$ for each layer, not $(k - 1) d$.", wider)
+        yield Mistake("from-two", "You started the dilations at 2.", vary(start=2))
+        yield Mistake("no-dilation", "You ignored the dilations.", vary(span=self.depth))
+        yield Mistake("last-only", "You counted the largest dilation alone, not their sum.", vary(span=q.widest))
+        yield Mistake("no-first-layer", "You left out the undilated convolution.", vary(first_k=1))
+        if self.cycles > 1:
+            yield Mistake("one-cycle", "You counted only one cycle.", vary(cycles=1, layers=self.depth))
+            message = "You added the cycles' fields, but each shares a sample with the next."
+            yield Mistake("cycles-added", message, q.answer + self.cycles - 1)
