@@ -1,65 +1,56 @@
-"""Penalties from torch's losses, margins from least squares, and fits counted one by one."""
+"""Penalties from the densities of priors, and margins from least squares."""
 
-from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import product
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
+from torch.distributions import Distribution, Laplace, Normal
 
-from solvers.witness.numerics import Vector, tensor
+from solvers.witness.numerics import Vector, slope_at, tensor
 from solvers.witness.set_layers import linear
 
 
-def elastic_net(w: Vector, l1: Fraction, l2: Fraction, half: bool) -> dict[str, Tensor]:
-    """Each norm is a loss that pulls the weights towards zero."""
-    weights = tensor(w, requires_grad=True)
+def _surprise(prior: Distribution, weights: Tensor) -> Tensor:
+    """How much less likely the weights are than zeros, in nats."""
+    return (prior.log_prob(torch.zeros_like(weights)) - prior.log_prob(weights)).sum()
+
+
+def elastic_net(
+    w: Vector, l1: Fraction | None, l2: Fraction | None, alpha: Fraction | None, mix: Fraction | None, half: bool | None
+) -> dict[str, Tensor]:
+    """The penalty is the surprise of the weights under a Laplace and a Gaussian prior, each tempered."""
+    weights, zero = tensor(w), tensor(0)
+    laplace, standard, narrow = Laplace(zero, 1), Normal(zero, 1), Normal(zero, 0.5**0.5)
+    gaussian = standard if half or (half is None and l2 is None) else narrow
 
     def penalty(values: Tensor) -> Tensor:
-        absolute, squared = (
-            loss(reduction="sum")(values, torch.zeros_like(values)) for loss in (nn.L1Loss, nn.MSELoss)
-        )
-        cost: Tensor = float(l1) * absolute + float(l2) * squared / (2 if half else 1)
-        return cost
+        sparse, smooth = _surprise(laplace, values), _surprise(gaussian, values)
+        if alpha is None:
+            return tensor([l1, l2]) @ torch.stack([sparse, smooth])
+        return tensor(alpha) * torch.lerp(smooth, sparse, tensor(mix))
 
-    cost = penalty(weights)
-    (slopes,) = torch.autograd.grad(cost, weights)
-    return {
-        "penalty": cost,
-        "doubled": penalty(2 * weights),
-        "slopes": slopes,
-        "absolute": torch.linalg.vector_norm(weights, 1),
-    }
-
-
-def _search(sizes: Sequence[int], folds: int, refit: bool) -> Iterator[object]:
-    for candidate in product(*map(range, sizes)):
-        for fold in range(folds):
-            yield candidate, fold
-    if refit:
-        yield "best"
-
-
-def count_fits(sizes: Sequence[int], folds: int = 1, refit: bool = False, outer: int = 1) -> int:
-    return sum(1 for _ in range(outer) for _ in _search(sizes, folds, refit))
+    found = {"absolute": _surprise(laplace, weights), "squared": _surprise(narrow, weights)}
+    if weights.min():
+        found["slope"] = slope_at(penalty, w)[weights.argmin()]
+    return found | {"penalty": penalty(weights), "doubled": penalty(2 * weights)}
 
 
 @torch.no_grad()
-def margin(w: Vector, b: Fraction, support: Vector | None, axis: int) -> dict[str, Tensor]:
+def margin(w: Vector, b: Fraction, support: Vector | None, both_sides: bool) -> dict[str, Tensor]:
     """Finds the point nearest the origin on the boundary and on each edge, and measures between them."""
     model, origin = linear([w], [b]), tensor([0] * len(w))
-    level = tensor([1]) if support is None else model(tensor(support)).abs()
+    level = tensor([1]) if support is None else model(tensor(support))
 
     def nearest(score: Tensor, among: slice = slice(None)) -> Tensor:
         # Of all the solutions, least squares returns the shortest.
         point: Tensor = torch.linalg.lstsq(model.weight[:, among], score - model(origin), driver="gelsd").solution
         return point
 
-    below, boundary, above = (nearest(side * level) for side in (-1, 0, 1))
+    far, boundary, near = (nearest(side * level) for side in (-1, 0, 1))
+    steepest = int(model.weight.abs().argmax())
     return {
-        "width": torch.dist(below, above),
-        "one_side": torch.dist(boundary, above),
+        "answer": torch.dist(far if both_sides else boundary, near),
         "from_origin": torch.dist(origin, boundary),
-        "crossing": nearest(tensor([0]), slice(axis, axis + 1))[0],
+        "crossing": nearest(tensor([0]), slice(steepest, steepest + 1))[0],
         "norm": torch.linalg.vector_norm(model.weight),
-    }
+    } | ({"score": level[0]} if support else {})

@@ -2,45 +2,63 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Self
+from typing import Any, Self
 
-from drills import Claim, Decimal, Exact, Mistake, NonNegative, Probability, Quantities, Rng, Row, Template, require
-from solvers.exact.reals import dot, sqrt, total
+from drills import (
+    Ask,
+    Decimal,
+    Exact,
+    Form,
+    Mistake,
+    NonNegative,
+    Probability,
+    Quantities,
+    Rng,
+    Row,
+    Step,
+    Template,
+    Working,
+    require,
+)
+from solvers.exact.reals import sqrt, total
 from templates.common.worked_vectors import signed
+
+_MODEL = """A linear model has weights $w = << w | point >>$<% if b %> and bias $b = <<b>>$<% endif %>.
+    <% if loss is none %> Its elastic-net penalty is <% else %> Its loss on the training data is $L = <<loss>>$. It is
+    trained to minimise $J = L + R$, with the elastic-net penalty <% endif %> """
+_STRENGTHS = r"""$$R = \lambda_1 \lVert w \rVert_1 + << "\\frac{\\lambda_2}{2}" if this.halved else "\\lambda_2" >>
+    \lVert w \rVert_2^2,$$ where $\lambda_1 = <<l1>>$ and $\lambda_2 = <<l2>>$."""
+_MIXED = r"""$$R = \alpha \rho \lVert w \rVert_1 +
+    << "\\frac{\\alpha (1 - \\rho)}{2}" if this.halved else "\\alpha (1 - \\rho)" >> \lVert w \rVert_2^2,$$
+    where $\alpha = <<alpha>>$ and $\rho = <<l1_ratio>>$."""
 
 
 class ElasticNet(Template):
     """Objective of a linear model with an elastic-net penalty."""
 
-    id = "elastic-net"
-    topic = "regularisation"
+    id, topic = "elastic-net", "regularisation"
     answer = Decimal(low=0)
     minutes = 3
-    setup = r"""
-        A linear model has weights $w = (<<w>>)$<% if b %> and bias $b = <<b>>$<% endif %>.
-        <% if loss is none %> Its elastic-net penalty is
-        <% else %> Its loss on the training data is $L = <<loss>>$. It is trained to minimise $J = L + R$, with the
-        elastic-net penalty <% endif %>
-        <% if alpha is none %>
-        $$R = \lambda_1 \lVert w \rVert_1 + << "\\frac{\\lambda_2}{2}" if this.halved else "\\lambda_2" >>
-        \lVert w \rVert_2^2,$$
-        where $\lambda_1 = <<l1>>$ and $\lambda_2 = <<l2>>$.
-        <% else %>
-        $$R = \alpha \rho \lVert w \rVert_1 +
-        << "\\frac{\\alpha (1 - \\rho)}{2}" if this.halved else "\\alpha (1 - \\rho)" >> \lVert w \rVert_2^2,$$
-        where $\alpha = <<alpha>>$ and $\rho = <<l1_ratio>>$.
-        <% endif %>
-    """
-    ask = """What is $<< "R" if loss is none else "J" >>$?"""
-    steps = (
-        r"""$\lVert w \rVert_1$ adds up the weights' absolute values, and $\lVert w \rVert_2^2$ their squares.
-        <% if b %> The bias is not penalised. <% endif %>""",
-        r"""$\lVert w \rVert_1 = << w | map("abs") | join(" + ") >> = <<absolute>>$.""",
-        r"""$\lVert w \rVert_2^2 = << squares | join(" + ") >> = << squares | sum >>$.""",
-        r"""<% if alpha is not none or this.halved %> Their coefficients are <<lasso>> and <<ridge>>. <% endif %>
-        $R = <<lasso>> \times <<absolute>> + <<ridge>> \times << squares | sum >> << penalty | equals >>$.""",
-        r"<% if loss is not none %> $J = <<loss>> + << penalty | approx >> << answer | equals >>$. <% endif %>",
-    )
+    asks = {
+        "absolute": Ask(r"$\lVert w \rVert_1$"),
+        "squared": Ask(r"$\lVert w \rVert_2^2$"),
+        "answer": Ask("""$<< "R" if loss is none else "J" >>$"""),
+        "slope": Ask(
+            r"$\partial R / \partial w_<< w.index(w | min) + 1 >>$",
+            Decimal(),
+            why=r"""The slope of $\lvert w_i \rvert$ is the weight's sign, and that of $w_i^2$ is $2 w_i$:
+            $<<pull>> + 2 \times <<ridge>> \times << w | min >> << slope | equals >>$.""",
+        ),
+        "doubled": Ask(
+            question="What would $R$ be if every weight were doubled?",
+            claim="If every weight were doubled, $R$ would be << value >>.",
+            why=r"""The first term doubles and the second quadruples:
+            $2 \times << lasso * absolute >> + 4 \times << ridge * squared >> << doubled | equals >>$.""",
+        ),
+    }
+    parts = ("absolute", "squared", "answer", "slope")
+    forms = (Form("two-strengths", when=lambda t: t.alpha is None), Form("mixing-ratio"))
+    interchangeable = ("half",)
 
     w: Row[Exact]
     l1: NonNegative | None = None
@@ -52,102 +70,77 @@ class ElasticNet(Template):
     b: Exact = Fraction()
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        step, mixed = rng.choice((0.5, 0.5, 1)), rng.chance(0.5)
-        w = [-rng.decimal(step, 3, step), *signed(rng, rng.integer(2, 3), 4, step)]
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        step = rng.choice((0.5, 0.5, 1))
+        w = rng.shuffled([-rng.decimal(step, 3, step), *signed(rng, rng.integer(2, 3), 4, step)])
         l1, l2 = rng.sample([Fraction(percent, 100) for percent in (5, 10, 20, 30, 40, 50)], 2)
-        return cls(
-            w=tuple(rng.shuffled(w + [Fraction()] * rng.chance(0.25))),
-            l1=None if mixed else l1,
-            l2=None if mixed else l2,
-            alpha=2 * l1 if mixed else None,
-            l1_ratio=Fraction(rng.choice((20, 25, 30, 40, 60, 70, 75, 80)), 100) if mixed else None,
-            half=rng.chance(0.7 if mixed else 0.2),
-            loss=rng.decimal(0.5, 6) if rng.chance(0.7) else None,
-            b=signed(rng, 1, 3, step)[0] if rng.chance(0.5) else Fraction(),
-        )
-
-    @property
-    def halved(self) -> bool:
-        return self.alpha is not None if self.half is None else self.half
-
-    @property
-    def strengths(self) -> tuple[Fraction, Fraction]:
-        """Of the two norms, before any half."""
-        if self.alpha is not None and self.l1_ratio is not None:
-            return self.alpha * self.l1_ratio, self.alpha * (1 - self.l1_ratio)
-        return self.l1 or Fraction(), self.l2 or Fraction()
+        penalty: dict[str, Any] = {"l1": l1, "l2": l2, "half": rng.chance(0.2)}
+        if form.id == "mixing-ratio":
+            ratio = Fraction(rng.choice((20, 25, 30, 40, 60, 70, 75, 80)), 100)
+            penalty = {"alpha": 2 * l1, "l1_ratio": ratio, "half": rng.chance(0.7)}
+        loss = rng.decimal(0.5, 6) if rng.chance(0.7) else None
+        return cls(**penalty, w=tuple(w), loss=loss, b=signed(rng, 1, 3, step)[0])
 
     def check(self) -> None:
         given = {name for name in ("l1", "l2", "alpha", "l1_ratio") if getattr(self, name) is not None}
         require(given in ({"l1", "l2"}, {"alpha", "l1_ratio"}), "give either l1 and l2, or alpha and l1_ratio")
 
-    def solve(self) -> Quantities:
-        lasso, ridge = self.strengths[0], self.strengths[1] / (2 if self.halved else 1)
-        absolute, squared = total(map(abs, self.w)), dot(self.w, self.w)
-        penalty = lasso * absolute + ridge * squared
-        slopes = [lasso * ((weight > 0) - (weight < 0)) + 2 * ridge * weight for weight in self.w]
-        return {
-            "answer": (self.loss or 0) + penalty,
-            "lasso": lasso,
-            "ridge": ridge,
-            "absolute": absolute,
-            "squares": [weight**2 for weight in self.w],
-            "penalty": penalty,
-            "doubled": 2 * lasso * absolute + 4 * ridge * squared,
-            "slope": slopes[self.lowest],
-        }
+    @property
+    def setup(self) -> str:
+        return _MODEL + (_STRENGTHS if self.alpha is None else _MIXED)
 
     @property
-    def lowest(self) -> int:
-        """The weight that a claim differentiates by: a negative one, where there is one."""
-        return self.w.index(min(self.w))
+    def halved(self) -> bool:
+        return self.alpha is not None if self.half is None else self.half
+
+    def reveals(self) -> Iterator[str]:
+        yield "the elastic-net penalty"
+
+    def solve(self) -> Working:
+        q, l1, l2 = self.working(), self.l1 or Fraction(), self.l2 or Fraction()
+        if self.alpha is not None and self.l1_ratio is not None:
+            l1, l2 = self.alpha * self.l1_ratio, self.alpha * (1 - self.l1_ratio)
+        q.lasso, q.ridge = l1, l2 / 2 if self.halved else l2
+        q.absolute = total(map(abs, self.w))
+        q.squares = [weight**2 for weight in self.w]
+        q.squared = total(q.squares)
+        q.penalty = q.lasso * q.absolute + q.ridge * q.squared
+        q.answer = (self.loss or 0) + q.penalty
+        lowest = min(self.w)  # a negative weight tests the sign
+        q.pull = q.lasso if lowest > 0 else -q.lasso
+        q.slope = q.pull + 2 * q.ridge * lowest if lowest else None
+        q.doubled = 2 * q.lasso * q.absolute + 4 * q.ridge * q.squared
+        return q
+
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield r"""$\lVert w \rVert_1$ adds up the weights' absolute values, and $\lVert w \rVert_2^2$ their squares.
+            << "The bias is not penalised." if b else "" >>"""
+        yield Step(r"""$\lVert w \rVert_1 = << w | map("abs") | join(" + ") >> = <<absolute>>$.""", "absolute")
+        yield Step(r"""$\lVert w \rVert_2^2 = << squares | join(" + ") >> = <<squared>>$.""", "squared")
+        yield r"""Their coefficients are <<lasso>> and <<ridge>>, so
+            $R = <<lasso>> \times <<absolute>> + <<ridge>> \times <<squared>> << penalty | equals >>$."""
+        if self.loss is not None:
+            yield "$J = <<loss>> + << penalty | approx >> << answer | equals >>$."
 
     def witness(self) -> Quantities:
         from solvers.witness.regularisation import elastic_net
 
-        found = elastic_net(self.w, *self.strengths, self.halved)
-        return {"answer": float(self.loss or 0) + found["penalty"], "slope": found.pop("slopes")[self.lowest], **found}
+        found = elastic_net(self.w, self.l1, self.l2, self.alpha, self.l1_ratio, self.half)
+        return found | {"answer": float(self.loss or 0) + found["penalty"]}
 
     def mistakes(self) -> Iterator[Mistake]:
-        found, loss = self.solve(), self.loss or 0
-        lasso, ridge, absolute, squared = found["lasso"], found["ridge"], found["absolute"], total(found["squares"])
-
-        def objective(first: Fraction, second: Fraction) -> Fraction:
-            return Fraction(loss + lasso * first + ridge * second)
-
-        yield Mistake("signed", "You added the weights with their signs.", objective(total(self.w), squared))
-        yield Mistake("root", "You used the $L_2$ norm, not its square.", objective(absolute, sqrt(squared)))
-        yield Mistake("swapped", "You gave each norm the other's coefficient.", objective(squared, absolute))
-        yield Mistake("bias", "You penalised the bias too.", objective(absolute + abs(self.b), squared + self.b**2))
-        if self.halved:
-            yield Mistake("no-half", "You left out the half on the squared norm.", objective(absolute, 2 * squared))
-        if loss:
-            yield Mistake("penalty-only", "You gave the penalty without the loss.", found["penalty"])
-
-    def claims(self) -> Iterator[Claim]:
-        found, weight = self.solve(), self.w[self.lowest]
-        lasso, ridge, penalty = found["lasso"], found["ridge"], found["penalty"]
-        yield Claim("answer", f"${'R' if self.loss is None else 'J'}$ is << value >>.")
-        yield Claim(
-            "absolute",
-            r"$\lVert w \rVert_1$ is << value >>.",
-            wrong=[abs(total(self.w)), found["absolute"] + abs(self.b), max(map(abs, self.w))],
+        q = self.solve()
+        yield Mistake("signed", "You added the weights with their signs.", self.varied(absolute=total(self.w)))
+        rooted = self.varied(squared=sqrt(q.squared))
+        yield Mistake("root", "You used the $L_2$ norm, not its square.", rooted, ("squared", "answer"))
+        yield Mistake(
+            "swapped", "You gave each norm the other's coefficient.", self.varied(lasso=q.ridge, ridge=q.lasso)
         )
-        yield Claim(
-            "doubled",
-            "If every weight were doubled, $R$ would be << value >>.",
-            why=r"""The first term doubles and the second quadruples:
-            $2 \times << lasso * absolute >> + 4 \times << ridge * squares | sum >> << doubled | equals >>$.""",
-            wrong=[2 * penalty, 4 * penalty],
+        with_bias = self.varied(absolute=q.absolute + abs(self.b), squared=q.squared + self.b**2)
+        yield Mistake("bias", "You penalised the bias too.", with_bias, ("absolute", "squared", "answer"))
+        yield Mistake("no-half", "You left out the half on the squared norm.", self.varied(half=False))
+        yield Mistake("penalty-only", "You gave the penalty without the loss.", q.penalty)
+        yield Mistake(
+            "slope-sign", "You gave $\\lvert w_i \\rvert$ slope 1, but here it is $-1$.", self.varied(pull=q.lasso)
         )
-        if weight:
-            yield Claim(
-                "slope",
-                rf"$\partial R / \partial w_{{{self.lowest + 1}}}$ is << value >>.",
-                why=rf"""The slope of $\lvert w_i \rvert$ is the weight's sign:
-                ${"-" * (weight < 0)}<<lasso>> + 2 \times <<ridge>> \times << w[this.lowest] >>
-                << slope | equals >>$.""",
-                kind=Decimal(),
-                wrong=[lasso + 2 * ridge * weight, found["slope"] - ridge * weight, (lasso + 2 * ridge) * weight],
-            )
+        yield Mistake("linear", "You doubled the squared norm, but it quadruples.", {"doubled": 2 * q.penalty})

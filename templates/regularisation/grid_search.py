@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from math import prod
 from typing import Literal, Self
 
-from drills import Claim, Count, Mistake, Quantities, Rng, Row, Template, Whole, require
+from drills import Ask, Count, Form, Mistake, Phrase, Quantities, Rng, Row, Step, Template, Whole, Working, require
 
 _MOST_FITS = 250_000
 _HYPERPARAMETERS = {
+    "plain": ("a model", ()),
     "elastic-net": ("an elastic-net model", ("the $L_1$ strength", "the $L_2$ strength", "the polynomial degree")),
     "svm": ("a support vector machine", ("the penalty $C$", "the kernel width", "the class weight")),
     "network": ("a neural network", ("the learning rate", "the weight decay", "the dropout rate")),
@@ -17,42 +18,46 @@ _HYPERPARAMETERS = {
 class GridSearchFits(Template):
     """Models trained in a cross-validated grid search."""
 
-    id = "grid-search-fits"
-    topic = "regularisation"
+    id, topic = "grid-search-fits", "regularisation"
     answer = Whole(low=1)
     setup = r"""
-        A full grid search tunes <<this.model>> over
-        <% for size, name in zip(sizes, this.names) %>
-        << size | counted("value") >> of <<name>><< "." if loop.last else " and" if loop.revindex == 2 else "," >>
-        <% endfor %>
-        Each candidate is scored
+        A full grid search tunes <<this.model>> over << this.grid | listed >>. Each candidate is scored
         <% if folds > 1 %> by <<folds>>-fold cross-validation. <% else %> on a single validation set. <% endif %>
-        <% if refit %> The best one is then trained once more, on all the data that the search was given.
-        <% else %> The best one is not trained again. <% endif %>
+        The best one is
+        << "then trained once more, on all the data that the search was given" if refit else "not trained again" >>.
         <% if outer > 1 %> This whole procedure is run inside each fold of an outer <<outer>>-fold cross-validation,
         and nothing else is trained. <% endif %>
         Each training of a model counts as one fit.
     """
-    ask = "How many fits are made in all?"
-    steps = (
-        """A grid holds every combination of the values, and each is trained
-        << "once for each fold" if folds > 1 else "once" >>.""",
-        r"<% if sizes | length > 1 %> The candidates: $<< sizes | shape >> = <<candidates>>$. <% endif %>",
-        r"""The search<< ", with the last fit of the best" if refit else "" >>:
-        $<<candidates>> \times <<folds>> << "+ 1" if refit else "" >> = << answer // outer >>$.""",
-        r"""<% if outer > 1 %> Over the outer folds: $<<outer>> \times << answer // outer >> = <<answer>>$.
-        <% endif %>""",
+    asks = {
+        "candidates": Ask("the number of candidates in the grid"),
+        "search": Ask("the number of fits made in one outer fold"),
+        "answer": Ask(question="How many fits are made in all?", claim="In all, << value >> fits are made."),
+        "extended": Ask(
+            question="With one more value of << this.names[0] >>, how many fits would be made in all?",
+            claim="With one more value of << this.names[0] >>, << value >> fits would be made in all.",
+            why="The grid would hold <<larger>> candidates, which makes <<extended>> fits.",
+        ),
+        "first_only": Ask(
+            question="If only << this.names[0] >> were tuned, how many fits would be made in all?",
+            claim="If only << this.names[0] >> were tuned, << value >> fits would be made in all.",
+            why="The grid would hold << sizes[0] >> candidates, which makes <<first_only>> fits.",
+        ),
+    }
+    forms = (
+        Form("single", {"outer": 1}, parts=("candidates", "answer")),
+        Form("nested", difficulty=2, marks=2, minutes=3, parts=("candidates", "search", "answer")),
     )
 
     sizes: Row[Count]  # how many values each hyperparameter takes
     folds: Count = 1  # 1 is a single validation set
     refit: bool = False
-    outer: Count = 1
+    outer: Count = 1  # folds of an outer cross-validation; 1 is none
     setting: Literal["plain", "elastic-net", "svm", "network"] = "plain"
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        count, nested = rng.choice((2, 2, 3)), rng.chance(0.2)
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        count, nested = rng.choice((2, 2, 3)), form.id == "nested"
         return cls(
             sizes=tuple(rng.integer(3, 12) if count == 2 else rng.integer(2, 6) for _ in range(count)),
             folds=rng.choice((3, 4, 5, 5, 10)),
@@ -61,70 +66,68 @@ class GridSearchFits(Template):
             setting=rng.choice(("elastic-net", "elastic-net", "svm", "network")),
         )
 
+    def check(self) -> None:
+        fits = self.outer * self.fits_for(prod(self.sizes))
+        require(fits <= _MOST_FITS, f"the search is beyond the limit of {_MOST_FITS:,} fits")
+
     @property
     def model(self) -> str:
-        return _HYPERPARAMETERS.get(self.setting, ("a model",))[0]
+        return _HYPERPARAMETERS[self.setting][0]
 
     @property
     def names(self) -> list[str]:
-        known = _HYPERPARAMETERS.get(self.setting, ("", ()))[1]
+        known = _HYPERPARAMETERS[self.setting][1]
         return [known[i] if i < len(known) else f"hyperparameter {i + 1}" for i in range(len(self.sizes))]
 
     @property
-    def grids(self) -> dict[str, tuple[int, ...]]:
-        """As given, and as the claims vary it."""
-        first, *others = self.sizes
-        return {"answer": self.sizes, "extended": (first + 1, *others), "first_only": (first,)}
+    def grid(self) -> list[Phrase]:
+        text = '<< size | counted("value") >> of <<name>>'
+        return [Phrase(text, size=size, name=name) for size, name in zip(self.sizes, self.names, strict=True)]
 
-    def fits(self, candidates: int) -> int:
-        return self.outer * (candidates * self.folds + self.refit)
+    def fits_for(self, candidates: int) -> int:
+        return candidates * self.folds + int(self.refit)
 
-    def check(self) -> None:
-        require(self.fits(prod(self.sizes)) <= _MOST_FITS, f"the search is beyond the limit of {_MOST_FITS:,} fits")
+    def solve(self) -> Working:
+        q, (first, *others) = self.working(), self.sizes
+        q.combine = prod
+        q.candidates = q.combine(self.sizes)
+        q.search = self.fits_for(q.candidates) if self.outer > 1 else None
+        q.answer = self.outer * q.search if self.outer > 1 else self.fits_for(q.candidates)
+        q.larger = q.combine([first + 1, *others])
+        q.extended, q.first_only = (self.outer * self.fits_for(count) for count in (q.larger, first))
+        return q
 
-    def solve(self) -> Quantities:
-        return {name: self.fits(prod(grid)) for name, grid in self.grids.items()} | {"candidates": prod(self.sizes)}
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield """A grid holds every combination of the values, and each is trained
+            << "once for each fold" if folds > 1 else "once" >>."""
+        product = "<< sizes | shape >> = " if len(self.sizes) > 1 else ""
+        yield Step(f"The candidates: ${product}<<candidates>>$.", "candidates")
+        text = r"""The search<< ", with the last fit of the best" if refit else "" >>:
+            $<<candidates>> \times <<folds>> << "+ 1" if refit else "" >> = << search or answer >>$."""
+        yield Step(text, "search")
+        if self.outer > 1:
+            yield r"Over the outer folds: $<<outer>> \times <<search>> = <<answer>>$."
 
     def witness(self) -> Quantities:
-        from solvers.witness.regularisation import count_fits
+        from solvers.witness.grid_search import run
 
-        found = {name: count_fits(grid, self.folds, self.refit, self.outer) for name, grid in self.grids.items()}
-        return found | {"candidates": count_fits(self.sizes)}
+        fits, candidates = run(self.sizes, self.folds, self.refit, self.outer)
+        found = {"answer": sum(fits), "candidates": candidates} | ({"search": fits[0]} if len(fits) > 1 else {})
+        for name, sizes in (("extended", (self.sizes[0] + 1, *self.sizes[1:])), ("first_only", self.sizes[:1])):
+            found[name] = sum(run(sizes, self.folds, self.refit, self.outer)[0])
+        return found
 
     def mistakes(self) -> Iterator[Mistake]:
-        candidates, outer = prod(self.sizes), self.outer
-        fits = self.fits(candidates)
-        yield Mistake("added", "You added the numbers of values; a grid multiplies them.", self.fits(sum(self.sizes)))
-        yield Mistake("no-folds", "You trained each candidate only once.", outer * (candidates + self.refit))
+        yield Mistake("added", "You added the numbers of values; a grid multiplies them.", self.varied(combine=sum))
+        yield Mistake("no-folds", "You trained each candidate only once.", self.varied(folds=1))
         if self.folds > 1:
             message = "You trained each candidate $k - 1$ times, but each of the $k$ folds is held out once."
-            yield Mistake("one-fold-short", message, fits - outer * candidates)
+            yield Mistake("one-fold-short", message, self.varied(folds=self.folds - 1))
         if self.refit:
-            yield Mistake("no-refit", "You left out the last fit of the best candidate.", fits - outer)
-            yield Mistake(
-                "refit-all", "You retrained every candidate, not just the best.", fits + outer * (candidates - 1)
-            )
+            yield Mistake("no-refit", "You left out the last fit of the best candidate.", self.varied(refit=False))
+            every = self.varied(folds=self.folds + 1, refit=False)
+            yield Mistake("refit-all", "You retrained every candidate, not just the best.", every)
         else:
-            yield Mistake("refit", "You counted a last fit of the best candidate, but there is none.", fits + outer)
-        yield Mistake("no-outer", "You left out the outer folds.", fits // outer)
-
-    def claims(self) -> Iterator[Claim]:
-        fits, first = self.fits(prod(self.sizes)), self.sizes[0]
-        yield Claim("answer", "In all, << value >> fits are made.")
-        yield Claim(
-            "candidates",
-            "The number of candidates in the grid is << value >>.",
-            wrong=[sum(self.sizes), prod(self.sizes) + 1],
-        )
-        yield Claim(
-            "extended",
-            "With one more value of << this.names[0] >>, << value >> fits would be made in all.",
-            why=f"The grid would hold {prod(self.grids['extended'])} candidates, which makes <<extended>> fits.",
-            wrong=[fits + 1, self.fits(prod(self.sizes) + 1), fits + prod(self.sizes[1:])],
-        )
-        yield Claim(
-            "first_only",
-            "If only << this.names[0] >> were tuned, << value >> fits would be made in all.",
-            why=f"The grid would hold {first} candidates, which makes <<first_only>> fits.",
-            wrong=[first, first * self.folds, self.fits(first + 1)],
-        )
+            message = "You counted a last fit of the best candidate, but there is none."
+            yield Mistake("refit", message, self.varied(refit=True))
+        yield Mistake("no-outer", "You left out the outer folds.", self.varied(outer=1))
