@@ -11,8 +11,8 @@ from solvers.witness import layers
 
 
 @torch.no_grad()
-def count(inputs: int, classes: int, embedding: int, stack: Sequence[Layer], bias: bool) -> dict[str, int]:
-    label = torch.tensor([classes - 1])
+def count(inputs: int, classes: int, embedding: int, units: Sequence[int], bias: bool) -> dict[str, int]:
+    label, stack = torch.tensor([classes - 1]), [Layer("dense", width) for width in units]
     encoder = nn.Embedding.from_pretrained(torch.zeros(classes, embedding), freeze=False) if embedding else None
     code = encoder(label) if encoder else functional.one_hot(label, classes)
     joined = torch.cat([torch.zeros(1, inputs), code], dim=1)

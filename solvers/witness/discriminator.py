@@ -23,16 +23,13 @@ def best_logit(real: Fraction, fake: Fraction) -> Tensor:
     return tensor(argmax(lambda logits: _payoff(logits, *weights), -_LARGEST_LOGIT, _LARGEST_LOGIT))
 
 
-def best_output(real: Fraction, fake: Fraction) -> float:
-    output: Tensor = nn.Sigmoid()(best_logit(real, fake))
-    return output.item()
+def best_outputs(real: Sequence[Fraction], fake: Sequence[Fraction]) -> list[float]:
+    return [best_logit(*densities).sigmoid().item() for densities in zip(real, fake, strict=True)]
 
 
-def best_game(p: Sequence[Fraction], q: Sequence[Fraction]) -> dict[str, float]:
-    """The objective's two expectations, and the first outcome's output, under the best discriminator."""
+def best_game(p: Sequence[Fraction], q: Sequence[Fraction]) -> dict[str, Tensor]:
+    """The best discriminator's outputs wherever there is mass, and the objective's two expectations under it."""
     logits = torch.stack([best_logit(real, fake) for real, fake in zip(p, q, strict=True)])
-    return {
-        "real_term": (tensor(p) @ _payoff(logits, 1, 0)).item(),
-        "fake_term": (tensor(q) @ _payoff(logits, 0, 1)).item(),
-        "first_output": logits[0].sigmoid().item(),
-    }
+    real, fake = tensor(p) @ _payoff(logits, 1, 0), tensor(q) @ _payoff(logits, 0, 1)
+    outputs = logits.sigmoid()[tensor([p, q]).any(0)]
+    return {"outputs": outputs, "first_output": outputs[0], "real_term": real, "fake_term": fake, "answer": real + fake}

@@ -20,7 +20,8 @@ def _factor(covariance: Sequence[Vector]) -> Tensor:
 def couple(mu1: Vector, cov1: Sequence[Vector], mu2: Vector, cov2: Sequence[Vector]) -> dict[str, Tensor]:
     """Both are made from one noise vector, rotated so that they lie closest (orthogonal Procrustes)."""
     first, second = _factor(cov1), _factor(cov2)
-    left, _, right = torch.linalg.svd(second.T @ first)
+    left, overlaps, right = torch.linalg.svd(second.T @ first)
     aligned = second @ left @ right
     drift, spread = torch.dist(tensor(mu1), tensor(mu2)).square(), torch.dist(first, aligned).square()
-    return {"answer": drift + spread, "drift": drift, "spread": spread, "root_trace": (first * aligned).sum()}
+    found = {"product": tensor(cov1) @ tensor(cov2), "eigenvalues": overlaps.square()}
+    return found | {"answer": drift + spread, "drift": drift, "spread": spread, "root_trace": (first * aligned).sum()}

@@ -5,38 +5,28 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache
 
-import torch
-from torch import Tensor, nn
+from torch import nn
 
 from solvers.witness.numerics import tensor
 from solvers.witness.set_layers import grad_of, linear, sgd_step
 
 
-def _epoch(batches: Sequence[Tensor], n_critic: int, repeat: bool, waiting: int) -> tuple[Counter[str], int]:
+def _epoch(batches: Sequence[range], n_critic: int, repeat: bool, waiting: int) -> tuple[Counter[str], int]:
     """`waiting` counts the critic's updates since the generator's last one."""
-    critic, generator, counts = linear(0.01), linear(1), Counter[str]()
-
-    def update(name: str, network: nn.Module, loss: Tensor) -> None:
-        network.zero_grad()
-        loss.backward()
-        sgd_step(network.parameters(), 1e-6)
-        counts[name] += 1
-
-    noise = tensor([[1]])
+    counts = Counter[str]()
     for real in batches:
         for _ in range(n_critic if repeat else 1):
-            update("critic", critic, critic(generator(noise).detach()).mean() - critic(real).mean())
-            counts["examples"] += len(real)
+            counts.update(critic=1, examples=len(real))
             waiting += 1
         if waiting == n_critic:
-            update("generator", generator, -critic(generator(noise)).mean())
+            counts["generator"] += 1
             waiting = 0
     return counts, waiting
 
 
 def alternate(samples: int, batch: int, epochs: int, n_critic: int, schedule: str, drop_last: bool) -> dict[str, int]:
-    data = torch.ones(samples, 1, dtype=torch.float64)
-    batches = [real for real in data.split(batch) if len(real) == batch or not drop_last]
+    data = range(samples)
+    batches = [real for start in data[::batch] if len(real := data[start : start + batch]) == batch or not drop_last]
     # Epochs that start with the same count run alike, so each kind is run once.
     epoch = cache(lambda waiting: _epoch(batches, n_critic, schedule == "repeat", waiting))
     counts, waiting = Counter(critic=0, generator=0, examples=0), 0

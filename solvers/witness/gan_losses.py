@@ -1,18 +1,33 @@
-"""A GAN's losses from torch's binary cross-entropy, and their gradients from autograd."""
+"""A GAN's losses from torch's classifiers, and their gradients from autograd."""
 
 from collections.abc import Sequence
 from fractions import Fraction
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from solvers.witness.numerics import tensor
 from solvers.witness.set_layers import linear
 
+_REAL, _FAKE = 1, 0
+_CERTAIN = 100  # the logit that stands for an output of exactly 1
 
-def label_loss(outputs: Sequence[Fraction], label: int) -> float:
-    scores = tensor(outputs)
-    return float(nn.BCELoss()(scores, torch.full_like(scores, label)))
+
+@torch.no_grad()
+def classify(real: Sequence[Fraction], fake: Sequence[Fraction]) -> dict[str, Tensor]:
+    """Rebuilds the discriminator as a two-class softmax network, and scores it on one labelled batch."""
+    logits = tensor([*real, *fake]).logit().clamp(-_CERTAIN, _CERTAIN)
+    network = linear(torch.stack([torch.zeros_like(logits), logits]))
+    scores = network(torch.eye(len(logits), dtype=torch.float64))
+    labels = torch.tensor([_REAL] * len(real) + [_FAKE] * len(fake))
+    # With the classes weighted equally, the mean loss is half the discriminator's.
+    loss = 2 * nn.CrossEntropyLoss(weight=1 / labels.bincount().double())(scores, labels)
+    found = {"discriminator": loss, "objective": -loss}
+    for name, other in (("real_term", _FAKE), ("fake_term", _REAL)):
+        found[name] = -nn.CrossEntropyLoss(ignore_index=other)(scores, labels)
+    if all(fake):
+        found["non_saturating"] = nn.CrossEntropyLoss(ignore_index=_FAKE)(scores, 1 - labels)
+    return found
 
 
 def bias_for(output: Fraction) -> float:
@@ -26,4 +41,5 @@ def generator_pass(theta: Fraction, z: Fraction, w: Fraction, b: Fraction | floa
     criterion = nn.BCEWithLogitsLoss()
     loss = -criterion(logit, torch.zeros_like(logit)) if minimax else criterion(logit, torch.ones_like(logit))
     by_theta, by_logit = torch.autograd.grad(loss, [generator.weight, logit])
-    return {"answer": by_theta.item(), "by_logit": by_logit.item(), "loss_value": loss.item()}
+    found = {"score": logit.sigmoid(), "by_logit": by_logit, "answer": by_theta, "loss_value": loss}
+    return {name: value.item() for name, value in found.items()}

@@ -19,7 +19,8 @@ def invert(
         misfit: Tensor = criterion(generator(code), tensor(target))
         return misfit + float(prior) * code.square().sum()
 
+    found = {"sums": generator[0](code), "residual": generator(code) - tensor(target)}
     before = loss()
     before.backward()
     sgd_step([code], lr)
-    return {"before": before, "after": loss(), "gradient": grad_of(code), "moved": code}
+    return found | {"before": before, "after": loss(), "gradient": grad_of(code), "moved": code}

@@ -4,17 +4,33 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Self
 
-from drills import Claim, Decimal, Mistake, NonNegative, Quantities, Rng, Template, require
-from solvers.exact import divergences
-from solvers.exact.reals import log, ratio, total
+from drills import (
+    Array,
+    Ask,
+    Claim,
+    Decimal,
+    Form,
+    Mistake,
+    NonNegative,
+    Phrase,
+    Quantities,
+    Rng,
+    Step,
+    Template,
+    Working,
+    require,
+)
+from solvers.exact.reals import either, log, total
 from templates.common.distribution_pairs import PAIR_TABLE, Pair, draw_pair
+
+_MAXIMISER = "the discriminator maximises the GAN value"
+_EXPECTATION = r"""$\mathbb{E}_<<name>>[\ln <<of>>] = << terms | join(" + ") >> << sum | equals >>$."""
 
 
 class OptimalDiscriminator(Template):
     """Output of the optimal discriminator at a point."""
 
-    id = "optimal-discriminator"
-    topic = "gan"
+    id, topic = "optimal-discriminator", "gan"
     answer = Decimal(low=0, high=1)
     minutes = 1.5
     setup = r"""
@@ -24,7 +40,20 @@ class OptimalDiscriminator(Template):
         At a point $x_0$ the densities are $p_{\text{data}}(x_0) = <<p_data>>$ and $p_g(x_0) = <<p_gen>>$.
         Let $D^*$ be the optimal discriminator.
     """
-    ask = "What is $D^*(x_0)$?"
+    asks = {
+        "answer": Ask("$D^*(x_0)$"),
+        "more_fakes": Ask(
+            question="What would $D^*(x_0)$ be if $p_g(x_0)$ were twice as large?",
+            claim="If $p_g(x_0)$ were twice as large, $D^*(x_0)$ would be << value >>.",
+            why=r"$\frac{<<p_data>>}{<<p_data>> + << 2 * p_gen >>} << more_fakes | equals >>$.",
+        ),
+        "scaled": Ask(
+            question="What would $D^*(x_0)$ be if both densities at $x_0$ were three times as large?",
+            claim="If both densities at $x_0$ were three times as large, $D^*(x_0)$ would be << value >>.",
+            why="Only the ratio of the densities matters, so the output is unchanged.",
+        ),
+    }
+    parts = ()
     steps = (
         r"""At each point the objective is $p_{\text{data}} \ln D + p_g \ln(1 - D)$, which is largest at
         $D^* = \frac{p_{\text{data}}}{p_{\text{data}} + p_g}$.""",
@@ -37,51 +66,45 @@ class OptimalDiscriminator(Template):
     @classmethod
     def draw(cls, rng: Rng) -> Self:
         step = rng.choice((0.01, 0.02, 0.05))
-        p_data, p_gen = (rng.decimal(2 * step, 30 * step, step) for _ in range(2))
-        require(p_data != p_gen, "the densities are equal")
-        return cls(p_data=p_data, p_gen=p_gen)
+        return cls(p_data=rng.decimal(2 * step, 30 * step, step), p_gen=rng.decimal(2 * step, 30 * step, step))
+
+    def vet(self) -> None:
+        require(self.p_data != self.p_gen, "the densities are equal")
 
     def check(self) -> None:
         require(self.p_data + self.p_gen, "both densities are 0, so any output is optimal there")
 
-    @property
-    def densities(self) -> dict[str, tuple[Fraction, Fraction]]:
-        """As given, and as the claims vary them."""
-        real, fake = self.p_data, self.p_gen
-        return {"answer": (real, fake), "more_fakes": (real, 2 * fake), "scaled": (3 * real, 3 * fake)}
+    def reveals(self) -> Iterator[str]:
+        yield _MAXIMISER
 
-    def solve(self) -> Quantities:
-        outputs = {name: real / (real + fake) for name, (real, fake) in self.densities.items()}
-        return outputs | {"leans_real": self.p_data > self.p_gen}
+    def solve(self) -> Working:
+        q = self.working()
+        q.rule = lambda real, fake: real / (real + fake)
+        q.answer = q.rule(self.p_data, self.p_gen)
+        q.more_fakes = q.rule(self.p_data, 2 * self.p_gen)
+        q.scaled = q.rule(3 * self.p_data, 3 * self.p_gen)
+        q.leans_real = self.p_data > self.p_gen
+        return q
 
     def witness(self) -> Quantities:
-        from solvers.witness.discriminator import best_output
+        from solvers.witness.discriminator import best_outputs
 
-        outputs = {name: best_output(*pair) for name, pair in self.densities.items()}
-        return outputs | {"leans_real": outputs["answer"] > 0.5 + 1e-11}
+        real, fake = self.p_data, self.p_gen
+        output, more_fakes, scaled = best_outputs([real, real, 3 * real], [fake, 2 * fake, 3 * fake])
+        return {"answer": output, "more_fakes": more_fakes, "scaled": scaled, "leans_real": output > 0.5 + 1e-11}
 
     def mistakes(self) -> Iterator[Mistake]:
-        real, fake = self.p_data, self.p_gen
-        yield Mistake("swapped", "You found the probability that the point is generated.", fake / (real + fake))
-        yield Mistake("density-ratio", "You divided by $p_g$ alone, not by the sum.", ratio(real, fake))
+        for id, message, rule in (
+            ("swapped", "You found the probability that the point is generated.", lambda p, q: q / (p + q)),
+            ("density-ratio", "You divided by $p_g$ alone, not by the sum.", lambda p, q: p / q),
+            ("density", "You gave the data's density without weighing it against the generator's.", lambda p, q: p),
+        ):
+            yield Mistake(id, message, self.varied(rule=rule))
         yield Mistake("one-half", "The output is one half only where the two densities are equal.", Fraction(1, 2))
-        yield Mistake("density", "You gave the data's density without weighing it against the generator's.", real)
+        halved = {"more_fakes": self.solve().answer / 2}
+        yield Mistake("halved", "You doubled the whole denominator, not just $p_g$.", halved)
 
     def claims(self) -> Iterator[Claim]:
-        output = self.solve()["answer"]
-        yield Claim("answer", "$D^*(x_0)$ is << value >>.")
-        yield Claim(
-            "more_fakes",
-            "If $p_g(x_0)$ were twice as large, $D^*(x_0)$ would be << value >>.",
-            why=r"$\frac{<<p_data>>}{<<p_data>> + << 2 * p_gen >>} << more_fakes | equals >>$.",
-            wrong=[output / 2, output, 1 - output],
-        )
-        yield Claim(
-            "scaled",
-            "If both densities were three times as large, $D^*(x_0)$ would be << value >>.",
-            why="Only the ratio of the densities matters, so the output is unchanged.",
-            wrong=[3 * output, output / 3, 1 - output],
-        )
         yield Claim(
             "leans_real",
             "$D^*$ judges $x_0$ more likely real than generated.",
@@ -93,12 +116,9 @@ class OptimalDiscriminator(Template):
 class GanValue(Pair):
     """Value of the GAN objective under the optimal discriminator."""
 
-    id = "gan-value"
-    topic = "gan"
+    id, topic = "gan-value", "gan"
     answer = Decimal(low=-log(4), high=0)
-    difficulty = 3
-    marks = 3
-    minutes = 5
+    difficulty, marks, minutes = 3, 3, 5
     setup = (
         "The data follow $P$, and a GAN's generator produces $Q$: "
         + PAIR_TABLE
@@ -106,69 +126,74 @@ class GanValue(Pair):
         $$V(D) = \mathbb{E}_{x \sim P}[\ln D(x)] + \mathbb{E}_{x \sim Q}[\ln(1 - D(x))].$$
         Let $D^*$ be the optimal one."""
     )
-    ask = "What is $V(D^*)$?"
-    steps = (
-        r"The optimum is $D^*(x) = \frac{P(x)}{P(x) + Q(x)}$, wherever either has mass.",
-        r"""<% for name, term, masses, value in [("P", "D^*", p, real_term), ("Q", "(1 - D^*)", q, fake_term)] %>
-        $\mathbb{E}_<<name>>[\ln <<term>>] = <% for own, a, b in zip(masses, p, q) if own %>
-        << "" if loop.first else "+" >> <<own>> \ln \frac{<<own>>}{<< a + b >>} <% endfor %> << value | equals >>$.
-        << next_step >> <% endfor %>""",
-        r"$V(D^*) = <<real_term>> + <<fake_term>> << answer | equals >>$, which is $2\,\mathrm{JSD}(P, Q) - \ln 4$.",
-    )
+    asks = {
+        "outputs": Ask("$D^*(x)$ at $x = <<this.support>>$", Array(Decimal(0, 1))),
+        "first_output": Ask("$D^*(<< this.support[0] >>)$", Decimal(0, 1)),
+        # Each is at least -ln 2, but that floor would deny follow-through from wrong outputs.
+        "real_term": Ask(r"$\mathbb{E}_{x \sim P}[\ln D^*(x)]$", Decimal(high=0)),
+        "fake_term": Ask(r"$\mathbb{E}_{x \sim Q}[\ln(1 - D^*(x))]$", Decimal(high=0)),
+        "answer": Ask("$V(D^*)$"),
+    }
+    parts = ("outputs", "real_term", "answer")
+    forms = (Form("same-support", when=lambda t: 0 not in t.p + t.q), Form("partial-overlap"))
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
+    def draw(cls, rng: Rng, form: Form) -> Self:
         p, q = draw_pair(rng, (2, 2, 3))
-        if rng.chance(0.35):
-            p, q = (*p, Fraction()), (Fraction(), *q)
-        return cls(p=p, q=q)
+        return cls(p=p, q=q) if form.id == "same-support" else cls(p=(*p, Fraction()), q=(Fraction(), *q))
 
-    def solve(self) -> Quantities:
-        pairs = list(zip(self.p, self.q, strict=True))
-        return {
-            "answer": 2 * divergences.jsd(self.p, self.q) - log(4),
-            "real_term": total(a * log(a / (a + b)) for a, b in pairs if a),
-            "fake_term": total(b * log(b / (a + b)) for a, b in pairs if b),
-            "first_output": ratio(self.p[0], self.p[0] + self.q[0]),
-        }
+    def reveals(self) -> Iterator[str]:
+        yield _MAXIMISER
+
+    @property
+    def support(self) -> list[int]:
+        """Elsewhere any output is optimal."""
+        return [x for x, (a, b) in enumerate(zip(self.p, self.q, strict=True), 1) if a + b]
+
+    @property
+    def masses(self) -> list[tuple[Fraction, Fraction]]:
+        return [(self.p[x - 1], self.q[x - 1]) for x in self.support]
+
+    def solve(self) -> Working:
+        w = self.working()
+        w.outputs = [a / (a + b) for a, b in self.masses]
+        w.first_output = w.outputs[0]
+        scored = list(zip(self.masses, w.outputs, strict=True))
+        w.real_term = total(a * log(output) for (a, _), output in scored if a)
+        w.fake_term = total(b * log(1 - output) for (_, b), output in scored if b)
+        twice_jsd = total(own * log(2 * own / total(pair)) for pair in self.masses for own in pair if own)
+        w.answer = either(w.real_term + w.fake_term, twice_jsd - log(4))
+        return w
+
+    def steps(self, w: Working) -> Iterator[str | Step]:
+        yield r"The optimum is $D^*(x) = \frac{P(x)}{P(x) + Q(x)}$."
+        outputs = [
+            Phrase("$D^*(<<x>>) << d | equals >>$", x=x, d=d) for x, d in zip(self.support, w.outputs, strict=True)
+        ]
+        yield Step("So << values | listed >>.", ("outputs", "first_output"), values=outputs)
+        for side, (name, of, gives) in enumerate((("P", "D^*", "real_term"), ("Q", "(1 - D^*)", "fake_term"))):
+            shares = [(pair[side], pair[side] / total(pair)) for pair in self.masses if pair[side]]
+            terms = [Phrase(r"<<mass>> \ln <<share>>", mass=mass, share=share) for mass, share in shares]
+            yield Step(_EXPECTATION, gives, name=name, of=of, terms=terms, sum=w[gives])
+        yield r"""$V(D^*) = <<real_term>> + <<fake_term>> << answer | equals >>$, which is
+            $2\,\mathrm{JSD}(P, Q) - \ln 4$."""
 
     def witness(self) -> Quantities:
         from solvers.witness.discriminator import best_game
 
-        found = best_game(self.p, self.q)
-        if not self.p[0] + self.q[0]:
-            del found["first_output"]
-        return {"answer": found["real_term"] + found["fake_term"], **found}
+        return best_game(self.p, self.q)
 
     def mistakes(self) -> Iterator[Mistake]:
-        jsd = divergences.jsd(self.p, self.q)
-        value = 2 * jsd - log(4)
-        yield Mistake("equilibrium", r"The value is $-\ln 4$ only when $P = Q$.", -log(4))
-        yield Mistake("one-jsd", r"You took $\mathrm{JSD} - \ln 4$; the divergence counts twice.", jsd - log(4))
-        yield Mistake("halved", "You averaged the two expectations, but they are added.", value / 2)
-        yield Mistake("sign", "You gave the discriminator's loss, which is $-V$.", -value)
-        yield Mistake("base-ten", "You used logarithms to base 10.", value / log(10))
-
-    def claims(self) -> Iterator[Claim]:
-        found, negative = self.solve(), Decimal(high=0)
-        yield Claim("answer", "$V(D^*)$ is << value >>.")
-        yield Claim(
-            "real_term",
-            r"$\mathbb{E}_{x \sim P}[\ln D^*(x)]$ is << value >>.",
-            kind=negative,
-            wrong=[-log(2), found["fake_term"]],
-        )
-        yield Claim(
-            "fake_term",
-            r"$\mathbb{E}_{x \sim Q}[\ln(1 - D^*(x))]$ is << value >>.",
-            kind=negative,
-            wrong=[-log(2), found["real_term"]],
-        )
-        if found["first_output"] is not None:
-            yield Claim(
-                "first_output",
-                "$D^*(1)$ is << value >>.",
-                why=r"$\frac{<< p[0] >>}{<< p[0] >> + << q[0] >>} << first_output | equals >>$.",
-                kind=Decimal(0, 1),
-                wrong=[1 - found["first_output"], Fraction(1, 2), self.p[0]],
-            )
+        w = self.solve()
+        message = r"$D^*$ is one half everywhere, and the value $-\ln 4$, only when $P = Q$."
+        yield Mistake("equilibrium", message, self.varied(outputs=[Fraction(1, 2)] * len(w.outputs)))
+        swapped = {"outputs": [1 - output for output in w.outputs], "first_output": 1 - w.first_output}
+        finite = 0 not in self.p + self.q
+        message = "You took $D^*$ for the probability that $x$ is generated."
+        yield Mistake("swapped", message, self.varied(**swapped) if finite else swapped)
+        message = r"You took $\mathrm{JSD} - \ln 4$; the divergence counts twice."
+        yield Mistake("one-jsd", message, (w.answer - log(4)) / 2)
+        yield Mistake("halved", "You averaged the two expectations, but they are added.", w.answer / 2)
+        yield Mistake("sign", "You gave the discriminator's loss, which is $-V$.", -w.answer)
+        base_ten = {name: w[name] / log(10) for name in ("real_term", "fake_term", "answer")}
+        yield Mistake("base-ten", "You used logarithms to base 10.", base_ten)

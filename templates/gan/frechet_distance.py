@@ -2,14 +2,28 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Self
+from typing import Annotated, Self
 
-from drills import Claim, Decimal, Exact, Matrix, Mistake, Quantities, Rng, Row, Template, require
+from drills import (
+    Array,
+    Ask,
+    Decimal,
+    Exact,
+    Matrix,
+    Mistake,
+    Quantities,
+    Rng,
+    Row,
+    Step,
+    Template,
+    Working,
+    at_most,
+    require,
+)
 from solvers.exact import spectra
-from solvers.exact.reals import dot, sqrt, total
+from solvers.exact.reals import dot, either, sqrt, total
 from solvers.exact.spectra import Rows
 
-_MOST_FEATURES = 6
 _LARGEST_VARIANCE = 100_000
 _WIDEST_RATIO = 10**8
 
@@ -25,46 +39,52 @@ def _require_covariance(name: str, rows: Rows, size: int) -> None:
 
 
 def _draw_covariance(rng: Rng, correlated: bool) -> Rows:
-    a, d = rng.integer(1, 9), rng.integer(1, 9)
-    b = rng.choice([b for b in range(-4, 5) if b * b < a * d and b] or [0]) if correlated else 0
+    a, d = rng.integer(2, 9), rng.integer(1, 9)
+    b = rng.choice([b for b in range(-4, 5) if 0 < b * b < a * d]) if correlated else 0
     return (Fraction(a), Fraction(b)), (Fraction(b), Fraction(d))
+
+
+def _eigenvalues(rows: Rows) -> list[Fraction]:
+    """Largest first. Those of a 2 by 2 matrix are worked as by hand."""
+    if len(rows) != 2:
+        return sorted(spectra.eigenvalues(rows), reverse=True)
+    (a, b), (c, d) = rows
+    gap = sqrt((a + d) ** 2 - 4 * (a * d - b * c))
+    larger = (a + d + gap) / 2
+    # The quotient is exactly 0 for a singular matrix, where the difference may leave noise.
+    return [larger, either((a * d - b * c) / larger, (a + d - gap) / 2) if larger else larger]
 
 
 class Fid(Template):
     """FID between two multivariate Gaussians."""
 
-    id = "fid"
-    topic = "gan"
+    id, topic = "fid", "gan"
     answer = Decimal(low=0)
-    difficulty = 3
-    marks = 4
-    minutes = 7
+    difficulty, marks, minutes = 3, 4, 7
     setup = r"""
         To score a generator, a Gaussian is fitted to << mu1 | length | counted("feature") >> of the real images:
-        $$\mu_1 = (<<mu1>>), \quad \Sigma_1 = << cov1 | matrix >>.$$
+        $$\mu_1 = << mu1 | point >>, \quad \Sigma_1 = << cov1 | matrix >>.$$
         Another is fitted to the generated images:
-        $$\mu_2 = (<<mu2>>), \quad \Sigma_2 = << cov2 | matrix >>.$$
+        $$\mu_2 = << mu2 | point >>, \quad \Sigma_2 = << cov2 | matrix >>.$$
         The FID is the squared Fréchet distance between the two Gaussians. You may use that the trace of a matrix's
         square root is the sum of the square roots of its eigenvalues.
     """
-    ask = "What is the FID?"
-    steps = (
-        r"""The FID is the squared distance between the means plus a term for the covariances:
-        $$\lVert \mu_1 - \mu_2 \rVert^2 + \operatorname{tr} \Sigma_1 + \operatorname{tr} \Sigma_2 -
-        2 \operatorname{tr} \sqrt{\Sigma_1 \Sigma_2}.$$""",
-        r"""The means differ by $(<<shift>>)$, whose squared length is $<<drift>>$. The traces are
-        $<< traces[0] >>$ and $<< traces[1] >>$.""",
-        r"""The product is $$\Sigma_1 \Sigma_2 = << product | matrix >>.$$
-        <% if determinant is none %> Its eigenvalues are $<<eigenvalues>>$.
-        <% else %> Its trace is $<<product_trace>>$ and its determinant $<<determinant>>$, so its eigenvalues solve
-        $t^2 - <<product_trace>> t + <<determinant>> = 0$. They are $<< eigenvalues[0] >>$ and $<< eigenvalues[1] >>$.
-        <% endif %>""",
-        r"""Their square roots give $\operatorname{tr} \sqrt{\Sigma_1 \Sigma_2}
-        <% if roots | length > 1 %> = << roots | join(" + ") >> <% endif %> << root_trace | equals >>$.""",
-        r"""$\mathrm{FID} = <<drift>> + << traces | join(" + ") >> - 2 \times <<root_trace>> << answer | equals >>$.""",
-    )
+    asks = {
+        "drift": Ask("the term that the means contribute to the FID"),
+        "product": Ask(r"$\Sigma_1 \Sigma_2$", Array()),
+        "eigenvalues": Ask(
+            kind=Array(Decimal(low=0)), question=r"What are the eigenvalues of $\Sigma_1 \Sigma_2$, largest first?"
+        ),
+        "root_trace": Ask(r"the trace of the matrix square root of $\Sigma_1 \Sigma_2$"),
+        "spread": Ask(
+            question=r"What would the FID be if $\mu_2$ were equal to $\mu_1$?",
+            claim=r"If $\mu_2$ were equal to $\mu_1$, the FID would be << value >>.",
+        ),
+        "answer": Ask("the FID", marks=2),
+    }
+    parts = ("drift", "product", "eigenvalues", "answer")
 
-    mu1: Row[Exact]
+    mu1: Annotated[Row[Exact], at_most(entries=6)]
     cov1: Matrix[Exact]
     mu2: Row[Exact]
     cov2: Matrix[Exact]
@@ -72,76 +92,76 @@ class Fid(Template):
     @classmethod
     def draw(cls, rng: Rng) -> Self:
         mu1, mu2 = (tuple(Fraction(rng.integer(-1, 3)) for _ in range(2)) for _ in range(2))
-        cov1, cov2 = _draw_covariance(rng, True), _draw_covariance(rng, rng.chance(0.6))
-        drawn = cls(mu1=mu1, cov1=cov1, mu2=mu2, cov2=cov2)
-        require(mu1 != mu2 and drawn.solve()["spread"] >= 0.2, "the means or the covariances hardly differ")
-        return drawn
+        return cls(mu1=mu1, cov1=_draw_covariance(rng, True), mu2=mu2, cov2=_draw_covariance(rng, rng.chance(0.6)))
+
+    def vet(self) -> None:
+        q = self.solve()
+        require(q.drift and q.spread >= 0.2, "the means or the covariances hardly differ")
+        require(q.product[0][1] and q.product[1][0], "the eigenvalues can be read off the product")
 
     def check(self) -> None:
         size = len(self.mu1)
         require(len(self.mu2) == size, f"mu1 has {size} entries but mu2 has {len(self.mu2)}")
-        require(size <= _MOST_FEATURES, f"the limit is {_MOST_FEATURES} features")
         _require_covariance("cov1", self.cov1, size)
         _require_covariance("cov2", self.cov2, size)
 
-    def solve(self) -> Quantities:
-        shift, product = spectra.difference(self.mu1, self.mu2), spectra.product(self.cov1, self.cov2)
-        eigenvalues, traces = spectra.eigenvalues(product), [spectra.trace(self.cov1), spectra.trace(self.cov2)]
-        roots = [sqrt(eigenvalue) for eigenvalue in eigenvalues]
-        drift, spread = dot(shift, shift), max(total(traces) - 2 * total(roots), Fraction())
-        quadratic = len(product) == 2 and not spectra.is_diagonal(product)
-        return {
-            "answer": drift + spread,
-            "shift": shift,
-            "drift": drift,
-            "spread": spread,
-            "traces": traces,
-            "product": product,
-            "product_trace": spectra.trace(product),
-            "determinant": spectra.determinant_2x2(product) if quadratic else None,
-            "eigenvalues": eigenvalues,
-            "roots": roots,
-            "root_trace": total(roots),
-        }
+    def workload(self) -> bool:
+        return spectra.is_diagonal(self.cov2)
+
+    def reveals(self) -> Iterator[str]:
+        yield from ("FID is a squared distance", "FID uses full covariances")
+
+    def solve(self) -> Working:
+        q = self.working()
+        q.shift = spectra.difference(self.mu1, self.mu2)
+        q.drift = dot(q.shift, q.shift)
+        q.product = spectra.product(self.cov1, self.cov2)
+        q.eigenvalues = _eigenvalues(q.product)
+        q.root_trace = total(map(sqrt, q.eigenvalues))
+        q.traces = [spectra.trace(self.cov1), spectra.trace(self.cov2)]
+        q.spread = total(q.traces) - 2 * q.root_trace
+        q.answer = q.drift + q.spread
+        return q
+
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield r"""The FID is the squared distance between the means plus a term for the covariances:
+            $$\lVert \mu_1 - \mu_2 \rVert^2 + \operatorname{tr} \Sigma_1 + \operatorname{tr} \Sigma_2 -
+            2 \operatorname{tr} \sqrt{\Sigma_1 \Sigma_2}.$$"""
+        yield Step("The means differ by $<< shift | point >>$, whose squared length is $<<drift>>$.", "drift")
+        yield Step(r"The product is $$\Sigma_1 \Sigma_2 = << product | matrix >>.$$", "product")
+        if len(q.product) == 2:
+            factors = 1, -spectra.trace(q.product), spectra.determinant_2x2(q.product)
+            text = """Its trace and determinant give the equation $<< linear(factors, ["t^2", "t", ""]) >> = 0$."""
+            yield Step(text, factors=factors)
+        yield Step("Its eigenvalues are << eigenvalues | listed >>.", "eigenvalues")
+        text = r"Their square roots add up to $\operatorname{tr} \sqrt{\Sigma_1 \Sigma_2} << root_trace | equals >>$."
+        yield Step(text, "root_trace")
+        text = r"""The covariances contribute $<< traces | join(" + ") >> - 2 \times <<root_trace>>
+            << spread | equals >>$."""
+        yield Step(text, "spread")
+        yield r"$\mathrm{FID} = <<drift>> + << spread | approx >> << answer | equals >>$."
 
     def witness(self) -> Quantities:
         from solvers.witness.frechet import couple
 
         return couple(self.mu1, self.cov1, self.mu2, self.cov2)
 
-    def wrong_root_traces(self) -> Iterator[Mistake]:
-        product = spectra.product(self.cov1, self.cov2)
-        variances = zip(spectra.diagonal(self.cov1), spectra.diagonal(self.cov2), strict=True)
-        yield Mistake("diagonal", "You ignored the off-diagonal covariances.", total(sqrt(a * b) for a, b in variances))
-        yield Mistake(
-            "root-of-trace", "You took the root of the trace, not the trace of the root.", sqrt(spectra.trace(product))
-        )
-        if min(spectra.diagonal(product)) >= 0:
-            elementwise = total(map(sqrt, spectra.diagonal(product)))
-            yield Mistake("elementwise", "You took the product's square root entry by entry.", elementwise)
-
     def mistakes(self) -> Iterator[Mistake]:
-        found = self.solve()
-        key, drift, root_trace = found["answer"], found["drift"], found["root_trace"]
-        for slip in self.wrong_root_traces():
-            yield Mistake(slip.id, slip.message, key + 2 * (root_trace - slip.value))
-        yield Mistake("square-root", "You took the square root, but FID is the squared distance.", sqrt(key))
-        yield Mistake("no-two", "You left the factor 2 out of the last term.", key + root_trace)
-        yield Mistake("unsquared", "You did not square the distance between the means.", sqrt(drift) + found["spread"])
-
-    def claims(self) -> Iterator[Claim]:
-        found, slips = self.solve(), [slip.value for slip in self.wrong_root_traces()]
-        yield Claim("answer", "The FID is << value >>.")
-        yield Claim(
-            "drift",
-            r"If $\Sigma_2$ were equal to $\Sigma_1$, the FID would be << value >>.",
-            why="Only the means' term, $<<drift>>$, would remain.",
-            wrong=[sqrt(found["drift"]), total(map(abs, found["shift"])), 0],
-        )
-        yield Claim(
-            "spread",
-            r"If $\mu_2$ were equal to $\mu_1$, the FID would be << value >>.",
-            why=r"""$<< traces | join(" + ") >> - 2 \times <<root_trace>> << spread | equals >>$.""",
-            wrong=[total(found["traces"]) - 2 * slip for slip in slips],
-        )
-        yield Claim("root_trace", r"The matrix square root of $\Sigma_1 \Sigma_2$ has trace << value >>.", wrong=slips)
+        q = self.solve()
+        variances = list(zip(spectra.diagonal(self.cov1), spectra.diagonal(self.cov2), strict=True))
+        product = tuple(tuple(a * b * (i == j) for j in range(len(variances))) for i, (a, b) in enumerate(variances))
+        yield Mistake("diagonal", "You ignored the off-diagonal covariances.", self.varied(product=product))
+        yield Mistake("reversed", r"You found $\Sigma_2 \Sigma_1$.", {"product": spectra.transposed(q.product)})
+        diagonal = sorted(spectra.diagonal(q.product), reverse=True)
+        message = "You took the product's diagonal entries for its eigenvalues, as a root entry by entry does."
+        yield Mistake("elementwise", message, self.varied(eigenvalues=diagonal))
+        message = "You took the root of the trace, not the trace of the root."
+        yield Mistake("root-of-trace", message, self.varied(root_trace=sqrt(total(diagonal))))
+        for id, message, spread in (
+            ("no-two", "You left the factor 2 out of the last term.", q.spread + q.root_trace),
+            ("variance-gap", "You took the difference of the total variances.", abs(q.traces[0] - q.traces[1])),
+            ("variances", "You squared the differences of the variances.", total((a - b) ** 2 for a, b in variances)),
+        ):
+            yield Mistake(id, message, self.varied(spread=spread))
+        yield Mistake("unsquared", "You did not square the means' distance.", self.varied(drift=sqrt(q.drift)))
+        yield Mistake("square-root", "You took the square root, but FID is the squared distance.", sqrt(abs(q.answer)))

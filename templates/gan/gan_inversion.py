@@ -2,27 +2,28 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Self
+from typing import Literal, Self
 
 from drills import (
-    Claim,
+    Array,
+    Ask,
     Count,
     Decimal,
-    Exact,
+    Form,
     Matrix,
     Mistake,
-    NonNegative,
-    Positive,
     Quantities,
     Rng,
     Row,
+    Step,
     Template,
+    Working,
     require,
 )
-from solvers.exact.reals import dot
-from solvers.exact.spectra import Vector, applied, difference, transposed
-from templates.common.magnitudes import require_modest
+from solvers.exact.reals import Vector, dot, greatest
+from solvers.exact.spectra import applied, difference, transposed
 from templates.common.worked_vectors import draw_row
+from templates.gan.modest import Modest, Rate, Strength
 
 _NEAREST_KINK = Fraction(1, 10**6)
 
@@ -30,165 +31,159 @@ _NEAREST_KINK = Fraction(1, 10**6)
 class GanInversion(Template):
     """One gradient step on a latent code, to invert a generator."""
 
-    id = "gan-inversion"
-    topic = "gan"
+    id, topic = "gan-inversion", "gan"
     answer = Decimal()
-    difficulty = 3
-    marks = 3
-    minutes = 6
+    difficulty, marks, minutes = 3, 3, 6
     setup = r"""
-        A trained generator is $G(z) = <% if relu %> \mathrm{ReLU}(<< this.affine >>) <% else %> << this.affine >>
-        <% endif %>$, with
-        $$W = << weights | matrix >>.$$ <% if bias %> Its bias is $b = (<<bias>>)$. <% endif %>
-        To invert it for the image $x = (<<target>>)$, the generator is frozen and gradient descent with learning rate
-        $<<lr>>$ is run on
+        A trained generator is $G(z) = << "\\mathrm{ReLU}(" ~ this.affine ~ ")" if relu else this.affine >>$, with
+        $$W = << weights | matrix >> <% if bias %>, \quad b = << bias | point >> <% endif %>.$$
+        To invert it for the image $x = << target | point >>$, the generator is frozen and gradient descent with
+        learning rate $<<lr>>$ is run on
         $$L(z) = \lVert G(z) - x \rVert_2^2 <% if prior %> + <<prior>> \, \lVert z \rVert_2^2 <% endif %>,$$
-        starting from $z = (<<z>>)$.
+        starting from $z = << z | point >>$.
     """
-    ask = "What is $z_<<coordinate>>$ after one step?"
-    steps = (
-        r"""Only $z$ changes. The gradient is <% if prior %> $2 (W^\top r + <<prior>> \, z)$, <% else %>
-        $2 W^\top r$, <% endif %>
-        where
-        $r = G(z) - x$<% if relu %>, with 0 in place of any entry whose ReLU is off<% endif %>.""",
-        r"""$<< this.affine >> = (<<sums>>)$, so <% if relu %> $G(z) = (<<image>>)$ and <% endif %>
-        $G(z) - x = (<<residual>>)$. <% if passed != residual %> Through the ReLU, $r = (<<passed>>)$. <% endif %>""",
-        r"""$W^\top r = (<<pulled>>)$, so the gradient is $(<<gradient>>)$.""",
-        r"""$z_<<coordinate>> \leftarrow << z[coordinate - 1] >> - <<lr>> \times <<slope>> << answer | equals >>$.""",
+    asks = {
+        "sums": Ask("$<<this.affine>>$ at the start", Array()),
+        "residual": Ask("$G(z) - x$ at the start", Array()),
+        "before": Ask(
+            "$L$ at the start",
+            Decimal(low=0),
+            why="""The squares of $G(z) - x$ << "and the penalty" if prior else "" >> add up to $<<before>>$.""",
+        ),
+        "gradient": Ask(r"the gradient $\nabla_z L$ at the start", Array(), marks=2),
+        "other_slope": Ask(r"$\partial L / \partial z_<< coordinate % (z | length) + 1 >>$ at the start"),
+        "moved": Ask("$z$ after one step", Array()),
+        "answer": Ask("$z_<<coordinate>>$ after one step"),
+        "after": Ask(
+            "$L$ after one step",
+            Decimal(low=0),
+            why="Then $G(z) - x = << new_residual | point >>$, so $L << after | equals >>$.",
+        ),
+    }
+    parts = ("residual", "gradient", "moved")
+    forms = (
+        Form("linear", {"relu": False, "find": "coordinate"}),
+        Form("relu", {"relu": True, "find": "coordinate"}, parts=("sums", "gradient", "moved")),
+        Form("whole-code", {"find": "code"}, types=("nat", "multi")),
     )
 
-    weights: Matrix[Exact]
-    target: Row[Exact]
-    z: Row[Exact]
-    lr: Positive
-    bias: Row[Exact] | None = None
-    prior: NonNegative = Fraction()
+    weights: Matrix[Modest]  # one row a pixel
+    target: Row[Modest]
+    z: Row[Modest]
+    lr: Rate
+    bias: Row[Modest] | None = None
+    prior: Strength = Fraction()  # the strength of the penalty on z
     relu: bool = False
     coordinate: Count = 1
+    find: Literal["coordinate", "code"] = "coordinate"
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        pixels = rng.integer(2, 3)
-        drawn = cls(
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        pixels, relu = 2 if form.id == "linear" else 3, form.id == "relu"
+        return cls(
+            **form.givens,
             weights=tuple(draw_row(rng, (-2, -1, 0, 1, 1, 2, 3), 2) for _ in range(pixels)),
             target=draw_row(rng, range(4), pixels),
             z=draw_row(rng, (-2, -1, 1, 2), 2),
-            lr=Fraction(rng.choice((2, 4, 5, 10)), 100),
-            bias=draw_row(rng, (-1, 1, 2), pixels) if rng.chance(0.4) else None,
+            lr=Fraction(rng.choice((2, 4, 5, 10) if pixels == 2 else (2, 3, 4, 5)), 100),
+            bias=draw_row(rng, (-1, 1, 2), pixels) if relu or rng.chance(0.4) else None,
             prior=Fraction(rng.choice((0, 0, 1, 4)), 2),
-            relu=rng.chance(0.3),
-            coordinate=rng.integer(1, 2),
+            coordinate=1 if form.id == "whole-code" else rng.integer(1, 2),
         )
-        found = drawn.solve()
-        require(all(map(any, drawn.weights)), "a pixel ignores the latent code")
-        require(len(set(drawn.weights)) == pixels, "two pixels are alike")
-        require(found["pulled"][drawn.coordinate - 1] and found["slope"], "the image does not move this coordinate")
-        require(found["after"] < found["before"], "the step overshoots")
-        return drawn
 
-    @property
-    def affine(self) -> str:
-        return "Wz + b" if self.bias else "Wz"
-
-    def sums(self, z: Vector) -> Vector:
-        bias = self.bias or (Fraction(),) * len(self.weights)
-        return tuple(dot(row, z) + b for row, b in zip(self.weights, bias, strict=True))
-
-    def image(self, z: Vector) -> Vector:
-        return tuple(max(entry, Fraction()) if self.relu else entry for entry in self.sums(z))
-
-    def loss(self, z: Vector) -> Fraction:
-        residual = difference(self.image(z), self.target)
-        return dot(residual, residual) + self.prior * dot(z, z)
+    def vet(self) -> None:
+        require(all(map(any, self.weights)), "a pixel ignores the latent code")
+        require(len(set(self.weights)) == len(self.weights), "two pixels are alike")
+        q = self.solve()
+        require(not self.relu or q.passed != q.residual, "the ReLU blocks no gradient")
+        require(all(q.pulled) and all(q.gradient), "the image does not move a coordinate")
+        require(q.after < q.before, "the step overshoots")
 
     def check(self) -> None:
-        require_modest(
-            1000, weights=self.weights, target=self.target, z=self.z, lr=self.lr, bias=self.bias, prior=self.prior
-        )
         rows, columns = len(self.weights), len(self.weights[0])
         require(len(self.z) == columns, f"z needs one entry for each column of weights, which has {columns}")
         for name, row in (("target", self.target), ("bias", self.bias or self.target)):
             require(len(row) == rows, f"{name} needs one entry for each row of weights, which has {rows}")
         require(self.coordinate <= columns, f"coordinate is a place in z, from 1 to {columns}")
-        smooth = not self.relu or min(map(abs, self.sums(self.z))) >= _NEAREST_KINK
+        smooth = not self.relu or min(map(abs, self.sums_at(self.z))) >= _NEAREST_KINK
         require(smooth, "a ReLU's input is within 0.000001 of 0, where it has no derivative")
 
-    def solve(self) -> Quantities:
-        sums, image = self.sums(self.z), self.image(self.z)
-        residual = difference(image, self.target)
-        passed = tuple(Fraction() if self.relu and s < 0 else r for s, r in zip(sums, residual, strict=True))
-        pulled = applied(transposed(self.weights), passed)
-        gradient = [2 * (pull + self.prior * entry) for pull, entry in zip(pulled, self.z, strict=True)]
-        moved = difference(self.z, [self.lr * slope for slope in gradient])
-        return {
-            "answer": moved[self.coordinate - 1],
-            "unchanged": self.z[self.coordinate - 1],
-            "sums": sums,
-            "image": image,
-            "residual": residual,
-            "passed": passed,
-            "pulled": pulled,
-            "gradient": gradient,
-            "slope": gradient[self.coordinate - 1],
-            "other_slope": gradient[self.other - 1],
-            "moved": moved,
-            "before": self.loss(self.z),
-            "after": self.loss(moved),
-        }
+    @property
+    def sought(self) -> str:
+        return "moved" if self.find == "code" else "answer"
 
     @property
-    def other(self) -> int:
-        return self.coordinate % len(self.z) + 1
+    def affine(self) -> str:
+        return "Wz + b" if self.bias else "Wz"
+
+    def workload(self) -> bool:
+        return self.prior > 0
+
+    def reveals(self) -> Iterator[str]:
+        yield from ("what inverting a GAN means", "inversion descends on the code")
+
+    def sums_at(self, z: Vector) -> Vector:
+        return [dot(row, z) + (self.bias[i] if self.bias else 0) for i, row in enumerate(self.weights)]
+
+    def residual_of(self, sums: Vector) -> Vector:
+        return difference([greatest(entry, 0) for entry in sums] if self.relu else sums, self.target)
+
+    def solve(self) -> Working:
+        q, place = self.working(), self.coordinate - 1
+        q.unchanged = self.z if self.find == "code" else self.z[place]
+        q.sums = self.sums_at(self.z)
+        q.residual = self.residual_of(q.sums)
+        q.before = dot(q.residual, q.residual) + self.prior * dot(self.z, self.z)
+        # A quotient, not a branch, so that the gates follow from any sums that a student gives.
+        gates = [greatest(entry, 0) / entry if self.relu and entry else 1 for entry in q.sums]
+        q.passed = tuple(gate * entry for gate, entry in zip(gates, q.residual, strict=True))
+        q.pulled = applied(transposed(self.weights), q.passed)
+        q.gradient = [2 * (pull + self.prior * entry) for pull, entry in zip(q.pulled, self.z, strict=True)]
+        q.other_slope = q.gradient[self.coordinate % len(self.z)]
+        q.moved = difference(self.z, [self.lr * slope for slope in q.gradient])
+        q.answer = q.moved[place]
+        q.new_residual = self.residual_of(self.sums_at(q.moved))
+        q.after = dot(q.new_residual, q.new_residual) + self.prior * dot(q.moved, q.moved)
+        return q
+
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield r"""Only $z$ changes. The gradient is $<< linear([2, 2 * prior], ["W^\\top r", "z"]) >>$, where
+            $r = G(z) - x$<< ", with 0 in place of any entry whose ReLU is off" if relu else "" >>."""
+        yield Step("$<<this.affine>> = << sums | point >>$.", "sums")
+        yield Step("$G(z) - x = << residual | point >>$.", "residual")
+        if self.relu:
+            yield "Through the ReLU, $r = << passed | point >>$."
+        text = r"$W^\top r = << pulled | point >>$, so the gradient is $<< gradient | point >>$."
+        yield Step(text, ("gradient", "other_slope"))
+        yield Step(
+            r"$z \leftarrow << z | point >> - <<lr>> \times << gradient | point >> = << moved | point >>$.", "moved"
+        )
+        yield Step("So $z_<<coordinate>> << answer | equals >>$.", "answer")
 
     def witness(self) -> Quantities:
         from solvers.witness.latent_descent import invert
 
         found = invert(self.weights, self.bias, self.relu, self.target, self.z, self.prior, self.lr)
-        return {
-            "answer": found["moved"][self.coordinate - 1],
-            "other_slope": found["gradient"][self.other - 1],
-            **found,
-        }
+        place = self.coordinate - 1
+        return found | {"answer": found["moved"][place], "other_slope": found["gradient"].roll(-1)[place]}
 
     def mistakes(self) -> Iterator[Mistake]:
-        found, place = self.solve(), self.coordinate - 1
-        start, slope = self.z[place], found["slope"]
-
-        def after(pull: Fraction) -> Fraction:
-            return start - 2 * self.lr * (pull + self.prior * start)
-
-        yield Mistake("ascent", "You moved along the gradient, not against it.", start + self.lr * slope)
-        yield Mistake("no-two", "You left the factor 2 out of the gradient.", start - self.lr * slope / 2)
-        yield Mistake("change-only", "You gave the change in $z$, not its new value.", -self.lr * slope)
+        q = self.solve()
+        yield Mistake("ascent", "You moved along the gradient, not against it.", self.varied(lr=-self.lr))
+        halved, change = [slope / 2 for slope in q.gradient], difference(q.moved, self.z)
+        yield Mistake("no-two", "You left the factor 2 out of the gradient.", self.varied(gradient=halved))
+        message = "You gave the change in $z$, not its new value."
+        yield Mistake("change-only", message, self.varied(moved=change), ("moved", "answer"))
+        backwards = self.varied(residual=[-entry for entry in q.residual])
+        yield Mistake("backwards", "You used $x - G(z)$ in place of $G(z) - x$.", backwards)
         if len(self.weights) == len(self.z):
-            untransposed = after(dot(self.weights[place], found["passed"]))
+            untransposed = self.varied(pulled=applied(self.weights, q.passed))
             yield Mistake("no-transpose", r"You multiplied by $W$, not $W^\top$.", untransposed)
+        if self.bias:
+            yield Mistake("no-bias", "You left out the bias.", self.varied(bias=None))
         if self.prior:
-            yield Mistake("no-prior", "You left out the penalty on $z$.", start - 2 * self.lr * found["pulled"][place])
+            yield Mistake("no-prior", "You left out the penalty on $z$.", self.varied(prior=0))
         if self.relu:
-            ungated = after(dot(transposed(self.weights)[place], found["residual"]))
-            yield Mistake("no-gate", "You passed a gradient through a ReLU that is off.", ungated)
-
-    def claims(self) -> Iterator[Claim]:
-        found, loss = self.solve(), Decimal(low=0)
-        slope, misfit = found["other_slope"], dot(found["residual"], found["residual"])
-        yield Claim("answer", "After one step, $z_<<coordinate>>$ is << value >>.")
-        yield Claim(
-            "before",
-            "At the start, $L$ is << value >>.",
-            why=r"""The squares of $G(z) - x$ <% if prior %> and the penalty <% endif %> add up to $<<before>>$.""",
-            kind=loss,
-            wrong=[misfit, found["before"] / 2, sum(map(abs, found["residual"]))],
-        )
-        yield Claim(
-            "other_slope",
-            r"At the start, $\partial L / \partial z_<< this.other >>$ is << value >>.",
-            wrong=[slope / 2, -slope, found["slope"]],
-        )
-        yield Claim(
-            "after",
-            "After one step, $L$ is << value >>.",
-            why="Then $z = (<<moved>>)$ and $G(z) = (<< this.image(moved) >>)$, so $L << after | equals >>$.",
-            kind=loss,
-            wrong=[self.loss(difference(self.z, [self.lr * g * k / 2 for g in found["gradient"]])) for k in (1, -2)],
-        )
+            yield Mistake(
+                "no-gate", "You passed a gradient through a ReLU that is off.", self.varied(passed=q.residual)
+            )
