@@ -28,7 +28,7 @@ class Asked:
     def claim(self) -> str:
         """With a place for the value; empty where the ask has no subject."""
         subject = self.ask.subject
-        return self.ask.claim or (subject and f"{subject[0].upper()}{subject[1:]} is << value >>.")
+        return self.ask.claim or (subject and f"<% filter sentence %>{subject}<% endfilter %> is << value >>.")
 
     def settled(self, value: Any) -> Any:
         with blamed_on(self.solved.template, f"a wrong value of '{self.name}'", "def mistakes"):

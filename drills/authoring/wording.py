@@ -238,6 +238,7 @@ def _environment() -> jinja2.Environment:
         counted=_counted,
         listed=_listed,
         point=_point,
+        sentence=lambda text: text[:1].upper() + text[1:],
         bullets=_bullets,
     )
     environment.globals.update(table=_table, dot=_dot, linear=_linear, zip=zip, next_step=_NEXT_STEP)
