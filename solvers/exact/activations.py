@@ -1,22 +1,52 @@
-"""The sigmoid and the softmax, in forms that hold for scores of any size."""
+"""The sigmoid, tanh and the softmax, by the routes that students take, for scores of any size."""
 
 from fractions import Fraction
 
-from solvers.exact.reals import Vector, exp, log, shares, total
+from solvers.exact.reals import Vector, either, exp, greatest, log, shares, total
 
-_PLACES = 60  # rounding keeps the denominator short in sums of many
+SATURATED = 140  # e to minus this is 0 to 60 places
+_LARGEST_BY_HAND = 20
 
 
 def sigmoid(z: Fraction) -> Fraction:
-    return round((1 if z >= 0 else exp(z)) / (1 + exp(-abs(z))), _PLACES)
+    if abs(z) > SATURATED:
+        return Fraction(z > 0)
+    return either(1 / (1 + exp(-z)), exp(z) / (1 + exp(z)))
+
+
+def tanh(z: Fraction) -> Fraction:
+    if abs(z) > SATURATED:
+        return Fraction(1 if z > 0 else -1)
+    return either((exp(2 * z) - 1) / (exp(2 * z) + 1), (exp(z) - exp(-z)) / (exp(z) + exp(-z)))
+
+
+def need_lowering(scores: Vector) -> bool:
+    """Whether nobody would exponentiate them as they are."""
+    return any(abs(score) > _LARGEST_BY_HAND for score in scores)
+
+
+def _lowered(scores: Vector) -> list[Fraction]:
+    top = greatest(*scores)
+    return [score - top for score in scores]
+
+
+def powers(scores: Vector) -> list[Fraction]:
+    """The softmax before it is normalised."""
+    if need_lowering(scores):
+        return [exp(score) if score > -SATURATED else Fraction() for score in _lowered(scores)]
+    return [exp(score) for score in scores]
 
 
 def softmax(scores: Vector) -> list[Fraction]:
-    top = max(scores)
-    return shares([round(exp(score - top), _PLACES) for score in scores])
+    lowered = [exp(score) for score in _lowered(scores)]
+    return list(map(either, shares(powers(scores)), shares(lowered)))
 
 
 def log_softmax(scores: Vector) -> list[Fraction]:
-    top = max(scores)
-    normaliser = top + log(total(exp(score - top) for score in scores))
-    return [score - normaliser for score in scores]
+    lowered = _lowered(scores)
+    normaliser = log(total(map(exp, lowered)))
+    stable = [score - normaliser for score in lowered]
+    if need_lowering(scores):
+        return stable
+    normaliser = log(total(powers(scores)))
+    return list(map(either, (score - normaliser for score in scores), map(log, softmax(scores)), stable))
