@@ -1,5 +1,6 @@
 """Parameters read off real recurrent and batch-norm layers after a forward pass."""
 
+import re
 from collections.abc import Sequence
 
 import torch
@@ -21,13 +22,21 @@ class _Lstm(Uninitialised, nn.LSTM):
 
 
 _CELLS = {"rnn": _Rnn, "gru": _Gru, "lstm": _Lstm}
+_TORCH_NAMES = {
+    "answer": "",
+    "first": "_l0",
+    "second": "_l1(_|$)",
+    "from_input": "weight_ih_l0",
+    "from_state": "weight_hh",
+    "bias_count": "bias_",
+}
 
 
 @torch.no_grad()
 def recurrent_sizes(
     cell: str, inputs: int, hidden: int, biases: int, layers: int, bidirectional: bool, outputs: int | None
 ) -> dict[str, int]:
-    """By torch's names. It keeps two bias vectors a gate, so the second is left out where one is wanted."""
+    """torch keeps two bias vectors a gate, so the second is left out where one is wanted."""
     stack = _CELLS[cell](inputs, hidden, layers, bias=biases > 0, bidirectional=bidirectional)
     states, _ = stack(torch.zeros(1, inputs))
     named = dict(stack.named_parameters())
@@ -35,16 +44,22 @@ def recurrent_sizes(
         head = Linear(states.shape[-1], outputs)
         head(states)
         named |= dict(head.named_parameters("head"))
-    return {name: found.numel() for name, found in named.items() if biases == 2 or not name.startswith("bias_hh")}
+    sizes = {name: found.numel() for name, found in named.items() if biases == 2 or not name.startswith("bias_hh")}
+    return {
+        quantity: sum(size for name, size in sizes.items() if re.search(pattern, name))
+        for quantity, pattern in _TORCH_NAMES.items()
+        if layers > 1 or quantity != "second"
+    }
 
 
 @torch.no_grad()
-def batchnorm_sizes(shape: Sequence[int], batch: int) -> tuple[int, int]:
-    """Trainable values and running statistics. The layer is lazy, so torch reads its size off the input."""
+def batchnorm_sizes(shape: Sequence[int], batch: int) -> dict[str, int]:
+    """The layer is lazy, so torch reads its size off the input."""
     layer = nn.LazyBatchNorm2d() if len(shape) == 3 else nn.LazyBatchNorm1d()
     layer.eval()(torch.zeros(batch, *shape))
     statistics = [buffer for name, buffer in layer.named_buffers() if name.startswith("running")]
-    return sum(found.numel() for found in layer.parameters()), sum(found.numel() for found in statistics)
+    trainable, running = (sum(found.numel() for found in group) for group in (layer.parameters(), statistics))
+    return {"trainable": trainable, "non-trainable": running, "total": trainable + running}
 
 
 @torch.no_grad()

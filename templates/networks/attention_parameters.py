@@ -1,141 +1,126 @@
 """Parameters of multi-head attention."""
 
 from collections.abc import Iterator
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from drills import Claim, Count, Mistake, Quantities, Rng, Template, Whole, require
-from templates.common.biases import bias_mistake
+from drills import Ask, Claim, Count, Form, Mistake, Quantities, Rng, Step, Template, Whole, Working, at_most, require
 from templates.common.limits import require_within
 
-_MOST_PARAMETERS = 70_000_000  # in one layer, which allows a width of 4,096
+_MOST_WEIGHTS = 70_000_000  # in one layer, which allows a width of 4,096
+_DENSE = r'<<m>> \times << ([n, n] if bias else [n]) | join(" + ") >>'
+_SELF_HEAD = rf"A head's query, key and value projections have $3 \times ({_DENSE}) = <<head>>$ parameters."
+_CROSS_HEAD = rf"""A head's key and value projections each have ${_DENSE} = <<key>>$ parameters. Its query projection
+    reads <<d_model>> numbers, and has <<query>>. Together they have <<head>>."""
 
 
 class AttentionParams(Template):
     """Parameters of multi-head attention."""
 
-    id = "attention-params"
-    topic = "networks"
+    id, topic = "attention-params", "networks"
     answer = Whole(low=1)
-    difficulty = 2
-    marks = 2
-    minutes = 3
+    difficulty, marks, minutes = 2, 2, 3
     setup = r"""
         A Transformer's << "cross" if d_source else "self" >>-attention layer has model width <<d_model>> and
-        <% if heads > 1 %> <<heads>> heads, which share that width equally. <% else %> one head of that width.
-        <% endif %>
+        << heads | counted("head") >><< ", which share that width equally" if heads > 1 else "" >>.
         <% if d_source %> Its keys and values are projected from encoder states of width <<d_source>>, and its queries
         from states of the model width. <% endif %>
         It consists of the query, key, value and output projections,
         << "each with biases" if bias else "with no biases" >>.
         <% if layers > 1 %> The model has <<layers>> such layers, which share no parameters. <% endif %>
-        <% if setting == "sequence" %> Each sequence has 50 tokens. <% endif %>
+        << "Each sequence has 50 tokens." if setting == "sequence" else "" >>
     """
-    ask = """How many trainable parameters
-        <% if layers > 1 %> do these <<layers>> layers have in all? <% else %> does the layer have? <% endif %>"""
-    steps = (
-        """Over all the heads together, each projection is one dense layer whose output has the model width. So the
-        number of heads plays no part, nor does the length of the sequence.""",
-        r"""<% if d_source %> The query and output projections each have <% else %> Each projection has <% endif %>
-        $<<d_model>> \times <<d_model>> <% if bias %> + <<d_model>> <% endif %> = <<output>>$ parameters.""",
-        r"""<% if d_source %> The key and value projections each have
-        $<<d_source>> \times <<d_model>> <% if bias %> + <<d_model>> <% endif %> = <<key>>$. <% endif %>""",
-        r"""One layer has $<% if d_source %> 2 \times <<output>> + 2 \times <<key>> <% else %> 4 \times <<output>>
-        <% endif %> = <<per_layer>>$.""",
-        r"<% if layers > 1 %> In all: $<<layers>> \times <<per_layer>> = <<answer>>$. <% endif %>",
-    )
+    asks = {
+        "head_keys": Ask(
+            'the number of weights in the key projection of one head<< " (without its biases)" if bias else "" >>',
+            why=r"It maps <<source>> numbers to <<width>>: $<<source>> \times <<width>> = <<head_keys>>$.",
+        ),
+        "head": Ask("the total number of parameters in one head's query, key and value projections"),
+        "output": Ask("the number of parameters in a layer's output projection"),
+        "answer": Ask(
+            question='How many trainable parameters << "do these layers" if layers > 1 else "does the layer" >> have?',
+            claim='In all, << "the layers have" if layers > 1 else "the layer has" >> << value >> parameters.',
+        ),
+    }
+    parts = ("head", "output", "answer")
+    forms = (Form("self-attention", when=lambda t: not t.d_source), Form("cross-attention", minutes=4))
 
     d_model: Count
     bias: bool = True
     heads: Count = 1
     d_source: Count | None = None  # with it, the layer is cross-attention
-    layers: Count = 1
+    layers: Annotated[Count, at_most(1000)] = 1
     setting: Literal["plain", "sequence"] = "plain"
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        heads = rng.choice((2, 3, 4, 4, 6, 8, 8))
-        d_model = heads * rng.choice((8, 10, 12, 16, 20, 24, 32, 48, 64))
-        d_source = rng.choice((32, 48, 64, 100, 128, 256)) if rng.chance(0.3) else None
-        require(d_source != d_model, "the two widths are equal")
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        heads = rng.choice((2, 3, 4, 5, 6, 8, 10, 12))
         return cls(
-            d_model=d_model,
+            d_model=heads * rng.choice((4, 5, 6, 8, 10, 12, 15, 16, 20, 24, 25, 30, 32, 40, 50, 64)),
             bias=rng.chance(0.65),
             heads=heads,
-            d_source=d_source,
+            d_source=rng.choice((32, 48, 64, 100, 128, 256)) if form.id == "cross-attention" else None,
             layers=rng.choice((2, 3, 4, 6, 12)) if rng.chance(0.35) else 1,
             setting="sequence" if rng.chance(0.4) else "plain",
         )
 
-    @property
-    def source(self) -> int:
-        return self.d_source or self.d_model
-
-    @property
-    def weights(self) -> int:
-        """In one layer."""
-        return 2 * self.d_model * (self.d_model + self.source)
+    def vet(self) -> None:
+        require(self.d_source != self.d_model, "the two widths are equal")
 
     def check(self) -> None:
         require(self.d_model % self.heads == 0, "heads must divide d_model")
-        require_within(self.weights, _MOST_PARAMETERS, "weights in one layer")
-        require(self.layers <= 1000, "layers is beyond the limit of 1,000")
+        weights = 2 * self.d_model * (self.d_model + (self.d_source or self.d_model))
+        require_within(weights, _MOST_WEIGHTS, "weights in one layer")
 
-    def solve(self) -> Quantities:
-        output, key = ((width + self.bias) * self.d_model for width in (self.d_model, self.source))
-        return {
-            "answer": self.layers * 2 * (output + key),
-            "per_layer": 2 * (output + key),
-            "output": output,
-            "key": key,
-            "head_keys": self.source * self.d_model // self.heads,
-            "same_with_one_head": True,
-        }
+    def workload(self) -> bool:
+        return self.layers > 1
+
+    def reveals(self) -> list[str]:
+        return ["sources of cross-attention"] if self.d_source else []
+
+    def solve(self) -> Working:
+        q = self.working()
+        q.source, q.width = self.d_source or self.d_model, self.d_model // self.heads
+        q.query, q.key = ((inputs + self.bias) * q.width for inputs in (self.d_model, q.source))
+        q.head_keys, q.head = q.source * q.width, q.query + 2 * q.key
+        q.output = (self.d_model + self.bias) * self.d_model
+        q.per_layer = self.heads * q.head + q.output
+        q.answer, q.same_with_one_head = self.layers * q.per_layer, True
+        return q
+
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield """Each projection is a dense layer that all tokens share. A head projects to
+            $<<d_model>> / <<heads>> = <<width>>$ numbers, and the output projection reads all the heads' results."""
+        yield Step(_CROSS_HEAD if self.d_source else _SELF_HEAD, "head", m=q.source, n=q.width)
+        yield Step(f"The output projection has ${_DENSE} = <<output>>$.", "output", m=self.d_model, n=self.d_model)
+        yield r"One layer has $<<heads>> \times <<head>> + <<output>> = <<per_layer>>$."
+        if self.layers > 1:
+            yield r"In all: $<<layers>> \times <<per_layer>> = <<answer>>$."
 
     def witness(self) -> Quantities:
         from solvers.witness.attention import layer_sizes
 
-        found, single = (layer_sizes(self.d_model, heads, self.source, self.bias) for heads in (self.heads, 1))
+        found, single = (layer_sizes(self.d_model, heads, self.d_source, self.bias) for heads in (self.heads, 1))
         same = single["per_layer"] == found["per_layer"]
         return {**found, "answer": self.layers * found["per_layer"], "same_with_one_head": same}
 
     def mistakes(self) -> Iterator[Mistake]:
-        found, layers = self.solve(), self.layers
-        output = found["output"]
-        inputs = found["per_layer"] - output
-        yield bias_mistake(self.bias, layers * self.weights, layers * 4 * self.d_model)
-        yield Mistake("no-output", "You left out the output projection.", layers * inputs)
-        yield Mistake("full-heads", "You multiplied by the number of heads.", self.heads * found["answer"])
-        yield Mistake(
-            "one-head",
-            "You counted the query, key and value projections of one head only.",
-            layers * (inputs // self.heads + output),
-        )
-        if self.d_source:
-            yield Mistake("self-attention", "You projected keys and values from the model width.", layers * 4 * output)
-        if layers > 1:
-            yield Mistake("one-layer", "You counted one layer only.", found["per_layer"])
+        q, rebiased = self.solve(), self.varied(bias=not self.bias)
+        if self.bias:
+            yield Mistake("no-biases", "You left out the biases.", rebiased)
+        else:
+            yield Mistake("added-biases", "You counted biases, but there are none.", rebiased)
+        yield Mistake("no-output", "You left out the output projection.", self.varied(output=0), ["answer"])
+        yield Mistake("full-heads", "You multiplied the whole layer by the number of heads.", self.heads * q.answer)
+        yield Mistake("wide-heads", "You gave each head the full model width.", self.varied(width=self.d_model))
+        message = "You counted the query, key and value projections of one head only."
+        yield Mistake("one-head", message, self.varied(per_layer=q.head + q.output))
+        message = "You projected keys and values from the model width."
+        yield Mistake("self-attention", message, self.varied(d_source=None))
+        yield Mistake("one-layer", "You counted one layer only.", self.varied(layers=1))
 
     def claims(self) -> Iterator[Claim]:
-        d, head = self.d_model, self.d_model // self.heads
-        whole = "The <<layers>> layers have" if self.layers > 1 else "The layer has"
-        yield Claim("answer", whole + " << value >> trainable parameters in all.")
-        yield Claim(
-            "output",
-            f"{'In each layer, the' if self.layers > 1 else 'The'} output projection has << value >> parameters"
-            f"{', including biases' * self.bias}.",
-            wrong=[d * d, d * d + d, (head + self.bias) * d, (self.heads * d + self.bias) * d],
-        )
-        yield Claim(
-            "head_keys",
-            "The key projection of one head has << value >> weights, not counting any biases.",
-            why=rf"It maps <<this.source>> numbers to {head}: $<<this.source>> \times {head} = <<head_keys>>$.",
-            wrong=[head * head, self.source * d, d * head],
-        )
         if self.heads > 1:
-            single = f"With a single head of the full model width, {'each' if self.layers > 1 else 'the'} layer"
-            yield Claim(
-                "same_with_one_head",
-                f"{single} would have just as many parameters.",
-                why="The heads only divide up the outputs of the same projections.",
-                opposite=f"{single} would have fewer parameters.",
-            )
+            single = "With a single head of the full model width, a layer would have"
+            why = "The heads only divide up the outputs of the same projections."
+            fewer = f"{single} fewer parameters."
+            yield Claim("same_with_one_head", f"{single} just as many parameters.", why, opposite=fewer)

@@ -2,94 +2,128 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import Self
+from typing import Annotated, Any, Literal, Self
 
-from drills import Claim, Count, Decimal, Exact, Matrix, Mistake, Quantities, Rng, Row, Template, require
-from solvers.exact.attention import attention_weights
-from solvers.exact.reals import dot, exp, sqrt, total
-from templates.common.magnitudes import require_modest
-from templates.common.worked_vectors import Batch, require_short
+from drills import (
+    Array,
+    Ask,
+    Count,
+    Decimal,
+    Exact,
+    Form,
+    Matrix,
+    Mistake,
+    Quantities,
+    Rng,
+    Row,
+    Step,
+    Template,
+    Working,
+    at_most,
+    require,
+)
+from solvers.exact.activations import need_lowering, powers, softmax
+from solvers.exact.reals import dot, either, shares, sqrt, total
+from templates.common.worked_vectors import Batch, draw_row
 
-_LARGEST_PRINTED_SCORE = 10
+_LIMIT = at_most(100, entries=9)
+_SHARE = Decimal(0, 1)
+_SOUGHT = '("entry " ~ entry ~ " of the attention output" if v else "the attention weight on token " ~ token)'
+_AS_SCORED = '<< " after scaling" if scaled else "" >><< ", before the mask" if position else "" >>'
+_REMASKED = '<< "without the mask" if position else "with token " ~ k | length ~ " masked" >>'
+_SCALED_SCORE = r"$s_<<j>> = (<< dot(q, key) >>) / \sqrt{<< q | length >>} << score | equals >>$."
+_PLAIN_SCORE = r"$s_<<j>> = << dot(q, key) >> = <<score>>$."
+_POWERS = r"""<< "Subtract the largest score from each, which leaves the softmax unchanged." if lowered else "" >>
+    Exponentiating << "the scores that the mask leaves" if position else "" >> gives $<<powers>>$,
+    with sum $<< powers | sum | approx >>$."""
+_ENTRY = r"Entry <<place>> of the output is $<< dot(weights[:this.seen], column) >> << output[place - 1] | equals >>$."
 
 
 class AttentionWeights(Template):
-    """An attention weight, or an entry of the attention output, for one query."""
+    """The attention weights, or the attention output, for one query."""
 
-    id = "attention-weights"
-    topic = "networks"
-    answer = Decimal()
-    difficulty = 3
-    marks = 3
-    minutes = 6
+    id, topic = "attention-weights", "networks"
+    answer = _SHARE
+    difficulty, marks, minutes = 3, 3, 6
     setup = r"""
-        <% if scaled %> One head of a standard Transformer uses scaled dot-product attention.
-        <% else %> A model uses softmax attention whose scores are plain dot products, with no scaling. <% endif %>
+        << "One head of a standard Transformer uses scaled dot-product attention." if scaled else
+        "A model uses softmax attention whose scores are plain dot products, with no scaling." >>
         After the projections, the query is $q = (<<q>>)$. Each token has its key in a row of $K$
-        <%- if v %>, and its value in the same row of $V$<% endif %>:
-        $$K = << k | matrix >> <% if v %>, \quad V = << this.value_rows | matrix >> <% endif %>.$$
-        <% if position %> The query belongs to token <<position>>, and a causal mask hides all later tokens from it.
-        <% else %> There is no mask. <% endif %>
+        <%- if v %>, and its value in the same row of $V$: $$K = << k | matrix >>, \quad
+        V = << this.value_rows | matrix >>.$$ <% else %>: $$K = << k | matrix >>.$$ <% endif %>
+        << "The query belongs to token " ~ position ~ ", and a causal mask hides all later tokens from it."
+        if position else "There is no mask." >>
     """
-    ask = r"""<% if not v %> What attention weight does the query put on token <<token>>?
-        <% elif this.value_rows[0] | length == 1 %> What is the attention output, with its sign?
-        <% else %> What is entry <<entry>> of the attention output, with its sign? <% endif %>"""
-    steps = (
-        r"""Key $k_j$ scores $s_j = q \cdot k_j <% if scaled %> / \sqrt{d_k} <% endif %>$
-        <%- if scaled %>, where $d_k$ is the number of entries in a key<% endif %>.
-        The weights $\alpha_j$ are the softmax of the scores
-        <%- if position %> of the tokens that the mask leaves; the others get 0<% endif %>.
-        <% if v %> The output is $\sum_j \alpha_j v_j$. <% endif %>""",
-        r"""<% for key, score in zip(k, scores) %> $s_<< loop.index >> = << "(" if scaled else "" >><< dot(q, key) >>
-        <% if scaled %>) / \sqrt{<< q | length >>} <% endif %> << score | equals >>$.
-        << next_step >> <% endfor %>""",
-        r"""<% if shift %> Subtract the largest score from each, which leaves the softmax unchanged. <% endif %>
-        Exponentiating gives $<< powers >>$, with sum $<< normaliser | approx >>$.""",
-        r"""<% if v %> Dividing by the sum, $\alpha = (<< weights >>)$. << next_step >>
-        The output<% if this.value_rows[0] | length > 1 %>'s entry <<entry>><% endif %> is
-        $<< dot(weights[:this.seen], this.column[:this.seen]) >>
-        << answer | equals >>$.
-        <% elif token > this.seen %> Token <<token>> is masked, so $\alpha_<<token>> = 0$.
-        <% else %> $\alpha_<<token>> = << powers[token - 1] | approx >> / << normaliser | approx >>
-        << answer | equals >>$. <% endif %>""",
+    asks = {
+        "first_score": Ask('the score of token 1<< " after scaling" if scaled else "" >>', Decimal()),
+        "scores": Ask(kind=Array(), question=f"What are the scores of all the tokens{_AS_SCORED}?"),
+        "first_weight": Ask("the attention weight on token 1", _SHARE),
+        "second_weight": Ask("the attention weight on token 2", _SHARE),
+        "weights": Ask(kind=Array(_SHARE), question="What attention weight does the query put on each token?"),
+        "output": Ask(
+            "the attention output",
+            lambda t: Array(t.within(t.columns)),
+            why=r"$\sum_j \alpha_j v_j$ is $(<<output>>)$.",
+        ),
+        "answer": Ask(question=f"What is << {_SOUGHT} >>?", claim=f"<< {_SOUGHT} | capitalize >> is << value >>."),
+        "remasked": Ask(
+            f"the weight that token 1 would get {_REMASKED}", _SHARE, why="The softmax would give $(<<reweighted>>)$."
+        ),
+    }
+    parts = ("scores", "weights", "answer")
+    forms = (
+        Form("one-weight", {"find": "entry"}, when=lambda t: not t.v, difficulty=2, marks=2, parts=parts[::2]),
+        Form("all-weights", when=lambda t: not t.v, difficulty=2, marks=2, parts=parts[:2], types=("nat", "multi")),
+        Form("output-entry", {"find": "entry"}),
+        Form("whole-output", minutes=7, parts=(*parts[:2], "output"), types=("nat", "multi")),
     )
 
-    q: Row[Exact]
-    k: Matrix[Exact]  # the keys, one row a token
-    v: Batch[Exact] | None = None  # the values; with them, the question asks for the output
+    q: Annotated[Row[Exact], _LIMIT]
+    k: Annotated[Matrix[Exact], _LIMIT]  # the keys, one row a token
+    v: Annotated[Batch[Exact] | None, _LIMIT] = None  # the values; with them, the question asks for the output
     token: Count = 1
     entry: Count = 1
     scaled: bool = True
     position: Count | None = None  # the query's own, under a causal mask
+    find: Literal["entry", "vector"] = "entry"  # of the weights or the output
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        size, masked, with_values = rng.integer(2, 4), rng.chance(0.35), rng.chance(0.65)
-        count = 4 if masked and (not with_values or rng.chance(0.5)) else 3
-        position = count - 1 if masked else None
-        drawn = cls(
-            q=tuple(Fraction(rng.choice((-1, 1, 1, 2))) for _ in range(size)),
-            k=_whole_rows(rng, count, size, -1, 2),
-            v=_whole_rows(rng, count, 2, -2, 6) if with_values else None,
-            token=1 if with_values else rng.integer(1, position or count),
-            entry=rng.integer(1, 2) if with_values else 1,
-            scaled=rng.chance(0.85),
-            position=position,
-        )
-        weights = drawn.weights()[: drawn.seen]
-        require(len(set(weights)) == drawn.seen and len(set(drawn.k)) == count, "two keys tie")
-        require(min(weights) >= 0.025, "a weight is tiny")
-        require(abs(drawn.asked(drawn.weights())) >= 0.025, "the output is tiny")
-        require(not with_values or len(set(drawn.column[: drawn.seen])) > 1, "the values are equal")
-        return drawn
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        size, count = rng.choice((2, 2, 2, 3, 4, 4, 4)), 4 if rng.chance(0.35) else 3
+        givens: dict[str, Any] = {"find": "vector", **form.givens, "scaled": size != 3}
+        givens |= {"q": draw_row(rng, (-1, 1, 1, 2), size), "position": 3 if count == 4 else None}
+        if "output" in form.id:
+            givens["v"] = [draw_row(rng, range(-2, 7), 2) for _ in range(count)]
+        if form.givens:
+            givens |= {"entry": rng.integer(1, 2)} if "v" in givens else {"token": rng.integer(1, 3)}
+        return cls(**givens, k=tuple(draw_row(rng, range(-1, 3), size) for _ in range(count)))
+
+    def vet(self) -> None:
+        products = [dot(self.q, key) for key in self.k[: self.seen]]
+        require(len(set(products)) == self.seen and len(set(self.k)) == len(self.k), "two keys tie")
+        require(min(self.solve().weights[: self.seen]) >= 0.025, "a weight is tiny")
+        require(all(len(set(column)) > 1 for column in self.columns), "the values are equal")
+
+    def check(self) -> None:
+        count, size = len(self.k), len(self.columns)
+        require(count >= 2, "k needs at least two rows, one a token")
+        require(len(self.k[0]) == len(self.q), "each key needs as many entries as q")
+        require(max(self.token, self.seen) <= count, f"token and position are rows of k, from 1 to {count}")
+        if self.v:
+            require(len(self.value_rows) == count, "v needs one row for each key")
+            require(self.entry <= size, f"entry is a place in a value, from 1 to {size}")
+            require(size <= 9, f"a value has {size} entries; the limit is 9")
+            require(self.token == 1, "token asks for a weight, so leave out v")
+        require(self.v or self.entry == 1, "entry asks for the output, which needs v")
+        require(self.find == "entry" or self.token == self.entry == 1, "find=vector takes no token or entry")
+
+    @property
+    def sought(self) -> str:
+        return "answer" if self.find == "entry" else "output" if self.v else "weights"
 
     @property
     def seen(self) -> int:
         return self.position or len(self.k)
-
-    @property
-    def divisor(self) -> Fraction:
-        return sqrt(len(self.q)) if self.scaled else Fraction(1)
 
     @property
     def value_rows(self) -> Sequence[Sequence[Fraction]]:
@@ -98,119 +132,77 @@ class AttentionWeights(Template):
         return [(value,) for value in rows[0]] if len(rows) == 1 else rows
 
     @property
-    def column(self) -> list[Fraction]:
-        return [row[self.entry - 1] for row in self.value_rows]
+    def columns(self) -> list[tuple[Fraction, ...]]:
+        """Of the values that the query sees."""
+        return list(zip(*self.value_rows[: self.seen], strict=True))
 
-    @property
-    def other_position(self) -> int | None:
-        """For the claim that lifts the mask, or hides the last token."""
-        return None if self.position else len(self.k) - 1
-
-    def check(self) -> None:
-        count = len(self.k)
-        require(count >= 2, "k needs at least two rows, one a token")
-        require(len(self.k[0]) == len(self.q), "each key needs as many entries as q")
-        require(max(self.token, self.seen) <= count, f"token and position are rows of k, from 1 to {count}")
-        require_short(keys=count, entries=len(self.q))
-        require_modest(100, q=self.q, k=self.k, v=self.v)
-        if self.v:
-            size = len(self.value_rows[0])
-            require(len(self.value_rows) == count, "v needs one row for each key")
-            require(self.entry <= size, f"entry is a place in a value, from 1 to {size}")
-            require(self.token == 1, "token asks for a weight, so leave out v")
-            require_short(entries=size)
-        else:
-            require(self.entry == 1, "entry asks for the output, which needs v")
+    @staticmethod
+    def within(columns: Sequence[Sequence[Fraction]]) -> Decimal:
+        return Decimal(min(map(min, columns)), max(map(max, columns)))
 
     def answer_kind(self) -> Decimal:
-        return Decimal() if self.v else Decimal(0, 1)
+        return self.within([self.columns[self.entry - 1]]) if self.v else _SHARE
 
-    def weights(self, **changes: object) -> list[Fraction]:
-        head = self.varied(**changes)
-        return attention_weights(head.q, head.k, head.divisor, head.seen)
+    def padded(self, weights: Sequence[Fraction]) -> list[Fraction]:
+        return [*weights[: self.seen], *[Fraction()] * (len(self.k) - self.seen)]
 
-    def asked(self, weights: Sequence[Fraction]) -> Fraction:
-        return dot(weights, self.column) if self.v else weights[self.token - 1]
+    def solve(self) -> Working:
+        w = self.working()
+        w.divisor, products = sqrt(len(self.q) if self.scaled else 1), [dot(self.q, key) for key in self.k]
+        w.scores = [either(product / w.divisor, product * (1 / w.divisor)) for product in products]
+        w.powers, w.weights = powers(w.scores[: self.seen]), self.padded(softmax(w.scores[: self.seen]))
+        w.first_score, w.first_weight, w.second_weight = w.scores[0], w.weights[0], w.weights[1]
+        if self.v:
+            w.output = [
+                either(dot(w.weights, whole), dot(w.powers, whole[: self.seen]) / total(w.powers))
+                for whole in zip(*self.value_rows, strict=True)
+            ]
+        w.answer = w.output[self.entry - 1] if self.v else w.weights[self.token - 1]
+        w.reweighted = softmax(w.scores if self.position else w.scores[:-1])
+        w.remasked = w.reweighted[0]
+        return w
 
-    @property
-    def scores(self) -> list[Fraction]:
-        return [dot(self.q, key) / self.divisor for key in self.k[: self.seen]]
-
-    @property
-    def other_token(self) -> int:
-        return 2 if self.token == 1 else 1
-
-    def solve(self) -> Quantities:
-        scores, weights = self.scores, self.weights()
-        shift = max(scores) if abs(max(scores)) > _LARGEST_PRINTED_SCORE else 0
-        powers = [exp(score - shift) for score in scores]
-        working = {"scores": scores, "shift": shift, "powers": powers, "normaliser": total(powers)}
-        return working | {
-            "answer": self.asked(weights),
-            "weights": weights,
-            "other": weights[self.other_token - 1],
-            "rescaled": self.weights(scaled=not self.scaled)[0],
-            "remasked": self.weights(position=self.other_position)[0],
-        }
+    def steps(self, w: Working) -> Iterator[str | Step]:
+        yield r"""Key $k_j$ scores $s_j = q \cdot k_j << "/ \\sqrt{d_k}$, where $d_k$ is the number of entries in a key"
+            if scaled else "$" >>. The weights $\alpha_j$ are the softmax of the scores
+            <<- " that the mask leaves; the others are 0" if position else "" >>.
+            << "The output is $\\sum_j \\alpha_j v_j$." if v else "" >>"""
+        for j, (key, score) in enumerate(zip(self.k, w.scores, strict=True), 1):
+            gives = {1: "first_score", len(self.k): "scores"}.get(j, ())
+            yield Step(_SCALED_SCORE if self.scaled else _PLAIN_SCORE, gives, j=j, key=key, score=score)
+        yield Step(_POWERS, lowered=need_lowering(w.scores[: self.seen]))
+        yield Step(r"Dividing by the sum, $\alpha = (<<weights>>)$.", ("weights", "first_weight", "second_weight"))
+        for place, column in enumerate(self.columns, 1):
+            if self.find == "vector" or place == self.entry:
+                yield Step(_ENTRY, place=place, column=column)
+        if self.find == "entry" and not self.v:
+            yield r"So $\alpha_<<token>> << answer | equals >>$."
 
     def witness(self) -> Quantities:
-        from solvers.witness.attention import attend, weights
-        from solvers.witness.numerics import tensor
+        from solvers.witness.attention import attend, scores, weights
 
-        found = weights(self.q, self.k, self.scaled, self.position)
-        answer = found[self.token - 1]
+        found, scored = weights(self.q, self.k, self.scaled, self.position), scores(self.q, self.k, self.scaled)
+        remasked = weights(self.q, self.k, self.scaled, None if self.position else len(self.k) - 1)
+        named = {"scores": scored, "first_score": scored[0], "remasked": remasked[0], "answer": found[self.token - 1]}
         if self.v:
-            answer = attend(self.q, self.k, tensor(self.value_rows), self.scaled, self.position)[self.entry - 1]
-        return {
-            "answer": answer,
-            "weights": found,
-            "other": found[self.other_token - 1],
-            "rescaled": weights(self.q, self.k, not self.scaled, self.position)[0],
-            "remasked": weights(self.q, self.k, self.scaled, self.other_position)[0],
-        }
-
-    def wrong_weights(self) -> Iterator[tuple[str, str, list[Fraction]]]:
-        scores, hidden = self.scores, [Fraction()] * (len(self.k) - self.seen)
-        if self.scaled:
-            by_size = attention_weights(self.q, self.k, Fraction(len(self.q)), self.seen)
-            yield "unscaled", r"You did not divide the scores by $\sqrt{d_k}$.", self.weights(scaled=False)
-            yield "no-root", r"You divided the scores by $d_k$, not $\sqrt{d_k}$.", by_size
-        else:
-            yield "scaled", "You scaled the scores, but this model does not.", self.weights(scaled=True)
-        if total(scores):
-            shares = [score / total(scores) for score in scores]
-            yield "no-exp", "You normalised the scores without exponentiating.", shares + hidden
-        yield "no-softmax", "You used the scores as the weights, with no softmax.", scores + hidden
-        if hidden:
-            unmasked = self.weights(position=None)
-            yield "no-mask", "You ignored the mask.", unmasked
-            yield "late-mask", "You masked after the softmax instead of before it.", unmasked[: self.seen] + hidden
+            output = attend(self.q, self.k, self.v, self.scaled, self.position)
+            named |= {"output": output, "answer": output[self.entry - 1]}
+        return named | {"weights": found, "first_weight": found[0], "second_weight": found[1]}
 
     def mistakes(self) -> Iterator[Mistake]:
-        for name, message, weights in self.wrong_weights():
-            yield Mistake(name, message, self.asked(weights))
-
-    def claims(self) -> Iterator[Claim]:
-        share, slips = Decimal(0, 1), [weights for _, _, weights in self.wrong_weights()]
-        first = [self.weights()[0], *(weights[0] for weights in slips)]
-        asked = "Entry <<entry>> of the output" if self.v else "The weight on token <<token>>"
-        yield Claim("answer", asked + " is << value >>.")
-        yield Claim(
-            "other",
-            "The weight on token <<this.other_token>> is << value >>.",
-            why=r"The weights are $(<<weights>>)$.",
-            kind=share,
-            wrong=[weights[self.other_token - 1] for weights in slips],
-        )
-        scaling = "Without the scaling" if self.scaled else "With a standard Transformer's scaling"
-        masking = "Without the mask" if self.position else f"With token {len(self.k)} masked"
-        for name, condition, change in (
-            ("rescaled", scaling, "scaled=not scaled"),
-            ("remasked", masking, "position=this.other_position"),
+        scores, rescaled = self.solve().scores, self.varied(scaled=not self.scaled)
+        if self.scaled:
+            yield Mistake("unscaled", r"You did not divide the scores by $\sqrt{d_k}$.", rescaled)
+            message = r"You divided the scores by $d_k$, not $\sqrt{d_k}$."
+            yield Mistake("no-root", message, self.varied(divisor=Fraction(len(self.q))))
+        else:
+            yield Mistake("scaled", "You scaled the scores, but this model does not.", rescaled)
+        if total(scores[: self.seen]):
+            unexponentiated = self.varied(weights=self.padded(shares(scores[: self.seen])))
+            yield Mistake("no-exp", "You normalised the scores without exponentiating.", unexponentiated)
+        for id, message, weights in (
+            ("no-softmax", "You used the scores as the weights, with no softmax.", self.padded(scores)),
+            ("no-mask", "You ignored the mask.", softmax(scores)),
+            ("late-mask", "You masked after the softmax instead of before it.", self.padded(softmax(scores))),
         ):
-            why = f"{condition}, the softmax gives $(<< this.weights({change}) >>)$."
-            yield Claim(name, f"{condition}, the weight on token 1 would be << value >>.", why, share, first)
-
-
-def _whole_rows(rng: Rng, count: int, size: int, low: int, high: int) -> tuple[tuple[Fraction, ...], ...]:
-    return tuple(tuple(Fraction(rng.integer(low, high)) for _ in range(size)) for _ in range(count))
+            yield Mistake(id, message, self.varied(weights=weights))

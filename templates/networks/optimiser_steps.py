@@ -67,7 +67,7 @@ class OptimiserStep(Template):
         "w1": Ask("$w_<< done + 1 >>$"),
         "m2": Ask("$m_<< done + 2 >>$"),
         "w2": Ask("$w_<< done + 2 >>$"),
-        "last_g": Ask("$g_<<this.last>>$"),
+        "gradient": Ask("$g_<<this.last>>$"),
         "last_m": Ask("$m_<<this.last>>$"),
         "last_v": Ask("$v_<<this.last>>$", Decimal(low=0)),
         "answer": Ask("$w_<<this.last>>$"),
@@ -121,11 +121,13 @@ class OptimiserStep(Template):
         for name in sorted({*_OWN_GIVENS["momentum"], *_OWN_GIVENS["adam"]} - {*_OWN_GIVENS[self.optimiser]}):
             unset = getattr(self, name) == type(self).model_fields[name].default
             require(unset, f"{name} does not apply to optimiser={self.optimiser}")
-        require(
-            not self.loss or (len(self.loss) == 3 and self.loss[0]), "loss is a,b,c for a w^2 + b w + c, with a not 0"
-        )
+        if self.loss:
+            require(len(self.loss) == 3 and self.loss[0], "loss is a,b,c for a w^2 + b w + c, with a not 0")
         curvature = self.decay + (2 * abs(self.loss[0]) if self.loss else 0)
         require(self.rate * curvature <= 10, "the steps diverge too fast: rate times the curvature is above 10")
+
+    def reveals(self) -> list[str]:
+        return ["Adam's moments"] if self.optimiser == "adam" else []
 
     @property
     def setup(self) -> str:
@@ -137,10 +139,8 @@ class OptimiserStep(Template):
 
     def names(self, symbol: str) -> list[str]:
         """Of its value at each step."""
-        return [
-            *(f"{symbol}{n}" for n in range(1, self.last - self.done)),
-            "answer" if symbol == "w" else f"last_{symbol}",
-        ]
+        earlier = [f"{symbol}{n}" for n in range(1, self.last - self.done)]
+        return [*earlier, "answer" if symbol == "w" else f"last_{symbol}"]
 
     def gradient_factors(self, place: int) -> tuple[Fraction, Fraction]:
         """The gradient is the first times w, plus the second."""
@@ -168,6 +168,7 @@ class OptimiserStep(Template):
                 q[direction] = q[g_t]
             q[w_t] = w - self.rate * q[direction]
             w = q[w_t]
+        q.gradient = q.last_g if self.loss or self.decay else None  # else the question prints it
         return q
 
     def corrected(self, m: Fraction, v: Fraction, t: int, slip: str | None = None) -> tuple[Fraction, Fraction]:
@@ -177,9 +178,8 @@ class OptimiserStep(Template):
     def adam_direction(self, m_hat: Fraction, v_hat: Fraction) -> Fraction:
         divisor = sqrt(v_hat) + self.epsilon
         require(divisor, "Adam divides by 0, as epsilon and the second moment are both 0")
-        require(
-            not (self.loss or self.decay) or divisor >= _SMALLEST_DIVISOR, "Adam's divisor is below the limit of 0.001"
-        )
+        if self.loss or self.decay:
+            require(divisor >= _SMALLEST_DIVISOR, "Adam's divisor is below the limit of 0.001")
         return m_hat / divisor
 
     def steps(self, q: Working) -> Iterator[str | Step]:
@@ -207,7 +207,7 @@ class OptimiserStep(Template):
             if number > 1:
                 found |= {f"w{number - 1}": weight.w.clone(), f"m{number - 1}": weight.m.clone()}
             g = weight.slope(self.loss or (given or Fraction(), Fraction()))
-            found["last_g"] = g + float(self.decay) * weight.w
+            found["gradient" if self.loss or self.decay else "last_g"] = g + float(self.decay) * weight.w
             if self.optimiser == "adam":
                 weight.adam(g, self.rate, self.decay, (self.beta1, self.beta2), self.epsilon)
             else:
@@ -222,9 +222,8 @@ class OptimiserStep(Template):
         if self.decay:
             yield Mistake("no-decay", "You left out the weight decay.", self.varied(decay=0))
         if self.optimiser != "sgd":
-            yield Mistake(
-                "forgetful", "You carried nothing over from earlier gradients.", self.varied(slip="forgetful")
-            )
+            message = "You carried nothing over from earlier gradients."
+            yield Mistake("forgetful", message, self.varied(slip="forgetful"))
         if self.optimiser == "momentum":
             message = rf"You {'left out the' if self.averaged else 'put in a'} factor $1 - \beta$."
             yield Mistake("other-rule", message, self.varied(averaged=not self.averaged))

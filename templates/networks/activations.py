@@ -1,0 +1,16 @@
+"""How activations are written, and where their values lie."""
+
+from drills import Decimal
+
+RANGES = {
+    "linear": Decimal(),
+    "relu": Decimal(low=0),
+    "sigmoid": Decimal(0, 1),
+    "softmax": Decimal(0, 1),
+    "tanh": Decimal(-1, 1),
+}
+_SYMBOLS = {"relu": r"\mathrm{ReLU}", "sigmoid": r"\sigma", "tanh": r"\tanh", "softmax": r"\mathrm{softmax}"}
+
+
+def applied(activation: str, argument: str) -> str:
+    return argument if activation == "linear" else f"{_SYMBOLS[activation]}({argument})"
