@@ -17,11 +17,13 @@ def logistic_step(
 ) -> dict[str, Tensor]:
     logits = model(tensor(x))[:, 0]
     cost = nn.BCEWithLogitsLoss(reduction=reduction)(logits, tensor(y))
-    by_weight, by_bias = torch.autograd.grad(cost, [model.weight, model.bias])
+    objective = cost + float(decay) / 2 * model.weight.square().sum()
+    by_weight, by_bias = torch.autograd.grad(cost, [model.weight, model.bias], retain_graph=True)
     return {
         "new_w": descend(model.weight, by_weight, rate, decay)[0],
         "new_b": descend(model.bias, by_bias, rate)[0],
-        "first_p": logits[0].sigmoid(),
+        "gradients": torch.autograd.grad(objective, model.weight)[0][0],
+        "p": logits.sigmoid(),
         "cost": cost,
     }
 
@@ -29,11 +31,12 @@ def logistic_step(
 def backward(
     first: nn.Linear, second: nn.Linear, x: Vector, y: Fraction, hidden: str, output: str, loss: str
 ) -> dict[str, Tensor]:
-    score = nn.Sequential(first, ACTIVATIONS[hidden](), second)(tensor(x))[0]
+    h = ACTIVATIONS[hidden]()(first(tensor(x)))
+    score = second(h)[0]
     prediction = ACTIVATIONS[output]()(score)
     if loss == "cross-entropy":
         cost = nn.BCEWithLogitsLoss()(score, tensor(y))
     else:
         cost = nn.MSELoss()(prediction, tensor(y)) / (2 if loss == "half-squared" else 1)
-    by_w, by_v = torch.autograd.grad(cost, [first.weight, second.weight])
-    return {"prediction": prediction, "cost": cost, "by_w": by_w, "by_v": by_v[0]}
+    by_w, by_v, delta = torch.autograd.grad(cost, [first.weight, second.weight, score])
+    return {"h": h, "prediction": prediction, "cost": cost, "delta": delta, "gradient": by_w, "by_v": by_v[0]}

@@ -1,192 +1,185 @@
 """One step of gradient descent for logistic regression."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from fractions import Fraction
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from drills import (
-    Claim,
+    Array,
+    Ask,
     Count,
     Decimal,
     Exact,
+    Form,
     Mistake,
     Natural,
     NonNegative,
+    Phrase,
     Positive,
     Quantities,
     Rng,
     Row,
+    Step,
     Template,
+    Working,
+    at_most,
     require,
 )
 from solvers.exact.activations import sigmoid
 from solvers.exact.backpropagation import logistic_loss
 from solvers.exact.reals import dot, log, total
-from templates.common.magnitudes import require_modest
-from templates.common.worked_vectors import Batch, require_short, signed
+from templates.common.worked_vectors import Batch, signed
+
+Modest = Annotated[Exact, at_most(1000)]
+
+_OBJECTIVE = '<< "J" if l2 else "L" >>'
+_MODEL = r"""A logistic regression model gives the probability that $y = 1$ as $p = \sigma(w \cdot x + b)$, where
+    $\sigma$ is the logistic sigmoid. It starts from $w = (<<w>>)$ and $b = <<b>>$."""
+_EXAMPLE = """It is given one example, $x = (<< x[0] >>)$ with label $y = << y[0] >>$.
+    The loss $L$ is the binary cross-entropy, with natural logarithms."""
+_BATCH = """It is given this batch: << table(*this.batch) >> The loss $L$ is the binary cross-entropy, with natural
+    logarithms, << "averaged" if reduction == "mean" else "summed" >> over the batch."""
+_DESCENT = r"""One step of gradient descent with learning rate $\eta = <<rate>>$ updates $w$ and $b$ together,
+    to reduce <% if l2 %> $J = L + \frac{\lambda}{2} \lVert w \rVert_2^2$, where $\lambda = <<l2>>$.
+    <% else %> $L$. <% endif %>"""
+_SCORE = r"""<< "Example " ~ (n + 1) ~ ":" if x[1:] else "" >>
+    $w \cdot x + b = << dot(w, x[n]) >> + <<b>> = << z[n] >>$, so $p << p[n] | equals >>$."""
+_TERM = r"(<< p[n] | approx >> - << y[n] >>) \times << x[n][j] >>"
 
 
 class LogisticStep(Template):
-    """A weight after one gradient step of logistic regression."""
+    """The weights after one gradient step of logistic regression."""
 
-    id = "logistic-step"
-    topic = "gradients"
+    id, topic = "logistic-step", "gradients"
     answer = Decimal()
-    difficulty = 2
-    marks = 2
-    minutes = 5
-    setup = r"""
-        A logistic regression model gives the probability that $y = 1$ as $p = \sigma(w \cdot x + b)$, where $\sigma$
-        is the logistic sigmoid. It starts from $w = (<<w>>)$ and $b = <<b>>$.
-        <% if x | length == 1 %> It is given one example, $x = (<< x[0] >>)$ with label $y = << y[0] >>$.
-        <% else %> It is given this batch: << table(this.header, this.rows) >> <% endif %>
-        The loss $L$ is the binary cross-entropy, with natural logarithms
-        <%- if x | length > 1 %>, << "averaged" if reduction == "mean" else "summed" >> over the batch<% endif %>.
-        One step of gradient descent with learning rate $\eta = <<rate>>$ updates $w$ and $b$ together, to reduce
-        <% if l2 %> $L + \frac{\lambda}{2} \lVert w \rVert_2^2$, where $\lambda = <<l2>>$. <% else %> $L$. <% endif %>
-    """
-    ask = "What is $w_<<weight>>$ after the step?"
-    steps = (
-        r"""An example's cross-entropy has derivative $(p - y) x_j$ with respect to $w_j$.
-        <% if l2 %> The penalty adds $\lambda w_j$. <% endif %> The step subtracts $\eta$ times the gradient.""",
-        r"""<% for row, score, chance in zip(x, z, p) %> <% if x | length > 1 %> Example << loop.index >>: <% endif %>
-        $w \cdot x + b = << dot(w, row) >> + <<b>> = <<score>>$, so $p << chance | equals >>$. << next_step >>
-        <% endfor %>""",
-        r"""The gradient for $w_<<weight>>$ is $<% if this.divisor > 1 %> [ <% endif %>
-        <% for chance, label, row in zip(p, y, x) %> << "" if loop.first else "+" >>
-        (<< chance | approx >> - <<label>>) \times << row[weight - 1] >> <% endfor %>
-        <% if this.divisor > 1 %> ] / <<this.divisor>> <% endif %>
-        <% if l2 %> + <<l2>> \times << w[weight - 1] >> <% endif %> << gradient | equals >>$.""",
-        r"""$w_<<weight>> \leftarrow << w[weight - 1] >> - <<rate>> \times << gradient | approx >>
-        << answer | equals >>$.""",
+    difficulty, marks, minutes = 2, 2, 4
+    asks = {
+        "first_p": Ask('$p$ << "for example 1" if x[1:] else "" >> before the step', Decimal(0, 1)),
+        "p": Ask("$p$ for each example before the step", Array(Decimal(0, 1))),
+        "cost": Ask(
+            "$L$ before the step",
+            Decimal(low=0),
+            why=r"An example's loss is $-\ln p$ if $y = 1$ and $-\ln(1 - p)$ if $y = 0$, so $L << cost | equals >>$.",
+        ),
+        "gradients": Ask(f"the gradient of ${_OBJECTIVE}$ with respect to $w$ before the step", Array()),
+        "gradient": Ask(rf"$\partial {_OBJECTIVE} / \partial w_<<weight>>$ before the step"),
+        "new_w": Ask("$w$ after the step", Array(), why=r"$w - \eta (<<gradients>>)$ is $(<<new_w>>)$."),
+        "answer": Ask("$w_<<weight>>$ after the step"),
+        "new_b": Ask(
+            "$b$ after the step",
+            why=r"""For the bias, an example's derivative is $p - y$:
+            $<<b>> - <<rate>> \times << by_b | approx >> << new_b | equals >>$.""",
+        ),
+    }
+    forms = (
+        Form("one-example", {"find": "entry"}, when=lambda t: len(t.x) == 1, parts=("first_p", "gradient", "answer")),
+        Form("batch", {"find": "entry"}, marks=3, minutes=6, parts=("p", "gradient", "answer")),
+        Form("all-weights", {"find": "vector"}, parts=("first_p", "gradients", "new_w"), types=("nat", "multi")),
     )
 
-    x: Batch[Exact]
+    x: Batch[Modest]
     y: Row[Natural]
-    w: Row[Exact]
-    rate: Positive
-    b: Exact = Fraction()
+    w: Annotated[Row[Modest], at_most(entries=9)]
+    rate: Annotated[Positive, at_most(10)]
+    b: Modest = Fraction()
     weight: Count = 1  # the place in w of the one asked for
     reduction: Literal["mean", "sum"] = "mean"
-    l2: NonNegative = Fraction()
+    l2: Annotated[NonNegative, at_most(1000)] = Fraction()
+    find: Literal["entry", "vector"] = "entry"  # of w
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        examples = rng.choice((1, 1, 2))
-        drawn = cls(
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        examples = 2 if form.id == "batch" else 1
+        return cls(
+            **form.givens,
             x=tuple(signed(rng, 2, 3, 1) for _ in range(examples)),
             y=rng.sample((0, 1), examples),
             w=signed(rng, 2, 0.8, 0.1),
             b=rng.decimal(-0.5, 0.5),
             rate=Fraction(rng.choice((1, 2, 4, 5, 5, 10)), 10),
-            weight=rng.integer(1, 2),
+            weight=1 if form.id == "all-weights" else rng.integer(1, 2),
             reduction="sum" if examples > 1 and rng.chance(0.3) else "mean",
             l2=Fraction(rng.choice((1, 2, 5)), 10) if rng.chance(0.25) else Fraction(),
         )
-        found = drawn.solve()
-        require(min(abs(found["answer"]), abs(drawn.rate * found["gradient"])) >= 0.03, "the step or result is tiny")
-        return drawn
+
+    def vet(self) -> None:
+        q = self.solve()
+        require(min(abs(q.answer), abs(self.rate * q.gradient)) >= 0.03, "the step or result is tiny")
 
     def check(self) -> None:
         require(set(self.y) <= {0, 1}, "the labels in y must be 0 or 1")
         require(len(self.y) == len(self.x), "y needs one label for each example; write a batch as x=[[1,2],[3,4]]")
         require(len(self.w) == len(self.x[0]), "w needs one weight for each feature of x")
         require(self.weight <= len(self.w), f"weight is a place in w, from 1 to {len(self.w)}")
-        require_short(features=len(self.w))
-        require_modest(1000, x=self.x, w=self.w, b=self.b, l2=self.l2)
-        require_modest(10, rate=self.rate)
+
+    def workload(self) -> bool:
+        return bool(self.l2)
 
     @property
-    def header(self) -> list[str]:
-        return ["Example", *(f"$x_{number}$" for number in range(1, len(self.w) + 1)), "$y$"]
+    def sought(self) -> str:
+        return "answer" if self.find == "entry" else "new_w"
 
     @property
-    def rows(self) -> list[list[object]]:
-        return [[number, *row, label] for number, (row, label) in enumerate(zip(self.x, self.y, strict=True), 1)]
+    def setup(self) -> str:
+        return f"{_MODEL} {_BATCH if len(self.x) > 1 else _EXAMPLE} {_DESCENT}"
 
     @property
-    def divisor(self) -> int:
-        return len(self.x) if self.reduction == "mean" else 1
+    def batch(self) -> tuple[list[str], list[list[object]]]:
+        header = ["Example", *(f"$x_{number}$" for number in range(1, len(self.w) + 1)), "$y$"]
+        return header, [[n, *row, label] for n, (row, label) in enumerate(zip(self.x, self.y, strict=True), 1)]
 
-    def gradient(self, errors: Sequence[Fraction]) -> Fraction:
-        """From each example's derivative with respect to its score."""
-        place = self.weight - 1
-        return dot(errors, (row[place] for row in self.x)) / self.divisor + self.l2 * self.w[place]
+    def solve(self) -> Working:
+        q, j = self.working(), self.weight - 1
+        q.divisor, q.z = len(self.x) if self.reduction == "mean" else 1, [dot(self.w, row) + self.b for row in self.x]
+        q.first_p = sigmoid(q.z[0])
+        q.p, q.cost = [q.first_p, *map(sigmoid, q.z[1:])], total(map(logistic_loss, q.z, self.y)) / q.divisor
+        q.errors = [p - label for p, label in zip(q.p, self.y, strict=True)]
+        q.gradients = [dot(q.errors, xs) / q.divisor + self.l2 * w for w, *xs in zip(self.w, *self.x, strict=True)]
+        q.gradient, q.by_b = q.gradients[j], total(q.errors) / q.divisor
+        q.new_w = [w - self.rate * gradient for w, gradient in zip(self.w, q.gradients, strict=True)]
+        q.answer, q.new_b = self.w[j] - self.rate * q.gradient, self.b - self.rate * q.by_b
+        q.unchanged = self.w[j] if self.find == "entry" else self.w
+        return q
 
-    def solve(self) -> Quantities:
-        z = [dot(self.w, row) + self.b for row in self.x]
-        p = [sigmoid(score) for score in z]
-        errors = [chance - label for chance, label in zip(p, self.y, strict=True)]
-        gradient = self.gradient(errors)
-        return {
-            "answer": self.w[self.weight - 1] - self.rate * gradient,
-            "unchanged": self.w[self.weight - 1],
-            "z": z,
-            "p": p,
-            "errors": errors,
-            "gradient": gradient,
-            "first_p": p[0],
-            "new_b": self.b - self.rate * total(errors) / self.divisor,
-            "cost": total(map(logistic_loss, z, self.y)) / self.divisor,
-        }
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield r"""An example's cross-entropy has derivative $(p - y) x_j$ with respect to $w_j$.
+            << "The penalty adds $\\lambda w_j$." if l2 else "" >> The step subtracts $\eta$ times the gradient."""
+        examples = range(len(self.x))
+        yield from (Step(_SCORE, ("first_p", "p") if n == examples[-1] else (), n=n) for n in examples)
+        terms = '<< terms | join(" + ") >>'
+        gradient = (f"[{terms}] / <<divisor>>" if q.divisor > 1 else terms) + r" + <<l2>> \times << w[j] >>" * (
+            self.l2 > 0
+        )
+        gradient = f"The gradient for $w_<< j + 1 >>$ is ${gradient} << gradients[j] | equals >>$."
+        places = [self.weight - 1] if self.find == "entry" else range(len(self.w))
+        for j in places:
+            gives = ["gradient"] * (j == self.weight - 1) + ["gradients"] * (j + 1 == len(places) == len(self.w))
+            yield Step(gradient, gives, j=j, terms=[Phrase(_TERM, n=n) for n in examples])
+        for j in places:
+            update = r"<< w[j] >> - <<rate>> \times << gradients[j] | approx >> << new_w[j] | equals >>"
+            yield Step(rf"$w_<< j + 1 >> \leftarrow {update}$.", j=j)
 
     def witness(self) -> Quantities:
         from solvers.witness.backpropagation import logistic_step
         from solvers.witness.set_layers import linear
 
-        found = logistic_step(linear([self.w], [self.b]), self.x, self.y, self.reduction, self.rate, self.l2)
-        return {"answer": found.pop("new_w")[self.weight - 1], **found}
+        found = logistic_step(linear(self.w, self.b), self.x, self.y, self.reduction, self.rate, self.l2)
+        j = self.weight - 1
+        return found | {"first_p": found["p"][0], "gradient": found["gradients"][j], "answer": found["new_w"][j]}
 
     def mistakes(self) -> Iterator[Mistake]:
-        found, old = self.solve(), self.w[self.weight - 1]
-
-        def answer_with(**changes: object) -> Fraction:
-            return Fraction(self.varied(**changes).solve()["answer"])
-
-        yield Mistake("ascent", "You added the gradient, which climbs the loss.", 2 * old - found["answer"])
-        yield Mistake("no-rate", "You left out the learning rate.", old - found["gradient"])
-        yield Mistake("no-bias", "You left the bias out of the score.", answer_with(b=Fraction()))
-        yield Mistake("no-penalty", "You left out the penalty.", answer_with(l2=Fraction()))
-        if self.reduction == "mean":
-            yield Mistake("sum", "You summed over the batch, but the loss is a mean.", answer_with(reduction="sum"))
-        else:
-            yield Mistake("mean", "You averaged over the batch, but the loss is a sum.", answer_with(reduction="mean"))
-        linear = [score - label for score, label in zip(found["z"], self.y, strict=True)]
-        yield Mistake("no-sigmoid", "You used the score in place of $p$.", old - self.rate * self.gradient(linear))
-        damped = [error * p * (1 - p) for error, p in zip(found["errors"], found["p"], strict=True)]
-        yield Mistake(
-            "extra-slope",
-            "You multiplied by $p (1 - p)$, which the cross-entropy's derivative cancels.",
-            old - self.rate * self.gradient(damped),
-        )
-
-    def claims(self) -> Iterator[Claim]:
-        found = self.solve()
-        which = "the example" if len(self.x) == 1 else "example 1"
-        over = f" / {self.divisor}" * (self.divisor > 1)
-        yield Claim("answer", "After the step, $w_<<weight>>$ is << value >>.")
-        yield Claim(
-            "first_p",
-            f"Before the step, $p$ for {which} is << value >>.",
-            kind=Decimal(0, 1),
-            wrong=[1 - found["first_p"], sigmoid(found["z"][0] - self.b)],
-        )
-        yield Claim(
-            "cost",
-            "Before the step, $L$ is << value >>.",
-            why=r"""An example adds $-\ln p$ if $y = 1$ and $-\ln(1 - p)$ if $y = 0$, which gives
-            $L << cost | equals >>$.""",
-            kind=Decimal(low=0),
-            wrong=[
-                found["cost"] / log(10),
-                found["cost"] * self.divisor,
-                total(logistic_loss(-z, y) for z, y in zip(found["z"], self.y, strict=True)) / self.divisor,
-            ],
-        )
-        yield Claim(
-            "new_b",
-            "After the step, $b$ is << value >>.",
-            why=r"For the bias, an example's derivative is $p - y$: "
-            rf"$<<b>> - <<rate>> \times << errors | sum | approx >>{over} << new_b | equals >>$.",
-            wrong=[2 * self.b - found["new_b"], self.b, self.b - total(found["errors"]) / self.divisor],
-        )
+        q, varied = self.solve(), self.varied
+        yield Mistake("ascent", "You added the gradient, which climbs the loss.", varied(rate=-self.rate))
+        flipped = varied(errors=[-error for error in q.errors])
+        yield Mistake("sign", "You used $y - p$ in place of $p - y$.", flipped, ("gradient", "gradients"))
+        yield Mistake("no-rate", "You left out the learning rate.", varied(rate=1))
+        yield Mistake("no-bias", "You left the bias out of the score.", varied(z=[z - self.b for z in q.z]))
+        yield Mistake("no-penalty", "You left out the penalty.", varied(l2=0))
+        yield Mistake("sum", "You summed over the batch, but the loss is a mean.", varied(reduction="sum"))
+        yield Mistake("mean", "You averaged over the batch, but the loss is a sum.", varied(reduction="mean"))
+        yield Mistake("no-sigmoid", "You used the score in place of $p$.", varied(first_p=q.z[0], p=q.z))
+        yield Mistake("sigmoid-sign", "You used $e^z$ for $e^{-z}$ in the sigmoid.", varied(z=[-z for z in q.z]))
+        damped = varied(errors=[error * p * (1 - p) for error, p in zip(q.errors, q.p, strict=True)])
+        message = "You multiplied by $p (1 - p)$, which the cross-entropy's derivative cancels."
+        yield Mistake("extra-slope", message, damped)
+        yield Mistake("base-ten", "You used logarithms to base 10.", {"cost": q.cost / log(10)})
