@@ -11,8 +11,14 @@ from solvers.witness.numerics import slope_at, tensor
 from solvers.witness.set_layers import linear
 
 
-def noised(variances: Sequence[Fraction], x0: Fraction, noise: Fraction) -> dict[str, float]:
-    """Each step has noise of its own. The chain is linear, so its Jacobian gives the distribution at its end."""
+def noised(
+    x0: Fraction, noise: Fraction, betas: Sequence[Fraction] | None, steps: int | None, alpha_bar: Fraction | None
+) -> dict[str, float]:
+    """Each step has noise of its own. The chain is linear, so its Jacobian gives the distribution at its end.
+
+    A given product acts as one large step.
+    """
+    variances = (betas or ())[:steps] if alpha_bar is None else [1 - alpha_bar]
     start, draws = tensor(x0, requires_grad=True), tensor([0] * len(variances), requires_grad=True)
     x = start
     for variance, draw in zip(variances, draws, strict=True):
@@ -23,14 +29,17 @@ def noised(variances: Sequence[Fraction], x0: Fraction, noise: Fraction) -> dict
         "answer": (x + deviation * float(noise)).item(),
         "mean": x.item(),
         "variance": deviation.square().item(),
+        "deviation": deviation.item(),
         "snr": (from_start / deviation).square().item(),
+        "product" if betas else "kept": from_start.square().item(),
     }
 
 
-def classifier_slope(x: Fraction, weight: Fraction, bias: Fraction, label: int) -> float:
-    """Of the label's log-probability under a logistic classifier."""
+def classified(x: Fraction, weight: Fraction, bias: Fraction, label: int) -> dict[str, float]:
+    """A logistic classifier's probability of class 1, and the slope of the label's log-probability."""
     classifier, loss = linear(weight, bias), nn.BCEWithLogitsLoss()
-    return -slope_at(lambda point: loss(classifier(point), tensor([label])), [x]).item()
+    slope = -slope_at(lambda point: loss(classifier(point), tensor([label])), [x])
+    return {"chance": classifier(tensor([x])).sigmoid().item(), "slope": slope.item()}
 
 
 def tilted(mean: Fraction, variance: Fraction, slope: float) -> tuple[float, float]:

@@ -3,128 +3,141 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from math import inf, prod
-from typing import Self
+from typing import Any, Self
 
-from drills import Claim, Count, Decimal, Exact, Mistake, Probability, Quantities, Rng, Row, Template, require
-from solvers.exact.reals import ratio, sqrt, total
+from drills import (
+    Ask,
+    Count,
+    Decimal,
+    Exact,
+    Form,
+    Mistake,
+    Phrase,
+    Probability,
+    Quantities,
+    Rng,
+    Row,
+    Step,
+    Template,
+    Working,
+    require,
+)
+from solvers.exact.reals import either, sqrt, total
+
+_MARGINAL = r"$q(x_{<<time>>} \mid x_0)$"
 
 
 class DiffusionForward(Template):
     """A noisy sample from a diffusion model's forward process, in one jump."""
 
-    id = "diffusion-forward"
-    topic = "diffusion"
+    id, topic = "diffusion-forward", "diffusion"
     answer = Decimal()
-    difficulty = 2
-    marks = 2
-    minutes = 4
+    difficulty, marks, minutes = 2, 2, 4
     setup = r"""
         Each step of a diffusion model's forward process draws $x_t$ from a Gaussian with mean
         $\sqrt{1 - \beta_t} \, x_{t-1}$ and variance $\beta_t$.
-        <% if betas %> The schedule begins <% for beta in betas %>
-        $\beta_<< loop.index >> = <<beta>>$<< "." if loop.last else "," >> <% endfor %>
+        <% if betas %> The schedule begins << this.schedule | listed >>.
         <% else %> At a certain step $t$, the product of $1 - \beta_s$ over $s = 1, \dots, t$ is
         $\bar{\alpha}_t = <<alpha_bar>>$. <% endif %>
         A pixel starts at $x_0 = <<x0>>$. For training, $x_{<<time>>}$ is drawn from $q(x_{<<time>>} \mid x_0)$ in one
         jump by the reparameterisation trick, with the standard normal draw $\epsilon = <<noise>>$.
     """
-    ask = "What is $x_{<<time>>}$?"
-    steps = (
-        r"""With $\bar{\alpha}_t$ the product of $1 - \beta_s$ up to step $t$, the steps combine into
-        $$x_t = \sqrt{\bar{\alpha}_t} \, x_0 + \sqrt{1 - \bar{\alpha}_t} \, \epsilon.$$""",
-        r"""<% if betas %> $\bar{\alpha}_{<<time>>} <% if factors | length > 1 %> = << factors | join(" \\times ") >>
-        <% endif %> << kept | equals >>$. <% endif %>""",
-        r"""The mean is $\sqrt{<< kept | approx >>} \times <<x0>> << mean | equals >>$, and the standard deviation is
-        $\sqrt{<< variance | approx >>} << deviation | equals >>$.""",
-        r"$x_{<<time>>} = << mean | approx >> + << deviation | approx >> \times <<noise>> << answer | equals >>$.",
+    asks = {
+        "product": Ask(r"the product of $1 - \beta_s$ over the steps $s \le <<time>>$", Decimal(0, 1)),
+        "mean": Ask(f"the mean of {_MARGINAL}", lambda t: Decimal(min(t.x0, 0), max(t.x0, 0))),
+        "variance": Ask(f"the variance of {_MARGINAL}", Decimal(0, 1)),
+        "deviation": Ask(kind=Decimal(0, 1), question=f"What is the standard deviation of {_MARGINAL}?"),
+        "answer": Ask("$x_{<<time>>}$"),
+        "snr": Ask(
+            "the ratio of the signal's variance to the noise's in $x_{<<time>>}$ for data of variance 1",
+            Decimal(low=0),
+            why=r"$<< kept | approx >> / << variance | approx >> << snr | equals >>$.",
+        ),
+    }
+    forms = (
+        Form("from-schedule", when=lambda t: t.betas, parts=("product", "mean", "deviation", "answer")),
+        Form("from-product", difficulty=1, marks=1, minutes=2, parts=("mean", "deviation", "answer")),
     )
 
     x0: Exact
     noise: Exact
     betas: Row[Probability] | None = None
-    t: Count | None = None
+    t: Count | None = None  # the last of betas by default
     alpha_bar: Probability | None = None
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
+    def draw(cls, rng: Rng, form: Form) -> Self:
         x0, noise = (rng.choice((-1, 1)) * rng.decimal(0.2, high) for high in (1, 1.8))
-        if rng.chance(0.25):
-            drawn = cls.model_validate(
-                {"x0": x0, "noise": noise, "alpha_bar": rng.choice((0.09, 0.16, 0.2, 0.25, 0.36, 0.4, 0.64, 0.8, 0.81))}
-            )
-        else:
-            first, rise = rng.choice((0.05, 0.1, 0.1, 0.2)), rng.choice((0.05, 0.1))
-            betas = [Fraction(str(first)) + step * Fraction(str(rise)) for step in range(rng.integer(3, 4))]
-            drawn = cls.model_validate({"x0": x0, "noise": noise, "betas": betas, "t": rng.integer(2, len(betas))})
-        require(abs(drawn.solve()["answer"]) >= 0.05, "the sample is nearly 0")
-        return drawn
+        givens: dict[str, Any] = {"x0": x0, "noise": noise}
+        if form.id == "from-product":
+            return cls(**givens, alpha_bar=Fraction(rng.choice((9, 16, 20, 25, 36, 40, 64, 80, 81)), 100))
+        first, rise, count = rng.choice((1, 2, 2, 4)), rng.integer(1, 2), rng.integer(3, 4)
+        betas = tuple(Fraction(first + step * rise, 20) for step in range(count))
+        return cls(**givens, betas=betas, t=rng.integer(2, count))
+
+    def vet(self) -> None:
+        require(abs(self.solve().answer) >= 0.05, "the sample is nearly 0")
 
     def check(self) -> None:
         require((self.betas is None) != (self.alpha_bar is None), "give either betas or alpha_bar")
         if self.t:
             require(self.betas, "t is a place in betas, so it does not go with alpha_bar")
-            require(self.t <= len(self.schedule), f"t is a place in betas, from 1 to {len(self.betas or ())}")
+            require(self.t <= len(self.betas or ()), f"t is a place in betas, from 1 to {len(self.betas or ())}")
+
+    def workload(self) -> int | None:
+        return self.t
+
+    def reveals(self) -> Iterator[str]:
+        yield "noising in one jump"
 
     @property
-    def schedule(self) -> tuple[Fraction, ...]:
-        """The variances of the steps taken. A given product acts as one large step."""
-        return (self.betas or ())[: self.t] if self.alpha_bar is None else (1 - self.alpha_bar,)
+    def schedule(self) -> list[Phrase]:
+        return [Phrase(r"$\beta_<<s>> = <<beta>>$", s=s, beta=beta) for s, beta in enumerate(self.betas or (), 1)]
 
-    def sample(self, kept: Fraction) -> Fraction:
-        return sqrt(kept) * self.x0 + sqrt(1 - kept) * self.noise
+    def answer_kind(self) -> Decimal:
+        """The pixel and the noise each have a weight from 0 to 1."""
+        corners = Fraction(), self.x0, self.noise, self.x0 + self.noise
+        return Decimal(min(corners), max(corners))
 
-    def solve(self) -> Quantities:
-        factors = [1 - beta for beta in self.schedule]
-        kept = Fraction(prod(factors))
-        return {
-            "answer": self.sample(kept),
-            "unchanged": self.x0,
-            "time": len(factors) if self.betas else "t",
-            "factors": factors,
-            "kept": kept,
-            "mean": sqrt(kept) * self.x0,
-            "variance": 1 - kept,
-            "deviation": sqrt(1 - kept),
-            "snr": kept / (1 - kept) if kept < 1 else inf,
-        }
+    def solve(self) -> Working:
+        q = self.working()
+        if self.betas:
+            q.factors = [1 - beta for beta in self.betas[: self.t]]
+            q.product = prod(q.factors)
+        q.time, q.kept = (len(q.factors), q.product) if self.betas else ("t", self.alpha_bar)
+        shrinkage = either(sqrt(q.kept), prod(map(sqrt, q.factors))) if self.betas else sqrt(q.kept)
+        q.mean, q.variance = shrinkage * self.x0, 1 - q.kept
+        q.deviation, q.snr = sqrt(q.variance), q.kept / q.variance if q.variance else inf
+        q.answer, q.unchanged = q.mean + q.deviation * self.noise, self.x0
+        return q
+
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield r"""With $\bar{\alpha}_t$ the product of $1 - \beta_s$ up to step $t$, the steps combine into
+            $$x_t = \sqrt{\bar{\alpha}_t} \, x_0 + \sqrt{1 - \bar{\alpha}_t} \, \epsilon.$$"""
+        if self.betas:
+            factors = r'= << factors | join(" \\times ") >>' if q.time > 1 else ""
+            yield Step(rf"$\bar{{\alpha}}_<<time>> {factors} << product | equals >>$.", "product")
+        yield Step(r"The mean is $\sqrt{<< kept | approx >>} \times <<x0>> << mean | equals >>$.", "mean")
+        spread = r"""The variance is $1 - << kept | approx >> << variance | equals >>$, so the standard deviation is
+            $\sqrt{<< variance | approx >>} << deviation | equals >>$."""
+        yield Step(spread, ("variance", "deviation"))
+        yield r"$x_{<<time>>} = << mean | approx >> + << deviation | approx >> \times <<noise>> << answer | equals >>$."
 
     def witness(self) -> Quantities:
         from solvers.witness.diffusion import noised
 
-        return noised(self.schedule, self.x0, self.noise)
+        return noised(self.x0, self.noise, self.betas, self.t, self.alpha_bar)
 
     def mistakes(self) -> Iterator[Mistake]:
-        x0, noise, kept = self.x0, self.noise, self.solve()["kept"]
-        yield Mistake("no-roots", "You left out both square roots.", kept * x0 + (1 - kept) * noise)
-        yield Mistake(
-            "variance", "You scaled the noise by the variance, not its root.", sqrt(kept) * x0 + (1 - kept) * noise
-        )
-        yield Mistake("swapped", "You exchanged the weights of the signal and the noise.", self.sample(1 - kept))
-        yield Mistake("unscaled", "You added the noise without shrinking $x_0$.", x0 + sqrt(1 - kept) * noise)
+        q, varied = self.solve(), self.varied
+        unrooted = varied(mean=q.kept * self.x0, deviation=q.variance)
+        yield Mistake("no-roots", "You left out the square roots.", unrooted, ("mean", "answer"))
+        yield Mistake("variance", "You took the noise's variance in place of its root.", varied(deviation=q.variance))
+        yield Mistake("swapped", "You exchanged the weights of the signal and the noise.", varied(kept=q.variance))
+        yield Mistake("unscaled", "You did not shrink $x_0$.", varied(mean=self.x0))
         if self.betas:
-            last = self.sample(1 - self.schedule[-1])
-            yield Mistake("last-step", r"You used the last step's $1 - \beta_t$ alone, not the product.", last)
-
-    def claims(self) -> Iterator[Claim]:
-        found, betas = self.solve(), self.schedule
-        kept, given = found["kept"], r"$q(x_{<<time>>} \mid x_0)$"
-        yield Claim("answer", "$x_{<<time>>}$ is << value >>.")
-        yield Claim(
-            "mean",
-            f"The mean of {given} is << value >>.",
-            wrong=[kept * self.x0, sqrt(1 - betas[-1]) * self.x0, sqrt(1 - kept) * self.x0],
-        )
-        yield Claim(
-            "variance",
-            f"The variance of {given} is << value >>.",
-            why=r"$1 - << kept | approx >> << variance | equals >>$.",
-            kind=Decimal(low=0, high=1),
-            wrong=[found["deviation"], total(betas), betas[-1], kept],
-        )
-        yield Claim(
-            "snr",
-            "For data of variance 1, the signal's variance in $x_{<<time>>}$ is << value >> times the noise's.",
-            why=r"$<< kept | approx >> / << variance | approx >> << snr | equals >>$.",
-            kind=Decimal(low=0),
-            wrong=[ratio(1 - kept, kept), ratio(sqrt(kept), found["deviation"]), kept],
-        )
+            message = r"You used the last step's $1 - \beta_t$ alone, not the product."
+            yield Mistake("last-step", message, varied(product=q.factors[-1]))
+            message = r"You added up the $\beta_s$, as if earlier noise did not shrink."
+            yield Mistake("summed", message, varied(product=1 - total(self.betas[: self.t])))
+            yield Mistake("all-steps", "You went on past step <<time>>.", varied(t=None))
