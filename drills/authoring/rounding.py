@@ -125,12 +125,12 @@ class _Estimator(Observer):
         note, errors = self.note_on(value), self.inherited(value)
         if note and (note.state == "exact" or (adds and note.state == "partial sum")):
             return errors
-        if value.denominator == 1:
+        if value.denominator == 1 and not errors:
             return errors
         exact, size = bare(value), value.numerator / value.denominator
         places = _places_kept(abs(size), self._decimals)
-        if 10**places % value.denominator == 0:
-            return errors
+        if 10**places % value.denominator == 0:  # it is short, unless the student's has been moved already
+            return _combined([errors, {1 + abs(size): 0.5 / 10**places}], [1, 1]) if errors else errors
         if not errors and 10**20 % value.denominator == 0:  # everyone rounds it alike, so its error is known
             return {-abs(size): float(round_half_away(exact, places) - exact)}
         return _combined([errors, self._own(size)], [1, 1])

@@ -53,6 +53,11 @@ def test_a_single_division_keeps_the_narrowest_range():
     assert (question.low, question.high) == ("0.777", "0.779")
 
 
+def test_a_short_value_is_rounded_too_once_an_error_has_moved_it():
+    question = solve("f-divergence p=0.5,0.25,0.25 q=0.125,0.125,0.75 f=tv")[0]
+    assert drills.grade(question, "0.502").verdict == "correct"
+
+
 class Multiple(Template):
     """n ln 3, less a whole number."""
 
