@@ -14,12 +14,15 @@ def clipped_step(w: Vector, real: Vector, fake: Vector, lr: Fraction, c: Fractio
     critic, reals, fakes = linear(w), tensor(real), tensor(fake)
     (critic(fakes) - critic(reals)).backward()
     sgd_step(critic.parameters(), lr)
+    stepped = tensor(critic.weight[0])
     with torch.no_grad():
         critic.weight.clamp_(-float(c), float(c))
     # A linear objective is largest at a corner of the box.
     corners = linear(torch.cartesian_prod(*[tensor([-c, c])] * len(w)).reshape(-1, len(w)))
     return {
         "answer": (critic(reals) - critic(fakes))[0],
+        "stepped": stepped,
+        "clipped": critic.weight[0],
         "first": critic.weight[0, 0],
         "lipschitz": slope_at(critic, reals).norm(),
         "best": (corners(reals) - corners(fakes)).max(),
@@ -36,12 +39,27 @@ class Quadratic(nn.Module):
         return score[0]
 
 
-def penalise(critic: nn.Module, real: Vector, fake: Vector, epsilon: Fraction, lam: Fraction) -> dict[str, Tensor]:
-    reals, fakes = tensor(real), tensor(fake)
-    gradient = slope_at(critic, torch.lerp(fakes, reals, float(epsilon)))
-    norm = torch.linalg.vector_norm(gradient)
-    penalty = float(lam) * nn.MSELoss()(norm, torch.ones_like(norm))
-    return {"answer": penalty, "norm": norm, "slope": gradient[0], "loss": critic(fakes) - critic(reals) + penalty}
+def balance_point(real: Vector, fake: Vector, epsilon: Fraction) -> Tensor:
+    """Where springs to the two samples, of stiffness epsilon and 1 - epsilon, hold the least energy."""
+    roots = tensor([[epsilon], [1 - epsilon]]).sqrt()
+    point: Tensor = torch.linalg.lstsq(roots, roots * tensor([real, fake])).solution[0]
+    return point
+
+
+def penalise(critic: nn.Module, point: Tensor, lam: Fraction) -> dict[str, Tensor]:
+    """The penalty as the squared distance from the critic's Jacobian to the nearest map that stretches by just 1."""
+    gradient = slope_at(critic, point)
+    left, stretches, right = torch.linalg.svd(gradient[None], full_matrices=False)
+    penalty = float(lam) * (gradient - left @ right).square().sum()
+    return {"gradient": gradient, "slope": gradient[0], "norm": stretches[0], "answer": penalty}
+
+
+def _gram(matrix: Tensor) -> Tensor:
+    """The Hessian of half the squared length of the output, taken on the layer's narrower side."""
+    layer = linear(matrix if matrix.shape[0] >= matrix.shape[1] else matrix.T)
+    with torch.enable_grad():
+        # The gradient is linear, so at each unit vector it is a row of the Hessian.
+        return slope_at(lambda x: layer(x).square() / 2, torch.eye(layer.in_features, dtype=torch.float64))
 
 
 @torch.no_grad()
@@ -54,7 +72,8 @@ def normalise(weights: Sequence[Vector], u: Vector | None) -> dict[str, Tensor]:
         nn.utils.spectral_norm(layer, n_power_iterations=1, eps=1e-200)
         layer.get_buffer("weight_u").copy_(tensor(u))
     columns = layer(torch.eye(matrix.shape[1], dtype=torch.float64))
-    return {
+    return ({"gram": _gram(matrix)} if u is None else {"v": layer.get_buffer("weight_v")}) | {
+        "normalised": columns.T,
         "answer": matrix.norm() / columns.norm(),
         "corner": columns[0, 0],
         "response": columns[-1].norm(),

@@ -2,13 +2,32 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Self
+from typing import Annotated, Self
 
-from drills import Claim, Decimal, Exact, Mistake, NonNegative, Probability, Quantities, Rng, Row, Template, require
-from solvers.exact.reals import dot, total
-from solvers.exact.spectra import Vector, length
-from templates.common.magnitudes import require_modest
+from drills import (
+    Array,
+    Ask,
+    Decimal,
+    Exact,
+    Mistake,
+    NonNegative,
+    Phrase,
+    Probability,
+    Quantities,
+    Rng,
+    Row,
+    Step,
+    Template,
+    Working,
+    at_most,
+    require,
+)
+from solvers.exact.reals import Vector, dot, sqrt
 from templates.common.worked_vectors import draw_row
+
+Modest = Annotated[Row[Exact], at_most(1000)]
+
+_PARTIAL = r"""$\partial f / \partial x_<<i>> = << 2 * a >> \times <<x>> <% if b %> + <<b>> <% endif %> = <<found>>$"""
 
 
 class GradientPenalty(Template):
@@ -24,131 +43,126 @@ class GradientPenalty(Template):
         A Wasserstein GAN is trained with the usual two-sided gradient penalty (WGAN-GP), with coefficient
         $\lambda = <<lam>>$. Its critic is
         $$f(x) = << linear(this.curvatures + weights, this.symbols) >>.$$
-        <% if real %> For the real sample $x_r = (<<real>>)$ and the generated sample $x_g = (<<fake>>)$, the penalty
-        is taken at $\hat{x} = \varepsilon x_r + (1 - \varepsilon) x_g$, with $\varepsilon = <<epsilon>>$.
-        <% else %> The penalty is taken at a single point $\hat{x}$. <% endif %>
+        <% if real %> For the real sample $x_r = << real | point >>$ and the generated sample
+        $x_g = << fake | point >>$, the penalty is taken at $\hat{x} = \varepsilon x_r + (1 - \varepsilon) x_g$, with
+        $\varepsilon = <<epsilon>>$. <% else %> The penalty is taken at a single point $\hat{x}$. <% endif %>
     """
-    ask = r"What is the penalty term, including the factor $\lambda$?"
-    steps = (
-        r"""The penalty is $\lambda (\lVert \nabla f(\hat{x}) \rVert_2 - 1)^2$, where the gradient is with respect to
-        the critic's input.""",
-        r"""<% if real %> $\hat{x} = <<epsilon>> \, x_r + << 1 - epsilon >> \, x_g = (<<point>>)$. <% endif %>""",
-        r"""<% if squares %> <% for a, b, entry, part in zip(squares, weights, point, gradient) %>
-        $\partial f / \partial x_<< loop.index >> = <% if a %> << 2 * a >> \times <<entry>>
-        <% if b %> + <<b>> <% endif %> = <% endif %> <<part>>$<< "." if loop.last else "," >> <% endfor %>
-        <% else %> A linear critic has the same gradient everywhere: $(<<gradient>>)$. <% endif %>""",
-        r"The gradient's norm is $\sqrt{<<squared>>} << norm | equals >>$.",
-        r"The penalty is $<<lam>> \times (<<norm>> - 1)^2 << answer | equals >>$.",
-    )
+    asks = {
+        "point": Ask(r"$\hat{x}$", Array(Decimal())),
+        "gradient": Ask(r"the gradient $\nabla_x f$ at $\hat{x}$", Array(Decimal())),
+        "slope": Ask(r"the value of $\partial f / \partial x_1$ at $\hat{x}$", Decimal()),
+        "norm": Ask(r"the Euclidean norm of $\nabla_x f$ at $\hat{x}$"),
+        "answer": Ask(r"the penalty term (including the factor $\lambda$)"),
+        "loss": Ask(
+            "the critic's loss, $f(x_g) - f(x_r)$ plus the penalty term",
+            Decimal(),
+            claim="The critic's loss, $f(x_g) - f(x_r)$ plus the penalty term, is << value >>.",
+            why="""$f(x_g) = <<fake_score>>$ and $f(x_r) = <<real_score>>$, so it is
+                $<<fake_score>> - <<real_score>> + <<answer>> << loss | equals >>$.""",
+        ),
+    }
+    parts = ("point", "gradient", "answer")
 
-    weights: Row[Exact]  # of each x_i
-    squares: Row[Exact] | None = None  # of each x_i squared
-    real: Row[Exact] | None = None
-    fake: Row[Exact] | None = None
+    weights: Modest  # of each x_i
+    squares: Modest | None = None  # of each x_i squared
+    real: Modest | None = None
+    fake: Modest | None = None
     epsilon: Probability = Fraction(1, 2)
-    lam: NonNegative = Fraction(10)
+    lam: Annotated[NonNegative, at_most(1000)] = Fraction(10)
 
     @classmethod
     def draw(cls, rng: Rng) -> Self:
-        half = Fraction(1, 2)
-        drawn = cls(
-            weights=draw_row(rng, range(-3, 4), 2, half),
-            squares=draw_row(rng, (-1, 1, 1, 2), 2, half),
+        return cls(
+            weights=draw_row(rng, (-3, -2, -1, 1, 2, 3), 2, Fraction(1, 2)),
+            squares=draw_row(rng, (-1, 1, 1, 2), 2, Fraction(1, 2)),
             real=draw_row(rng, range(-1, 4), 2),
             fake=draw_row(rng, range(-2, 3), 2),
             epsilon=Fraction(rng.choice((20, 25, 40, 60, 75, 80)), 100),
             lam=Fraction(rng.choice((2, 5, 10, 10, 10))),
         )
-        require(drawn.real != drawn.fake, "the samples coincide")
-        found = drawn.solve()
-        require(found["answer"] >= 0.05 and 0 < found["norm"] <= 3.5, "the penalty is too small or too large")
-        return drawn
+
+    def check(self) -> None:
+        lengths = {len(row) for row in (self.weights, self.squares, self.real, self.fake) if row}
+        require(len(lengths) == 1, "weights, squares, real and fake must have the same length")
+        require((self.real is None) == (self.fake is None), "give both real and fake, or neither")
+        require(self.real or not self.squares, "a critic with squares needs real and fake")
+
+    def vet(self) -> None:
+        q = self.solve()
+        require(self.real != self.fake, "the samples coincide")
+        require(q.answer >= 0.05 and 0 < q.norm <= 3.5, "the penalty is too small or too large")
+
+    def reveals(self) -> Iterator[str]:
+        yield from (
+            "two-sided gradient penalty",
+            "where the gradient is penalised",
+            "variable of the penalised gradient",
+        )
 
     @property
-    def curvatures(self) -> Vector:
+    def curvatures(self) -> tuple[Fraction, ...]:
         return self.squares or (Fraction(),) * len(self.weights)
-
-    @property
-    def samples(self) -> tuple[Vector, Vector]:
-        origin = (Fraction(),) * len(self.weights)
-        return self.real or origin, self.fake or origin
 
     @property
     def symbols(self) -> list[str]:
         return [f"x_{{{place}}}{power}" for power in ("^2", "") for place in range(1, len(self.weights) + 1)]
 
-    def check(self) -> None:
-        require_modest(1000, weights=self.weights, squares=self.squares, real=self.real, fake=self.fake, lam=self.lam)
-        rows = (self.weights, self.squares, self.real, self.fake)
-        require(
-            len({len(row) for row in rows if row}) == 1, "weights, squares, real and fake must have the same length"
-        )
-        require((self.real is None) == (self.fake is None), "give both real and fake, or neither")
-        require(self.real or not self.squares, "a critic with squares needs real and fake")
-
     def score(self, x: Vector) -> Fraction:
         return dot(self.curvatures, [entry**2 for entry in x]) + dot(self.weights, x)
 
-    def point(self, epsilon: Fraction) -> Vector:
-        return tuple(epsilon * real + (1 - epsilon) * fake for real, fake in zip(*self.samples, strict=True))
+    def solve(self) -> Working:
+        q, share = self.working(), self.epsilon
+        if self.real and self.fake:
+            q.point = [share * r + (1 - share) * g for r, g in zip(self.real, self.fake, strict=True)]
+            q.gradient = [2 * a * x + b for a, x, b in zip(self.curvatures, q.point, self.weights, strict=True)]
+        else:
+            q.gradient = self.weights
+        q.slope, q.squared = q.gradient[0], dot(q.gradient, q.gradient)
+        q.norm = sqrt(q.squared)
+        q.answer = self.lam * (q.norm - 1) ** 2
+        if self.real and self.fake:
+            q.real_score, q.fake_score = self.score(self.real), self.score(self.fake)
+            q.loss = q.fake_score - q.real_score + q.answer
+        return q
 
-    def gradient(self, epsilon: Fraction) -> Vector:
-        return tuple(2 * a * x + b for a, b, x in zip(self.curvatures, self.weights, self.point(epsilon), strict=True))
-
-    def penalty(self, norm: Fraction) -> Fraction:
-        return self.lam * (norm - 1) ** 2
-
-    def solve(self) -> Quantities:
-        gradient, scores = self.gradient(self.epsilon), [self.score(sample) for sample in self.samples]
-        penalty = self.penalty(length(gradient))
-        return {
-            "answer": penalty,
-            "point": self.point(self.epsilon),
-            "gradient": gradient,
-            "slope": gradient[0],
-            "squared": dot(gradient, gradient),
-            "norm": length(gradient),
-            "scores": scores,
-            "loss": scores[1] - scores[0] + penalty,
-        }
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield r"""The penalty is $\lambda (\lVert \nabla f(\hat{x}) \rVert_2 - 1)^2$, where the gradient is with respect
+            to the critic's input."""
+        if self.real:
+            yield Step(r"$\hat{x} = <<epsilon>> \, x_r + << 1 - epsilon >> \, x_g = << point | point >>$.", "point")
+        if self.squares:
+            terms = enumerate(zip(self.squares, q.point, self.weights, q.gradient, strict=True), 1)
+            partials = [Phrase(_PARTIAL, i=i, a=a, x=x, b=b, found=found) for i, (a, x, b, found) in terms]
+            yield Step("<< partials | listed >>.", ("gradient", "slope"), partials=partials)
+        else:
+            text = "A linear critic has the same gradient everywhere: $<< gradient | point >>$."
+            yield Step(text, ("gradient", "slope"))
+        yield Step(r"The gradient's norm is $\sqrt{<<squared>>} << norm | equals >>$.", "norm")
+        yield r"The penalty is $<<lam>> \times (<<norm>> - 1)^2 << answer | equals >>$."
 
     def witness(self) -> Quantities:
-        from solvers.witness.lipschitz_critics import Quadratic, penalise
+        from solvers.witness.lipschitz_critics import Quadratic, balance_point, penalise
+        from solvers.witness.numerics import tensor
 
-        return penalise(Quadratic(self.curvatures, self.weights), *self.samples, self.epsilon, self.lam)
+        zeros = [Fraction() for _ in self.weights]
+        critic = Quadratic(self.squares or zeros, self.weights)
+        if not (self.real and self.fake):
+            return penalise(critic, tensor(zeros), self.lam)
+        found = penalise(critic, point := balance_point(self.real, self.fake, self.epsilon), self.lam)
+        return found | {"point": point, "loss": critic(tensor(self.fake)) - critic(tensor(self.real)) + found["answer"]}
 
     def mistakes(self) -> Iterator[Mistake]:
-        found = self.solve()
-        norm, swapped = found["norm"], length(self.gradient(1 - self.epsilon))
-        yield Mistake("no-lambda", r"You left out $\lambda$.", (norm - 1) ** 2)
-        yield Mistake("no-root", "You used the squared norm in place of the norm.", self.penalty(found["squared"]))
-        yield Mistake("towards-zero", "You penalised the norm's distance from 0, not from 1.", self.lam * norm**2)
-        yield Mistake("unsquared", "You did not square the norm's distance from 1.", self.lam * abs(norm - 1))
-        yield Mistake("swapped", r"You gave the weight $\varepsilon$ to the generated sample.", self.penalty(swapped))
-        if norm < 1:
-            yield Mistake("one-sided", "You spared a norm below 1, but the penalty is two-sided.", 0)
-
-    def claims(self) -> Iterator[Claim]:
-        found = self.solve()
-        others = [self.gradient(epsilon) for epsilon in (1 - self.epsilon, Fraction(), Fraction(1))]
-        gap = found["loss"] - found["answer"]
-        yield Claim("answer", r"The penalty term, including the factor $\lambda$, is << value >>.")
-        yield Claim(
-            "slope",
-            r"At $\hat{x}$, $\partial f / \partial x_1$ is << value >>.",
-            kind=Decimal(),
-            wrong=[gradient[0] for gradient in others],
-        )
-        yield Claim(
-            "norm",
-            r"At $\hat{x}$, the gradient of $f$ has Euclidean norm << value >>.",
-            wrong=[found["squared"], total(map(abs, found["gradient"])), *map(length, others)],
-        )
-        yield Claim(
-            "loss",
-            "The critic's loss, $f(x_g) - f(x_r)$ plus the penalty term, is << value >>.",
-            why="""$f(x_g) = << scores[1] >>$ and $f(x_r) = << scores[0] >>$, so it is
-            $<< scores[1] >> - << scores[0] >> + <<answer>> << loss | equals >>$.""",
-            kind=Decimal(),
-            wrong=[found["answer"] - gap, *(gap + mistake.value for mistake in self.mistakes())],
-        )
+        q, varied = self.solve(), self.varied
+        yield Mistake("no-lambda", r"You left out $\lambda$.", varied(lam=1))
+        yield Mistake("no-root", "You used the squared norm in place of the norm.", varied(norm=q.squared))
+        message = "You penalised the norm's distance from 0, not from 1."
+        yield Mistake("towards-zero", message, varied(answer=self.lam * q.squared))
+        message = "You did not square the norm's distance from 1."
+        yield Mistake("unsquared", message, varied(answer=self.lam * abs(q.norm - 1)))
+        message = r"You gave the weight $\varepsilon$ to the generated sample."
+        yield Mistake("swapped", message, varied(epsilon=1 - self.epsilon))
+        if self.squares:
+            halved = varied(squares=[a / 2 for a in self.squares]).solve().gradient
+            yield Mistake("no-two", "You lost the factor 2 in the derivative of a square.", varied(gradient=halved))
+        if q.norm < 1:
+            yield Mistake("one-sided", "You spared a norm below 1, but the penalty is two-sided.", varied(answer=0))

@@ -3,14 +3,26 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import pairwise
-from typing import Self
+from typing import Annotated, Self
 
-from drills import Claim, Decimal, Distribution, Exact, Mistake, Quantities, Rng, Row, Template, require
-from solvers.exact.divergences import stretches
-from solvers.exact.reals import dot, ratio, total
-from solvers.exact.spectra import Vector
-from templates.common.magnitudes import require_modest
-from templates.wasserstein.transport_plans import W1_WORKING, draw_places, places_or_default
+from drills import (
+    Ask,
+    Decimal,
+    Distribution,
+    Exact,
+    Mistake,
+    Quantities,
+    Rng,
+    Row,
+    Step,
+    Template,
+    Working,
+    at_most,
+    require,
+)
+from solvers.exact.reals import dot
+from solvers.exact.transport import stretches
+from templates.wasserstein.places import AREAS, Places, draw_places, places_or_default
 
 
 class KantorovichDual(Template):
@@ -30,20 +42,29 @@ class KantorovichDual(Template):
         constraint on a function $g$. Each $g$ that meets it gives the lower bound
         $\mathbb{E}_P[g] - \mathbb{E}_Q[g]$ on $W_1(P, Q)$.
     """
-    ask = "What is the largest such bound from a multiple $g = cf$ of the critic, where $c$ is any real number?"
+    asks = {
+        "lipschitz": Ask("the smallest Lipschitz constant of $f$", Decimal(low=0)),
+        "gap": Ask(r"$\mathbb{E}_P[f] - \mathbb{E}_Q[f]$", lambda t: Decimal(min(t.f) - max(t.f), max(t.f) - min(t.f))),
+        "answer": Ask("the largest such bound from a multiple $g = cf$ of the critic (for any real $c$)"),
+        "w1": Ask("$W_1(P, Q)$", why=AREAS),
+    }
     steps = (
         r"""The dual admits the 1-Lipschitz functions. If $f$ has Lipschitz constant $K$, that allows $|c| \le 1 / K$,
         so the best bound is $|\mathbb{E}_P[f] - \mathbb{E}_Q[f]| / K$.""",
-        r"The slope of $f$ from each point to the next: $<<slopes>>$. The steepest gives $K = <<lipschitz>>$.",
-        r"""<% for name, masses, expected in [("P", p, means[0]), ("Q", q, means[1])] %>
-        $\mathbb{E}_<<name>>[f] = << dot(masses, f) >> = <<expected>>$. << next_step >> <% endfor %>""",
-        r"The bound is $\frac{|<< means[0] >> - << means[1] >>|}{<<lipschitz>>} << answer | equals >>$.",
+        Step(
+            "The slope of $f$ from each point to the next: $<<slopes>>$. The steepest gives $K = <<lipschitz>>$.",
+            "lipschitz",
+        ),
+        r"$\mathbb{E}_P[f] = << dot(p, f) >> = << means[0] >>$.",
+        r"$\mathbb{E}_Q[f] = << dot(q, f) >> = << means[1] >>$.",
+        Step("The difference is $<< means[0] >> - << means[1] >> = <<gap>>$.", "gap"),
+        r"The bound is $\frac{|<<gap>>|}{<<lipschitz>>} << answer | equals >>$.",
     )
 
     p: Distribution
     q: Distribution
-    f: Row[Exact]
-    x: Row[Exact] | None = None
+    f: Annotated[Row[Exact], at_most(1000)]
+    x: Annotated[Row[Exact] | None, at_most(1000)] = None  # 0, 1, 2, ... by default
 
     @classmethod
     def draw(cls, rng: Rng) -> Self:
@@ -51,73 +72,56 @@ class KantorovichDual(Template):
         x, f = draw_places(rng, size), [Fraction(rng.integer(-2, 4))]
         for left, right in pairwise(x):
             f.append(f[-1] + (right - left) * Fraction(rng.choice((-8, -6, -4, -2, -1, 1, 2, 3, 4, 5)), 2))
-        drawn = cls(p=rng.distribution(size), q=rng.distribution(size), f=tuple(f), x=x)
-        found = drawn.solve()
-        require(len(set(found["slopes"])) > 1 and found["lipschitz"] != 1, "the critic needs no thought")
-        require(found["answer"] >= 0.05, "the bound is too small to ask for")
-        return drawn
+        return cls(p=rng.distribution(size), q=rng.distribution(size), f=tuple(f), x=x)
+
+    def check(self) -> None:
+        require(len(self.p) == len(self.q) == len(self.f) == len(self.xs), "p, q, f and x must have the same length")
+        require(len(set(self.xs)) == len(self.xs), "x lists a point twice")
+        require(len(set(self.f)) > 1, "f is constant, so every multiple of it gives the bound 0")
+
+    def vet(self) -> None:
+        w = self.solve()
+        require(len(set(w.slopes)) > 1 and w.lipschitz != 1, "the critic needs no thought")
+        require(w.answer >= 0.05, "the bound is too small to ask for")
+
+    def hinges_on(self) -> Iterator[str]:
+        yield "constraint of the Kantorovich dual"
 
     @property
-    def xs(self) -> Vector:
+    def xs(self) -> Places:
         return places_or_default(self.x, len(self.p))
 
     def answer_kind(self) -> Decimal:
         return Decimal(0, max(self.xs) - min(self.xs))
 
-    def check(self) -> None:
-        require_modest(1000, f=self.f, x=self.x)
-        require(len(self.p) == len(self.q) == len(self.f) == len(self.xs), "p, q, f and x must have the same length")
-        require(len(set(self.xs)) == len(self.xs), "x lists a point twice")
-        require(len(set(self.f)) > 1, "f is constant, so every multiple of it gives the bound 0")
-
-    def solve(self) -> Quantities:
-        graph = sorted(zip(self.xs, self.f, strict=True))
-        slopes = [(high - low) / (right - left) for (left, low), (right, high) in pairwise(graph)]
-        means, lipschitz = (dot(self.p, self.f), dot(self.q, self.f)), max(map(abs, slopes))
-        between = stretches(self.p, self.xs, self.q, self.xs)
-        return {
-            "answer": abs(means[0] - means[1]) / lipschitz,
-            "slopes": slopes,
-            "jump": max(abs(high - low) for (_, low), (_, high) in pairwise(graph)),
-            "lipschitz": lipschitz,
-            "means": means,
-            "gap": means[0] - means[1],
-            "stretches": between,
-            "w1": total(stretch.area for stretch in between),
-        }
+    def solve(self) -> Working:
+        w = self.working()
+        w.line = stretches(self.p, self.xs, self.q, self.xs)
+        w.rises = [high - low for (_, low), (_, high) in pairwise(sorted(zip(self.xs, self.f, strict=True)))]
+        w.slopes = [rise / width for rise, width in zip(w.rises, w.line.widths, strict=True)]
+        w.lipschitz = max(map(abs, w.slopes))
+        w.means = dot(self.p, self.f), dot(self.q, self.f)
+        w.gap = w.means[0] - w.means[1]
+        w.answer, w.w1 = abs(w.gap) / w.lipschitz, w.line.area
+        return w
 
     def witness(self) -> Quantities:
         from solvers.witness.transport_plans import dual_bound
 
-        return dual_bound(self.p, self.q, self.xs, self.f)
+        return dual_bound(self.p, self.q, self.x or range(len(self.p)), self.f)
 
     def mistakes(self) -> Iterator[Mistake]:
-        found = self.solve()
-        gap = abs(found["gap"])
-        yield Mistake("unscaled", "You did not rescale $f$ to Lipschitz constant 1.", gap)
-        yield Mistake(
-            "multiplied", "You multiplied by the Lipschitz constant instead of dividing.", gap * found["lipschitz"]
-        )
-        yield Mistake("jump", "You divided by the largest change in $f$, not the steepest slope.", gap / found["jump"])
-        yield Mistake("bounded", "You bounded the size of $f$ by 1, not its slope.", gap / max(map(abs, self.f)))
-        yield Mistake(
-            "rising-only", "You overlooked that a falling slope counts too.", ratio(gap, max(0, *found["slopes"]))
-        )
-        yield Mistake("distance", "You found $W_1$ itself, which no multiple of this critic reaches.", found["w1"])
-
-    def claims(self) -> Iterator[Claim]:
-        found = self.solve()
-        yield Claim("answer", "The largest such bound from a real multiple $g = cf$ of the critic is << value >>.")
-        yield Claim(
-            "gap",
-            r"$\mathbb{E}_P[f] - \mathbb{E}_Q[f]$ is << value >>.",
-            kind=Decimal(),
-            wrong=[-found["gap"], total(found["means"]), found["gap"] / found["lipschitz"]],
-        )
-        yield Claim(
-            "lipschitz",
-            "The steepest slope of $f$ has size << value >>.",
-            kind=Decimal(low=0),
-            wrong=[found["jump"], *map(abs, found["slopes"])],
-        )
-        yield Claim("w1", "$W_1(P, Q)$ is << value >>.", W1_WORKING, wrong=[found["answer"], abs(found["gap"])])
+        w = self.solve()
+        yield Mistake("unscaled", "You did not rescale $f$ to Lipschitz constant 1.", abs(w.gap))
+        message = "You multiplied by the Lipschitz constant instead of dividing."
+        yield Mistake("multiplied", message, abs(w.gap) * w.lipschitz)
+        for id, message, constant in (
+            ("jump", "You took the largest change in $f$, not the steepest slope.", max(map(abs, w.rises))),
+            ("bounded", "You took the largest size of $f$, not of its slope.", max(map(abs, self.f))),
+            ("rising-only", "You overlooked that a falling slope counts too.", max(0, *w.slopes)),
+        ):
+            yield Mistake(id, message, self.varied(lipschitz=constant))
+        yield Mistake("reversed", "You subtracted the expectations in the wrong order.", self.varied(gap=-w.gap))
+        yield Mistake("positive-only", "You kept $c$ positive, but $-f$ gives the better bound.", w.gap / w.lipschitz)
+        yield Mistake("distance", "You found $W_1$ itself, which no multiple of this critic reaches.", w.w1)
+        yield Mistake("tight", "You took this critic's bound for $W_1$, but another does better.", {"w1": w.answer})

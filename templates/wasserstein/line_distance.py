@@ -2,12 +2,28 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import product
 from typing import Self
 
-from drills import Claim, Decimal, Distribution, Exact, Mistake, Quantities, Rng, Row, Template, require
-from solvers.exact import divergences as exact
+from drills import (
+    Array,
+    Ask,
+    Decimal,
+    Distribution,
+    Exact,
+    Form,
+    Mistake,
+    Quantities,
+    Rng,
+    Row,
+    Step,
+    Template,
+    Working,
+    require,
+)
 from solvers.exact.reals import dot, total
-from templates.wasserstein.transport_plans import AREAS
+from solvers.exact.transport import stretches
+from templates.wasserstein.places import AREAS, Places, places_or_default
 
 
 class W1(Template):
@@ -19,7 +35,7 @@ class W1(Template):
     difficulty = 2
     marks = 2
     minutes = 4
-    setup = r"""
+    setup = """
         Two distributions on the real line put their mass at these points:
         <% if this.xs == this.ys %>
         << table(["Point"] + this.xs | list, [["$P$"] + p | list, ["$Q$"] + q | list]) >>
@@ -29,54 +45,63 @@ class W1(Template):
         <% endif %>
         Moving a unit of mass from $x$ to $y$ costs $|x - y|$.
     """
-    ask = "What is the Wasserstein-1 (earth mover's) distance between $P$ and $Q$?"
-    steps = (
-        """On the line, $W_1$ is the area between the two cumulative distributions: whatever one has
-        in excess to the left of a stretch must cross that stretch.""",
-        r"""<% for s in stretches if s.gap %>
-        From $<<s.start>>$ to $<<s.end>>$ the cumulative masses are $<<s.p_below>>$ and $<<s.q_below>>$, so the area is
-        $<<s.gap>> \times << s.end - s.start >> = <<s.area>>$. << next_step >> <% endfor %>""",
-        r"""<< "The areas add up to" if answer else "The cumulative distributions coincide, so" >>
-        $W_1 << answer | equals >>$.""",
-    )
+    asks = {
+        "surpluses": Ask(
+            kind=Array(Decimal(-1, 1)),
+            question="""Let $F_P(t)$ and $F_Q(t)$ be the masses of $P$ and $Q$ at or to the left of $t$. What is
+                $F_P(t) - F_Q(t)$ at $t = <<between.starts>>$?""",
+        ),
+        "answer": Ask("the Wasserstein-1 (earth mover's) distance $W_1(P, Q)$"),
+        "mean_gap": Ask(
+            "the distance between the means of $P$ and $Q$", why="The means are $<< means[0] >>$ and $<< means[1] >>$."
+        ),
+        "stretched": Ask(
+            "the value of $W_1$ after every point of both is moved from $x$ to $2x$",
+            lambda t: Decimal(0, 2 * t.span),
+            why="Every distance doubles, which gives $<<stretched>>$.",
+        ),
+        "shifted": Ask(
+            "the value of $W_1$ after every point of $Q$ alone is moved 1 to the right",
+            lambda t: Decimal(0, t.span + 1),
+            why="$Q$ is then at $<<shifted_places>>$. " + AREAS,
+        ),
+    }
+    forms = (Form("shared-points", when=lambda t: t.xs == t.ys), Form("own-points", minutes=5))
 
     p: Distribution
     q: Distribution
-    x: Row[Exact] | None = None
-    y: Row[Exact] | None = None
+    x: Row[Exact] | None = None  # where P's masses lie; 0, 1, 2, ... by default
+    y: Row[Exact] | None = None  # where Q's lie; x by default
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        def points(count: int) -> tuple[Fraction, ...]:
-            return tuple(map(Fraction, sorted(rng.sample(range(10), count))))
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        is_shared, parts = form.id == "shared-points", rng.choice((10, 10, 20))
+        m, n = [rng.choice((3, 3, 4))] * 2 if is_shared else (rng.integer(2, 3), rng.integer(2, 3))
+        points = rng.sample(range(10), m + n)
+        places = {"x": sorted(points[:m]), "y": None if is_shared else sorted(points[m:])}
+        return cls.model_validate({"p": rng.distribution(m, parts), "q": rng.distribution(n, parts), **places})
 
-        size, parts = rng.choice((3, 3, 4)), rng.choice((10, 10, 20))
-        if rng.chance(0.6):
-            drawn = cls(p=rng.distribution(size, parts), q=rng.distribution(size, parts), x=points(size))
-        else:
-            other = rng.integer(2, 3)
-            drawn = cls(
-                p=rng.distribution(size - 1, parts),
-                q=rng.distribution(other, parts),
-                x=points(size - 1),
-                y=points(other),
-            )
-        require(sum(bool(stretch.gap) for stretch in drawn.stretches) >= 2, "hardly any mass moves")
-        found = drawn.solve()
-        require(found["shifted"] != found["answer"], "shifting Q leaves the distance as it is")
-        return drawn
+    def check(self) -> None:
+        require(len(self.xs) == len(self.p), f"p has {len(self.p)} masses but x has {len(self.xs)} positions")
+        message = f"q has {len(self.q)} masses but y (x by default) has {len(self.ys)} positions"
+        require(len(self.ys) == len(self.q), message)
 
-    @property
-    def xs(self) -> tuple[Fraction, ...]:
-        return self.x or tuple(map(Fraction, range(len(self.p))))
+    def vet(self) -> None:
+        w = self.solve()
+        require(self.xs[0] < self.ys[-1] and self.ys[0] < self.xs[-1], "one lies wholly to the left of the other")
+        require(all(w.surpluses), "no mass crosses one of the stretches")
+        require(w.shifted != w.answer, "shifting Q leaves the distance as it is")
+
+    def reveals(self) -> Iterator[str]:
+        yield "W1 as an area"
 
     @property
-    def ys(self) -> tuple[Fraction, ...]:
-        return self.y or self.x or tuple(map(Fraction, range(len(self.q))))
+    def xs(self) -> Places:
+        return places_or_default(self.x, len(self.p))
 
     @property
-    def stretches(self) -> list[exact.Stretch]:
-        return exact.stretches(self.p, self.xs, self.q, self.ys)
+    def ys(self) -> Places:
+        return places_or_default(self.y or self.x, len(self.q))
 
     @property
     def span(self) -> Fraction:
@@ -85,83 +110,47 @@ class W1(Template):
     def answer_kind(self) -> Decimal:
         return Decimal(0, self.span)
 
-    def check(self) -> None:
-        require(len(self.xs) == len(self.p), f"p has {len(self.p)} masses but x has {len(self.xs)} positions")
-        require(
-            len(self.ys) == len(self.q),
-            f"q has {len(self.q)} masses but y (x by default) has {len(self.ys)} positions",
-        )
+    def solve(self) -> Working:
+        w = self.working()
+        w.between = stretches(self.p, self.xs, self.q, self.ys)
+        w.surpluses = w.between.surpluses or None
+        w.gaps = [abs(surplus) for surplus in w.surpluses or ()]
+        w.answer = dot(w.gaps, w.between.widths)
+        w.means = dot(self.p, self.xs), dot(self.q, self.ys)
+        w.mean_gap, w.stretched = abs(w.means[0] - w.means[1]), 2 * w.answer
+        w.shifted_places = [place + 1 for place in self.ys]
+        w.line = stretches(self.p, self.xs, self.q, w.shifted_places)
+        w.shifted = w.line.area
+        return w
 
-    def solve(self) -> Quantities:
-        distance = total(stretch.area for stretch in self.stretches)
-        shifted = exact.stretches(self.p, self.xs, self.q, [place + 1 for place in self.ys])
-        return {
-            "answer": distance,
-            "stretches": self.stretches,
-            "mean_gap": abs(dot(self.p, self.xs) - dot(self.q, self.ys)),
-            "stretched": 2 * distance,
-            "shifted_stretches": shifted,
-            "shifted": total(stretch.area for stretch in shifted),
-        }
+    def steps(self, w: Working) -> Iterator[str | Step]:
+        yield """On the line, $W_1$ is the area between the two cumulative distributions: whatever one has in excess to
+            the left of a stretch must cross that stretch."""
+        if w.surpluses:
+            text = """At $t = <<between.starts>>$ the cumulative masses are $(<<between.p_below>>)$ for $P$ and
+                $(<<between.q_below>>)$ for $Q$. They differ by $(<<surpluses>>)$."""
+            yield Step(text, "surpluses")
+        yield """Each gap holds as far as the next point, so the sizes times the widths give
+            $W_1 = << dot(gaps, between.widths) or 0 >> << answer | equals >>$."""
 
     def witness(self) -> Quantities:
-        from solvers.witness.divergences import transport
+        from solvers.witness.transport_plans import earth_moved
 
-        amounts, distances = transport(self.p, self.xs, self.q, self.ys)
-        return {
-            "answer": amounts @ distances.abs(),
-            "mean_gap": (amounts @ distances).abs(),
-            "stretched": amounts @ (2 * distances).abs(),
-            "shifted": amounts @ (distances + 1).abs(),
-        }
+        return earth_moved(self.p, self.x or range(len(self.p)), self.q, self.y or self.x or range(len(self.q)))
 
     def mistakes(self) -> Iterator[Mistake]:
-        pairs = [
-            (a * b, abs(x - y))
-            for a, x in zip(self.p, self.xs, strict=True)
-            for b, y in zip(self.q, self.ys, strict=True)
-        ]
-        yield Mistake(
-            "mean-gap",
-            "You only compared the means, so moves in opposite directions cancelled.",
-            self.solve()["mean_gap"],
-        )
-        yield Mistake("unit-steps", "You ignored how far apart the points are.", total(s.gap for s in self.stretches))
-        yield Mistake(
-            "independent-plan",
-            "You paired the points independently, which is not the cheapest plan.",
-            total(m * d for m, d in pairs),
-        )
+        w = self.solve()
+        yield Mistake("mean-gap", "You only compared the means, so moves in opposite directions cancelled.", w.mean_gap)
+        yield Mistake("unit-steps", "You ignored how far apart the points are.", total(w.gaps))
+        pairs = product(zip(self.p, self.xs, strict=True), zip(self.q, self.ys, strict=True))
+        cost = total(a * b * abs(x - y) for (a, x), (b, y) in pairs)
+        yield Mistake("independent-plan", "You paired the points independently, which is not the cheapest plan.", cost)
         if self.xs == self.ys:
             moved = total(abs(a - b) for a, b in zip(self.p, self.q, strict=True)) / 2
             yield Mistake("total-variation", "You found how much mass differs, not the cost of moving it.", moved)
-
-    def claims(self) -> Iterator[Claim]:
-        distance, means = self.solve()["answer"], self.means
-        yield Claim("answer", "The Wasserstein-1 distance $W_1(P, Q)$ is << value >>.")
-        yield Claim(
-            "mean_gap",
-            "The means of $P$ and $Q$ differ by << value >>.",
-            "The means are $<< this.means[0] >>$ and $<< this.means[1] >>$.",
-            wrong=[distance, *means],
-        )
-        yield Claim(
-            "stretched",
-            "If every point of both were moved from $x$ to $2x$, $W_1$ would be << value >>.",
-            why="Every distance doubles, which gives $<<stretched>>$.",
-            kind=Decimal(0, 2 * self.span),
-            wrong=[distance, 4 * distance, distance / 2],
-        )
-        yield Claim(
-            "shifted",
-            "If every point of $Q$ alone were moved 1 to the right, $W_1$ would be << value >>.",
-            why=AREAS
-            + """$Q$ is then at $<< this.ys[0] + 1 >><% for y in this.ys[1:] %>, << y + 1 >><% endfor %>$.
-            << areas(shifted_stretches, shifted) >>""",
-            kind=Decimal(0, self.span + 1),
-            wrong=[distance + 1, abs(distance - 1)],
-        )
-
-    @property
-    def means(self) -> tuple[Fraction, Fraction]:
-        return dot(self.p, self.xs), dot(self.q, self.ys)
+        if w.surpluses:
+            local = self.varied(surpluses=[b - a for a, b in zip([0, *w.surpluses], w.surpluses, strict=False)])
+            message = "You compared the masses at each point, not the cumulative masses."
+            yield Mistake("not-cumulative", message, local)
+        yield Mistake("squared-scale", "You squared the factor of 2.", {"stretched": 4 * w.answer})
+        yield Mistake("added-shift", "You added the shift, but it shortens some moves.", {"shifted": w.answer + 1})

@@ -2,13 +2,29 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Self
+from typing import Annotated, Self
 
-from drills import Claim, Decimal, Exact, Matrix, Mistake, Quantities, Rng, Row, Template, require
+from drills import (
+    Array,
+    Ask,
+    Decimal,
+    Exact,
+    Form,
+    Matrix,
+    Mistake,
+    Quantities,
+    Rng,
+    Row,
+    Step,
+    Template,
+    Whole,
+    Working,
+    at_most,
+    require,
+)
 from solvers.exact import spectra
-from solvers.exact.reals import dot, ratio, sqrt, total
-from solvers.exact.spectra import Vector, applied, length, transposed
-from templates.common.magnitudes import require_modest
+from solvers.exact.reals import Vector, dot, either, sqrt
+from solvers.exact.spectra import Rows, applied, length, transposed
 
 _LARGEST_RANK = 6
 _SMALLEST_COSINE = Fraction(1, 10**4)
@@ -32,48 +48,47 @@ class SpectralNorm(Template):
         $\sigma = u^\top W v$.
         <% else %> Here $\sigma$ is the exact spectral norm of $W$. <% endif %>
     """
-    ask = r"""What is << "this estimate of" if u else "" >> $\sigma$?"""
-    steps = (
-        r"""<% if u %> The new $u$ is the unit vector along $Wv$, so $u^\top W v$ is the length of $Wv$.
-        << next_step >> $W^\top u = (<<back>>)$, whose squared length is $<<back_squared>>$. Dividing by its length
-        gives $v$.
-        << next_step >> $W (W^\top u) = (<<forth>>)$, whose squared length is $<<forth_squared>>$.
-        << next_step >> $Wv$ is that vector divided by $\sqrt{<<back_squared>>}$, so
-        $\sigma = \sqrt{\frac{<<forth_squared>>}{<<back_squared>>}} << answer | equals >>$.
-        <% else %> The spectral norm is the largest singular value: the square root of the largest eigenvalue of
-        $W^\top W$, or equally of $W W^\top$.
-        << next_step >> $$<< this.gram_name >> = << gram | matrix >>.$$
-        << next_step >> <% if determinant is none %>
-        << "Its eigenvalues are" if eigenvalues | length > 1 else "Its one eigenvalue is" >> $<<eigenvalues>>$.
-        <% else %> Its trace is $<<squares>>$ and its determinant $<<determinant>>$, so its eigenvalues solve
-        $t^2 - <<squares>> t + <<determinant>> = 0$. They are $<< eigenvalues[0] >>$ and $<< eigenvalues[1] >>$.
-        <% endif %>
-        << next_step >> $\sigma = \sqrt{<< eigenvalues | max >>} << answer | equals >>$. <% endif %>""",
+    asks = {
+        "gram": Ask("$<<this.gram_name>>$", lambda t: Array(Whole() if t.is_whole else Decimal())),
+        "v": Ask("$v$", Array(Decimal(-1, 1))),
+        "answer": Ask(r"""the << "estimate" if u else "value" >> of $\sigma$""", marks=2),
+        "normalised": Ask(
+            "the normalised matrix",
+            Array(Decimal()),
+            why=r"Each weight is divided by $\sigma$, which gives $$<< normalised | matrix >>.$$",
+        ),
+        "frobenius": Ask(
+            "the Frobenius norm of $W$ before normalisation",
+            Decimal(low=0),
+            why="The squares of the entries add up to $<<squares>>$, whose root is $<<frobenius>>$.",
+        ),
+        "corner": Ask(
+            "the top left weight after normalisation",
+            lambda t: Decimal() if t.u else Decimal(-1, 1),
+            why="$<< weights[0][0] >> / <<answer>> << corner | equals >>$.",
+        ),
+        "response": Ask(
+            "the length of the normalised layer's output for the input $<< this.last_axis | point >>$",
+            lambda t: Decimal(low=0) if t.u else Decimal(0, 1),
+            why=r"It is the length of $W$'s last column divided by $\sigma$: $<<response>>$.",
+        ),
+    }
+    forms = (
+        Form("power-iteration", when=lambda t: t.u, parts=("v", "answer", "normalised")),
+        Form("exact", parts=("gram", "answer", "normalised")),
     )
 
-    weights: Matrix[Exact]
-    u: Row[Exact] | None = None
+    weights: Annotated[Matrix[Exact], at_most(1000)]
+    u: Annotated[Row[Exact] | None, at_most(1000)] = None  # where power iteration starts
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
+    def draw(cls, rng: Rng, form: Form) -> Self:
         rows, columns = rng.choice(((2, 2), (2, 2), (2, 3), (3, 2)))
-        weights = tuple(tuple(Fraction(rng.integer(-3, 4)) for _ in range(columns)) for _ in range(rows))
-        require(all(map(any, weights + transposed(weights))), "a row or a column is 0")
-        require(spectra.determinant_2x2(spectra.gram(weights)), "the matrix has rank 1")
-        if rng.chance(0.6):
-            return cls(weights=weights)
-        return cls(weights=weights, u=tuple(map(Fraction, rng.shuffled((1, rng.choice((-1, 1, 2)), 0)[:rows]))))
-
-    @property
-    def entries(self) -> Vector:
-        return tuple(entry for row in self.weights for entry in row)
-
-    @property
-    def gram_name(self) -> str:
-        return r"W^\top W" if len(self.weights) >= len(self.weights[0]) else r"W W^\top"
+        weights = [[rng.integer(-3, 4) for _ in range(columns)] for _ in range(rows)]
+        u = None if form.id == "exact" else rng.shuffled((1, rng.choice((-1, 1, 2)), 0)[:rows])
+        return cls.model_validate({"weights": weights, "u": u})
 
     def check(self) -> None:
-        require_modest(1000, weights=self.weights, u=self.u)
         rows = len(self.weights)
         require(any(self.entries), "weights is all 0, so it cannot be normalised")
         require(min(rows, len(self.weights[0])) <= _LARGEST_RANK, f"the limit is {_LARGEST_RANK} on the shorter side")
@@ -83,37 +98,66 @@ class SpectralNorm(Template):
             usable = reach > _SMALLEST_COSINE * length(self.u) * length(self.entries)
             require(usable, "the transpose of weights sends u to 0, or nearly, so power iteration cannot start")
 
-    def exactly(self) -> Quantities:
+    def vet(self) -> None:
         gram = spectra.gram(self.weights)
-        quadratic = len(gram) == 2 and not spectra.is_diagonal(gram)
-        return {
-            "answer": spectra.spectral_norm(self.weights),
-            "gram": gram,
-            "determinant": spectra.determinant_2x2(gram) if quadratic else None,
-            "eigenvalues": spectra.eigenvalues(gram),
-        }
+        require(all(map(any, self.weights + transposed(self.weights))), "a row or a column is 0")
+        require(spectra.determinant_2x2(gram), "the matrix has rank 1")
+        require(all(applied(transposed(self.weights), self.u) if self.u else gram[0]), "a zero cuts the work short")
 
-    def iterated(self, u: Vector) -> Quantities:
-        back = applied(transposed(self.weights), u)
-        forth = applied(self.weights, back)
-        return {
-            "answer": sqrt(dot(forth, forth) / dot(back, back)),
-            "back": back,
-            "back_squared": dot(back, back),
-            "forth": forth,
-            "forth_squared": dot(forth, forth),
-        }
+    def hinges_on(self) -> Iterator[str]:
+        yield "divisor of spectral normalisation"
 
-    def solve(self) -> Quantities:
-        found = self.iterated(self.u) if self.u else self.exactly()
-        return {
-            **found,
-            "squares": dot(self.entries, self.entries),
-            "frobenius": length(self.entries),
-            "corner": self.entries[0] / found["answer"],
-            "column": transposed(self.weights)[-1],
-            "response": length(transposed(self.weights)[-1]) / found["answer"],
-        }
+    @property
+    def entries(self) -> Vector:
+        return sum(self.weights, ())
+
+    @property
+    def is_whole(self) -> bool:
+        return all(entry.denominator == 1 for entry in self.entries)
+
+    @property
+    def gram_name(self) -> str:
+        return r"W^\top W" if len(self.weights) >= len(self.weights[0]) else r"W W^\top"
+
+    @property
+    def last_axis(self) -> list[int]:
+        return [0] * (len(self.weights[0]) - 1) + [1]
+
+    def solve(self) -> Working:
+        q = self.working()
+        if self.u:
+            q.back = applied(transposed(self.weights), self.u)
+            q.v = [entry / length(q.back) for entry in q.back]
+            q.forth = applied(self.weights, q.v)
+            size = length(q.forth)
+            q.answer = either(size, dot([entry / size for entry in q.forth], q.forth))
+        else:
+            q.gram = spectra.gram(self.weights)
+            q.eigenvalues = _eigenvalues(q.gram)
+            q.answer = sqrt(q.eigenvalues[0])
+        q.normalised = [[weight / q.answer for weight in row] for row in self.weights]
+        q.corner, q.response = q.normalised[0][0], length(transposed(self.weights)[-1]) / q.answer
+        q.squares = dot(self.entries, self.entries)
+        q.frobenius = sqrt(q.squares)
+        return q
+
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        if self.u:
+            yield r"The new $u$ is the unit vector along $Wv$, so $u^\top W v$ is the length of $Wv$."
+            yield Step(r"$W^\top u = (<<back>>)$. Dividing by its length gives $v = (<<v>>)$.", "v")
+            yield "$Wv = (<<forth>>)$."
+            yield r"Its length is $\sigma << answer | equals >>$."
+            return
+        yield r"""The spectral norm is the largest singular value: the square root of the largest eigenvalue of
+            $W^\top W$, or equally of $W W^\top$."""
+        yield Step("$$<<this.gram_name>> = << gram | matrix >>.$$", "gram")
+        if len(q.gram) == 2:
+            text = """Its trace is $<<squares>>$ and its determinant $<<determinant>>$, so its eigenvalues solve
+                $t^2 - <<squares>> t + <<determinant>> = 0$. They are << eigenvalues | listed >>."""
+            yield Step(text, determinant=spectra.determinant_2x2(q.gram))
+        else:
+            yield "Its largest eigenvalue is $<< eigenvalues[0] >>$."
+        yield r"$\sigma = \sqrt{<< eigenvalues[0] >>} << answer | equals >>$."
 
     def witness(self) -> Quantities:
         from solvers.witness.lipschitz_critics import normalise
@@ -121,46 +165,42 @@ class SpectralNorm(Template):
         return normalise(self.weights, self.u)
 
     def mistakes(self) -> Iterator[Mistake]:
-        found = self.solve()
-        yield Mistake("no-root", "You left out the square root.", found["answer"] ** 2)
+        q, is_square = self.solve(), len(self.weights) == len(self.weights[0])
+        yield from (Mistake(id, message, self.varied(answer=sigma)) for id, message, sigma in self._wrong_divisors(q))
+        yield Mistake("unrooted", "You gave the sum of the squares, not its root.", {"frobenius": q.squares})
         if self.u:
-            back, forth = length(found["back"]), length(found["forth"])
-            yield Mistake("exact", "You found the exact norm, not the estimate.", spectra.spectral_norm(self.weights))
-            yield Mistake("half-round", r"You stopped at the length of $W^\top u$.", back)
-            yield Mistake("unscaled", "You did not scale $v$ to unit length.", forth)
-            yield Mistake(
-                "old-u", r"You used the starting $u$, scaled to unit length, in $u^\top W v$.", back / length(self.u)
-            )
+            yield Mistake("unscaled", "You did not scale $v$ to unit length.", self.varied(v=q.back))
+            if is_square:
+                untransposed = self.varied(back=applied(self.weights, self.u))
+                yield Mistake("untransposed", r"You used $Wu$ in place of $W^\top u$.", untransposed)
             return
-        yield Mistake("frobenius", "You found the Frobenius norm.", found["frobenius"])
-        yield Mistake("largest-entry", "You took the entry of largest size.", max(map(abs, self.entries)))
-        yield Mistake("smallest", "You took the smallest singular value.", sqrt(min(found["eigenvalues"])))
+        diagonal = self.varied(gram=[[x * (i == j) for j, x in enumerate(row)] for i, row in enumerate(q.gram)])
+        yield Mistake("diagonal", "You left out the off-diagonal entries of $<<this.gram_name>>$.", diagonal)
+        if is_square:
+            other = {"gram": spectra.gram(transposed(self.weights))}
+            yield Mistake("other-order", r"You found $W W^\top$, not $W^\top W$.", other)
+
+    def _wrong_divisors(self, q: Working) -> Iterator[tuple[str, str, Fraction]]:
+        yield "no-root", r"You left out the square root in $\sigma$.", q.answer**2
+        if self.u:
+            yield "exact", "You used the exact norm, not the estimate.", spectra.spectral_norm(self.weights)
+            yield "half-round", r"You took the length of $W^\top u$ for $\sigma$.", length(q.back)
+            message = r"You used the starting $u$, scaled to unit length, in $u^\top W v$."
+            yield "old-u", message, length(q.back) / length(self.u)
+            return
+        yield "frobenius", r"You took the Frobenius norm for $\sigma$.", q.frobenius
+        yield "largest-entry", r"You took the entry of largest size for $\sigma$.", max(map(abs, self.entries))
+        yield "smallest", "You took the smallest singular value.", sqrt(abs(q.eigenvalues[-1]))
         if len(self.weights) == len(self.weights[0]) == 2:
             half, determinant = spectra.trace(self.weights) / 2, spectra.determinant_2x2(self.weights)
             radius = abs(half) + sqrt(half**2 - determinant) if half**2 >= determinant else sqrt(determinant)
-            yield Mistake("eigenvalue", "You used the eigenvalues of $W$ itself, not its singular values.", radius)
+            yield "eigenvalue", "You used the eigenvalues of $W$ itself, not its singular values.", radius
 
-    def claims(self) -> Iterator[Claim]:
-        found = self.solve()
-        divisors = [mistake.value for mistake in self.mistakes()]
-        yield Claim("answer", r"""<< "The estimate" if u else "The value" >> of $\sigma$ is << value >>.""")
-        yield Claim(
-            "frobenius",
-            "Before normalisation, the Frobenius norm of $W$ is << value >>.",
-            why=r"The squares of the entries add up to $<<squares>>$, whose root is $<<frobenius>>$.",
-            wrong=[found["answer"], found["squares"], total(map(abs, self.entries))],
-        )
-        yield Claim(
-            "corner",
-            "After normalisation, the top left weight is << value >>.",
-            why="$<< weights[0][0] >> / <<answer>> << corner | equals >>$.",
-            kind=Decimal(),
-            wrong=[ratio(self.entries[0], divisor) for divisor in divisors],
-        )
-        unit = ", ".join("0" * (len(self.weights[0]) - 1) + "1")
-        yield Claim(
-            "response",
-            f"After normalisation, the layer maps $({unit})$ to a vector of length << value >>.",
-            why=r"It is the length of the last column, $(<<column>>)$, divided by $\sigma$: $<<response>>$.",
-            wrong=[1, *(ratio(length(found["column"]), divisor) for divisor in divisors)],
-        )
+
+def _eigenvalues(gram: Rows) -> Vector:
+    """Largest first. Two of them come from the quadratic formula, as by hand."""
+    if len(gram) != 2:
+        return sorted(spectra.eigenvalues(tuple(map(tuple, gram))), reverse=True)
+    (a, b), (c, d) = gram
+    root = sqrt((a - d) ** 2 + 4 * b * c)
+    return (a + d + root) / 2, (a + d - root) / 2

@@ -1,28 +1,35 @@
 """The cost of a given transport plan."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
-from typing import Self
+from typing import Annotated, Self
 
-from drills import Claim, Count, Decimal, Exact, Matrix, Mistake, NonNegative, Quantities, Rng, Row, Template, require
-from solvers.exact.divergences import stretches
+from drills import (
+    Array,
+    Ask,
+    Count,
+    Decimal,
+    Exact,
+    Form,
+    Matrix,
+    Mistake,
+    NonNegative,
+    Phrase,
+    Quantities,
+    Rng,
+    Row,
+    Step,
+    Template,
+    Working,
+    at_most,
+    require,
+)
 from solvers.exact.reals import dot, mean, sqrt, total
-from solvers.exact.spectra import Rows, Vector, transposed
-from templates.common.magnitudes import require_modest
+from solvers.exact.spectra import Rows, transposed
+from solvers.exact.transport import stretches
+from templates.wasserstein.places import AREAS, Places, draw_places, places_or_default
 
 _NEAREST = Fraction(1, 10**6)
-AREAS = r"""<% macro areas(stretches, whole) %> Gap times width, from each point to the next:
-    $<% for s in stretches %> << "" if loop.first else "+" >> <<s.gap>> \times << s.end - s.start >>
-    <% else %> 0 <% endfor %> << whole | equals >>$.<% endmacro %>"""
-W1_WORKING = AREAS + "$W_1$ is the area between the cumulative distributions. << areas(stretches, w1) >>"
-
-
-def places_or_default(given: Vector | None, count: int) -> Vector:
-    return given or tuple(map(Fraction, range(count)))
-
-
-def draw_places(rng: Rng, count: int) -> Vector:
-    return tuple(map(Fraction, sorted(rng.sample(range(8), count))))
 
 
 class TransportCost(Template):
@@ -33,144 +40,151 @@ class TransportCost(Template):
     answer = Decimal(low=0)
     marks = 2
     minutes = 3
-    setup = r"""
+    setup = """
         A transport plan turns a distribution $P$ into a distribution $Q$. Each entry is the mass that it takes from
-        the row's point $x$ to the column's point $y$:
-        <% set header = ["From"] + this.destinations(this.ys | map("text")) %>
-        << table(header, this.labelled(plan)) >>
-        <% if cost %> Moving a unit of mass costs: << table(header, this.labelled(cost)) >>
+        the row's point $x$ to the column's point $y$: << this.table(plan) >>
+        <% if cost %> Moving a unit of mass costs: << this.table(cost) >>
         <% else %> Moving a unit of mass from $x$ to $y$ costs $<< "|x - y|" if power == 1 else "(x - y)^2" >>$.
         <% endif %>
     """
-    ask = "What is the total cost of this plan?"
-    steps = (
-        "A plan's cost is the sum, over its entries, of the mass moved times the cost of moving one unit.",
-        r"""<% for start, masses, costs, subtotal in zip(this.xs, plan, this.costs, subtotals) if masses | sum %>
-        From $x = <<start>>$: $<% for mass, each in zip(masses, costs) if mass %> << "" if loop.first else "+" >>
-        <<mass>> \times <<each>> <% endfor %> = <<subtotal>>$. << next_step >> <% endfor %>""",
-        "In all, the plan costs $<<answer>>$.",
-    )
+    asks = {
+        "answer": Ask("the total cost of this plan"),
+        "q": Ask(
+            kind=lambda t: Array(t.mass_kind),
+            question="What is $Q$'s mass at $y = <<this.ys>>$?",
+            why="$Q$'s masses are the column sums, $(<<q>>)$.",
+        ),
+        "arriving": Ask(
+            "$Q$'s mass at $y = << this.ys[-1] >>$",
+            lambda t: t.mass_kind,
+            why="$Q$'s masses are the column sums, $(<<q>>)$.",
+        ),
+        "moved": Ask(
+            "the mass that changes position under this plan",
+            lambda t: t.mass_kind,
+            why=r"The entries with $x \ne y$ add up to $<<moved>>$.",
+        ),
+        "w1": Ask(
+            "the Wasserstein-1 distance between $P$ and $Q$ under the cost $|x - y|$",
+            lambda t: Decimal(0, t.mass_kind.high * max(abs(distance) for _, distance in t.moves)),
+            why="The row and column sums give $P = (<<p>>)$ and $Q = (<<q>>)$. " + AREAS,
+            marks=2,
+        ),
+    }
+    parts = ("answer", "q", "w1")
+    forms = (Form("distance", {"power": 1}), Form("squared-distance", {"power": 2}))
 
-    plan: Matrix[NonNegative]
-    x: Row[Exact] | None = None
-    y: Row[Exact] | None = None
-    power: Count = 1
-    cost: Matrix[NonNegative] | None = None
+    plan: Annotated[Matrix[NonNegative], at_most(1000)]
+    x: Annotated[Row[Exact] | None, at_most(1000)] = None  # the rows' points; 0, 1, 2, ... by default
+    y: Annotated[Row[Exact] | None, at_most(1000)] = None  # the columns' points; x by default
+    power: Count = 1  # of the distance, in the cost of a move
+    cost: Annotated[Matrix[NonNegative] | None, at_most(1000)] = None
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        rows, columns = rng.choice(((2, 3), (3, 2), (3, 3), (3, 3)))
-        used = rng.integer(4, 6)
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        rows, columns, used = rng.choice(((2, 3, 4), (2, 3, 5), (3, 2, 4), (3, 2, 5), (3, 3, 5), (3, 3, 6)))
         masses = rng.shuffled([*rng.distribution(used, rng.choice((10, 20))), *[Fraction()] * (rows * columns - used)])
         plan = tuple(tuple(masses[row * columns : (row + 1) * columns]) for row in range(rows))
-        require(all(map(any, plan + transposed(plan))), "a point has no mass")
         x = draw_places(rng, rows)
         y = x if rows == columns and rng.chance(0.6) else draw_places(rng, columns)
-        drawn = cls(plan=plan, x=x, y=y, power=rng.choice((1, 1, 2)))
-        distances = [distance for mass, distance in drawn.moves if mass]
-        require(min(distances) < 0 < max(distances), "all the mass moves one way")
-        return drawn
-
-    @property
-    def xs(self) -> Vector:
-        return places_or_default(self.x, len(self.plan))
-
-    @property
-    def ys(self) -> Vector:
-        return places_or_default(self.y or self.x, len(self.plan[0]))
-
-    @staticmethod
-    def destinations(places: Iterable[str]) -> list[str]:
-        return [f"To ${place}$" for place in places]
-
-    def labelled(self, rows: Rows) -> list[list[Fraction]]:
-        return [[place, *row] for place, row in zip(self.xs, rows, strict=True)]
-
-    @property
-    def costs(self) -> Rows:
-        return self.cost or tuple(tuple(abs(x - y) ** self.power for y in self.ys) for x in self.xs)
-
-    @property
-    def moves(self) -> list[tuple[Fraction, Fraction]]:
-        """Each entry's mass and signed distance."""
-        return [
-            (mass, y - x)
-            for x, row in zip(self.xs, self.plan, strict=True)
-            for y, mass in zip(self.ys, row, strict=True)
-        ]
+        return cls(plan=plan, x=x, y=y, **form.givens)
 
     def check(self) -> None:
-        require_modest(1000, plan=self.plan, x=self.x, y=self.y, cost=self.cost)
         rows, columns = len(self.plan), len(self.plan[0])
         require(any(map(any, self.plan)), "the plan holds no mass")
         require(len(self.xs) == rows, f"x needs one position for each row of the plan, which has {rows}")
-        require(
-            len(self.ys) == columns, f"y (x by default) needs one position for each of the plan's {columns} columns"
-        )
+        require(len(self.ys) == columns, f"y (x by default) needs a position for each of the plan's {columns} columns")
         require(self.power <= 2, "power must be 1 or 2")
         require(all(not gap or abs(gap) >= _NEAREST for _, gap in self.moves), "two points are within 0.000001")
         if self.cost:
             require((len(self.cost), len(self.cost[0])) == (rows, columns), "cost must have the plan's shape")
             require(self.power == 1, "give either cost or power")
 
-    def solve(self) -> Quantities:
-        subtotals = [dot(masses, costs) for masses, costs in zip(self.plan, self.costs, strict=True)]
-        p, q = (tuple(map(total, rows)) for rows in (self.plan, transposed(self.plan)))
-        between = stretches(p, self.xs, q, self.ys)
-        return {
-            "answer": total(subtotals),
-            "subtotals": subtotals,
-            "p": p,
-            "q": q,
-            "arriving": q[-1],
-            "moved": total(mass for mass, distance in self.moves if distance),
-            "stretches": between,
-            "w1": total(stretch.area for stretch in between),
-        }
+    def vet(self) -> None:
+        require(all(map(any, self.plan + transposed(self.plan))), "a point has no mass")
+        distances = [distance for mass, distance in self.moves if mass]
+        require(min(distances) < 0 < max(distances), "all the mass moves one way")
+        w = self.solve()
+        require(w.answer != w.w1, "the plan's cost is also the distance")
+
+    def workload(self) -> int:
+        return len(self.costs_paid)
+
+    @property
+    def xs(self) -> Places:
+        return places_or_default(self.x, len(self.plan))
+
+    @property
+    def ys(self) -> Places:
+        return places_or_default(self.y or self.x, len(self.plan[0]))
+
+    @property
+    def costs(self) -> Rows:
+        return self.cost or tuple(tuple(abs(x - y) ** self.power for y in self.ys) for x in self.xs)
+
+    @property
+    def costs_paid(self) -> list[Fraction]:
+        return [each for mass, each in zip(sum(self.plan, ()), sum(self.costs, ()), strict=True) if mass]
+
+    @property
+    def moves(self) -> list[tuple[Fraction, Fraction]]:
+        """Each entry's mass and signed distance."""
+        return list(zip(sum(self.plan, ()), (y - x for x in self.xs for y in self.ys), strict=True))
+
+    @property
+    def mass_kind(self) -> Decimal:
+        return Decimal(0, total(map(total, self.plan)))
+
+    def answer_kind(self) -> Decimal:
+        mass = total(map(total, self.plan))
+        return Decimal(mass * min(self.costs_paid), mass * max(self.costs_paid))
+
+    def table(self, rows: Rows) -> Phrase:
+        header = ["From", *(Phrase("To $<<place>>$", place=y) for y in self.ys)]
+        labelled = [[x, *row] for x, row in zip(self.xs, rows, strict=True)]
+        return Phrase("<< table(header, rows) >>", header=header, rows=labelled)
+
+    def solve(self) -> Working:
+        w = self.working()
+        w.subtotals = [dot(masses, costs) for masses, costs in zip(self.plan, self.costs, strict=True)]
+        w.answer = total(w.subtotals)
+        w.p, w.q = list(map(total, self.plan)), list(map(total, transposed(self.plan)))
+        w.arriving, w.moved = w.q[-1], total(mass for mass, distance in self.moves if distance)
+        w.line = stretches(w.p, self.xs, w.q, self.ys)
+        w.w1 = w.line.area
+        return w
+
+    def steps(self, w: Working) -> Iterator[str | Step]:
+        yield "A plan's cost is the sum, over its entries, of the mass moved times the cost of moving one unit."
+        for start, masses, costs, subtotal in zip(self.xs, self.plan, self.costs, w.subtotals, strict=True):
+            if used := [pair for pair in zip(masses, costs, strict=True) if pair[0]]:
+                text = "From $x = <<start>>$: $<< dot(*factors) >> = <<subtotal>>$."
+                yield Step(text, start=start, factors=transposed(tuple(used)), subtotal=subtotal)
+        yield "In all, the plan costs $<<answer>>$."
 
     def witness(self) -> Quantities:
         from solvers.witness.transport_plans import carry_out
 
-        return carry_out(self.plan, self.xs, self.ys, self.power, self.cost)
+        x, y = self.x or range(len(self.plan)), self.y or self.x or range(len(self.plan[0]))
+        return carry_out(self.plan, x, y, self.power, self.cost)
 
     def mistakes(self) -> Iterator[Mistake]:
-        found = self.solve()
-        used = [
-            each for row in zip(self.plan, self.costs, strict=True) for mass, each in zip(*row, strict=True) if mass
-        ]
-        yield Mistake("unweighted", "You averaged the costs of the moves without weighting by mass.", mean(used))
+        w = self.solve()
+        message = "You averaged the costs of the moves without weighting by mass."
+        yield Mistake("unweighted", message, mean(self.costs_paid))
+        if len(w.p) == len(w.q):
+            yield Mistake("rows", "You added along the rows, which gives $P$.", {"q": w.p, "arriving": w.p[-1]})
+        this_plan = {"w1": total(mass * abs(distance) for mass, distance in self.moves)}
+        yield Mistake("this-plan", "You used this plan, but $W_1$ is the cost of the cheapest.", this_plan)
+        yield Mistake("unit-steps", "You ignored how far apart the points are.", {"w1": total(w.line.gaps)})
         if self.cost:
             return
-        yield Mistake("mass-only", "You added up the mass that moves, whatever the distance.", found["moved"])
-        rival = total(mass * abs(distance) ** (3 - self.power) for mass, distance in self.moves)
-        yield Mistake("other-power", f"You {'squared' if self.power == 1 else 'did not square'} the distances.", rival)
+        yield Mistake("mass-only", "You added up the mass that moves, whatever the distance.", w.moved)
+        message = "You squared the distances." if self.power == 1 else "You did not square the distances."
+        yield Mistake("other-power", message, self.varied(power=3 - self.power))
         if self.power == 2:
-            yield Mistake("root", "You took a square root, but the cost is the sum itself.", sqrt(found["answer"]))
+            yield Mistake("root", "You took a square root, but the cost is the sum itself.", sqrt(w.answer))
         else:
             signed = abs(total(mass * distance for mass, distance in self.moves))
-            yield Mistake("signed", "You let moves in opposite directions cancel.", signed)
-            yield Mistake("cheapest", "You found the cost of the cheapest plan, not of this one.", found["w1"])
-
-    def claims(self) -> Iterator[Claim]:
-        found, share = self.solve(), Decimal(0, 1)
-        yield Claim("answer", "The total cost of this plan is << value >>.")
-        yield Claim(
-            "arriving",
-            "$Q$ has mass << value >> at $y = << this.ys[-1] >>$.",
-            why="$Q$'s masses are the column sums, $(<<q>>)$.",
-            kind=share,
-            wrong=[found["p"][-1], self.plan[-1][-1], found["q"][0]],
-        )
-        yield Claim(
-            "moved",
-            "The mass that changes position under this plan is << value >>.",
-            why=r"The entries with $x \ne y$ add up to $<<moved>>$.",
-            kind=share,
-            wrong=[1, 1 - found["moved"]],
-        )
-        yield Claim(
-            "w1",
-            "The Wasserstein-1 distance between $P$ and $Q$, with cost $|x - y|$, is << value >>.",
-            why="The row and column sums give $P = (<<p>>)$ and $Q = (<<q>>)$. " + W1_WORKING,
-            wrong=[total(mass * abs(distance) for mass, distance in self.moves), found["moved"]],
-        )
+            yield Mistake("signed", "You let moves in opposite directions cancel.", {"answer": signed, "w1": signed})
+            yield Mistake("cheapest", "You found the cost of the cheapest plan, not of this one.", w.w1)

@@ -2,19 +2,35 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Self
+from typing import Annotated, Literal, Self
 
-from drills import Claim, Decimal, Exact, Mistake, NonNegative, Positive, Quantities, Rng, Row, Template, require
-from solvers.exact.reals import dot, total
-from solvers.exact.spectra import Vector, difference, length
-from templates.common.magnitudes import require_modest
+from drills import (
+    Array,
+    Ask,
+    Decimal,
+    Exact,
+    Form,
+    Mistake,
+    NonNegative,
+    Positive,
+    Quantities,
+    Rng,
+    Row,
+    Step,
+    Template,
+    Working,
+    at_most,
+    require,
+)
+from solvers.exact.reals import Vector, dot, greatest, least, sqrt, total
+from solvers.exact.spectra import difference, length
 from templates.common.worked_vectors import draw_row
 
-_MOST_WEIGHTS = 12
+Short = Annotated[Row[Exact], at_most(1000, entries=12)]
 
 
 class WeightClipping(Template):
-    """Critic's objective after one update with weight clipping."""
+    """Critic's weights or objective after one update with weight clipping."""
 
     id = "weight-clipping"
     topic = "wasserstein"
@@ -28,61 +44,83 @@ class WeightClipping(Template):
         $f$ over the real samples minus its mean over the generated ones. The critic takes one step of plain gradient
         ascent on $J$ with learning rate $<<lr>>$, followed by weight clipping with threshold $c = <<c>>$.
     """
-    ask = "What is $J$ on the same minibatch after the step and the clipping?"
+    asks = {
+        "stepped": Ask("$w$ after the step, before the clipping", Array(Decimal())),
+        "clipped": Ask("$w$ after the step and the clipping", lambda t: Array(Decimal(-t.c, t.c))),
+        "first": Ask("the value of $w_1$ after the step and the clipping", lambda t: Decimal(-t.c, t.c)),
+        "answer": Ask("the value of $J$ on the same minibatch after the step and the clipping"),
+        "lipschitz": Ask(
+            "the clipped critic's smallest Lipschitz constant in the Euclidean norm",
+            lambda t: Decimal(0, t.c * sqrt(len(t.w))),
+            why=r"It is $\lVert w \rVert_2 << lipschitz | equals >>$.",
+        ),
+        "best": Ask(
+            "the largest $J$ that any clipped weights can give on this minibatch",
+            Decimal(low=0),
+            why=r"Each weight is then $\pm c$ with the sign of its entry of $d$: $c \lVert d \rVert_1 = <<best>>$.",
+        ),
+    }
     steps = (
         r"""For a linear critic $J = w^\top d$, where $d$ is the real mean minus the generated mean, so the gradient is
         $d$. After the step, each weight outside $[-c, c]$ is moved to the nearer end.""",
-        r"$d = (<<gap>>)$, so the step gives $w + <<lr>> \, d = (<<stepped>>)$.",
-        r"Clipping leaves $w = (<<clipped>>)$.",
-        r"""$J = << dot(clipped, gap) >> << answer | equals >>$.""",
+        Step(r"$d = (<<gap>>)$, so the step gives $w + <<lr>> \, d = (<<stepped>>)$.", "stepped"),
+        Step("Clipping leaves $w = (<<clipped>>)$.", ("clipped", "first")),
+        Step("$J = << dot(clipped, gap) >> << answer | equals >>$.", "answer"),
+    )
+    forms = (
+        Form("objective", {"find": "objective"}, parts=("stepped", "clipped", "answer")),
+        Form("weights", {"find": "weights"}, minutes=3, parts=("clipped", "lipschitz"), types=("nat", "multi")),
     )
 
-    w: Row[Exact]
-    real: Row[Exact]
-    fake: Row[Exact]
-    lr: NonNegative
-    c: Positive
+    w: Short
+    real: Short  # the mean of the real samples
+    fake: Short  # the mean of the generated ones
+    lr: Annotated[NonNegative, at_most(1000)]
+    c: Annotated[Positive, at_most(1000)]
+    find: Literal["objective", "weights"] = "objective"
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
+    def draw(cls, rng: Rng, form: Form) -> Self:
         c, size = Fraction(rng.choice((5, 10, 20, 50)), 100), rng.choice((3, 3, 4))
-        real = draw_row(rng, range(-1, 6), size)
-        drawn = cls(
-            w=draw_row(rng, range(-4, 5), size, c / 5),
-            real=real,
-            fake=difference(real, draw_row(rng, (-4, -3, -2, -1, 1, 2, 3, 4, 5), size)),
-            lr=c * rng.choice((1, 2)) / 5,
-            c=c,
-        )
-        found = drawn.solve()
-        require(0 < sum(abs(weight) > c for weight in found["stepped"]) < size, "no weight is clipped, or all are")
-        require(abs(found["answer"]) >= 0.02, "the objective is too small to ask for")
-        return drawn
+        real, gap = draw_row(rng, range(-1, 6), size), draw_row(rng, (-4, -3, -2, -1, 1, 2, 3, 4, 5), size)
+        # In fifths of c along the gradient. One starts near the edge and the rest lean back, so few are clipped.
+        leans = rng.shuffled([rng.integer(2, 4), *(rng.integer(-4, 1) for _ in gap[1:])])
+        w = tuple(c / 5 * (lean if entry > 0 else -lean) for lean, entry in zip(leans, gap, strict=True))
+        return cls(w=w, real=real, fake=difference(real, gap), lr=c * rng.choice((1, 1, 2)) / 5, c=c, **form.givens)
 
     def check(self) -> None:
-        require_modest(1000, w=self.w, real=self.real, fake=self.fake, lr=self.lr, c=self.c)
         require(len(self.w) == len(self.real) == len(self.fake), "w, real and fake must have the same length")
-        require(len(self.w) <= _MOST_WEIGHTS, f"the limit is {_MOST_WEIGHTS} weights")
+
+    def vet(self) -> None:
+        q = self.solve()
+        require(0 < sum(abs(weight) > self.c for weight in q.stepped) < len(self.w), "no weight is clipped, or all are")
+        require(abs(q.answer) >= 0.02, "the objective is too small to ask for")
+        require(q.answer <= q.best * 3 / 4, "the objective leaves no room for an option above it")
+
+    @property
+    def sought(self) -> str:
+        return "clipped" if self.find == "weights" else "answer"
+
+    def answer_kind(self) -> Decimal:
+        """Ascent on a linear objective cannot lower it."""
+        q = self.solve()
+        return Decimal(dot(self.clip(self.w), q.gap), q.best)
 
     def clip(self, vector: Vector) -> Vector:
-        return tuple(max(-self.c, min(self.c, entry)) for entry in vector)
+        return [greatest(-self.c, least(self.c, entry)) for entry in vector]
 
     def step(self, direction: Vector) -> Vector:
-        return tuple(weight + self.lr * entry for weight, entry in zip(self.w, direction, strict=True))
+        return [weight + self.lr * entry for weight, entry in zip(self.w, direction, strict=True)]
 
-    def solve(self) -> Quantities:
-        gap = difference(self.real, self.fake)
-        clipped = self.clip(self.step(gap))
-        return {
-            "answer": dot(clipped, gap),
-            "unchanged": dot(self.w, gap),
-            "gap": gap,
-            "stepped": self.step(gap),
-            "clipped": clipped,
-            "first": clipped[0],
-            "lipschitz": length(clipped),
-            "best": self.c * total(map(abs, gap)),
-        }
+    def solve(self) -> Working:
+        q = self.working()
+        q.gap = difference(self.real, self.fake)
+        q.stepped = self.step(q.gap)
+        q.clipped = self.clip(q.stepped)
+        q.answer, q.first, q.lipschitz = dot(q.clipped, q.gap), q.clipped[0], length(q.clipped)
+        q.best = self.c * total(map(abs, q.gap))
+        q.unchanged = self.w if self.find == "weights" else dot(self.w, q.gap)
+        return q
 
     def witness(self) -> Quantities:
         from solvers.witness.lipschitz_critics import clipped_step
@@ -90,41 +128,15 @@ class WeightClipping(Template):
         return clipped_step(self.w, self.real, self.fake, self.lr, self.c)
 
     def mistakes(self) -> Iterator[Mistake]:
-        found, c = self.solve(), self.c
-        gap, stepped = found["gap"], found["stepped"]
-        shrink = c / max(c, length(stepped))
+        q, c = self.solve(), self.c
+        yield Mistake("descent", "You took a step of descent.", self.varied(lr=-self.lr))
+        rescaled = [weight * c / max(c, length(q.stepped)) for weight in q.stepped]
         for id, message, weights in (
-            ("unclipped", "You did not clip the weights.", stepped),
-            ("gradient-clipped", "You clipped the gradient, not the weights.", self.step(self.clip(gap))),
-            ("descent", "You took a step of descent.", self.clip(self.step(difference(self.fake, self.real)))),
-            ("upper-only", "You clipped at $c$ but not at $-c$.", [min(c, weight) for weight in stepped]),
-            (
-                "rescaled",
-                "You rescaled $w$ to length $c$, but each weight is clipped alone.",
-                [shrink * w for w in stepped],
-            ),
+            ("unclipped", "You did not clip the weights.", q.stepped),
+            ("gradient-clipped", "You clipped the gradient, not the weights.", self.step(self.clip(q.gap))),
+            ("upper-only", "You clipped at $c$ but not at $-c$.", [min(c, weight) for weight in q.stepped]),
+            ("rescaled", "You rescaled $w$ to length $c$, but each weight is clipped alone.", rescaled),
         ):
-            yield Mistake(id, message, dot(weights, gap))
-
-    def claims(self) -> Iterator[Claim]:
-        found, c, size = self.solve(), self.c, Decimal(low=0)
-        yield Claim("answer", "After the step and the clipping, $J$ on this minibatch is << value >>.")
-        yield Claim(
-            "first",
-            "After the step and the clipping, $w_1$ is << value >>.",
-            wrong=[found["stepped"][0], self.w[0] - self.lr * found["gap"][0], c, -c],
-        )
-        yield Claim(
-            "lipschitz",
-            "The updated critic's smallest Lipschitz constant, in the Euclidean norm, is << value >>.",
-            why=r"It is $\lVert w \rVert_2 << lipschitz | equals >>$.",
-            kind=size,
-            wrong=[1, c, length(found["stepped"]), total(map(abs, found["clipped"]))],
-        )
-        yield Claim(
-            "best",
-            "The largest $J$ that any clipped weights can give on this minibatch is << value >>.",
-            why=r"Each weight is then $\pm c$ with the sign of its entry of $d$: $c \lVert d \rVert_1 = <<best>>$.",
-            kind=size,
-            wrong=[c * length(found["gap"]), c * abs(total(found["gap"])), found["answer"]],
-        )
+            yield Mistake(id, message, self.varied(clipped=weights))
+        yield Mistake("threshold", "You took the threshold for the Lipschitz constant.", {"lipschitz": c})
+        yield Mistake("ball", "You limited the length of $w$ to $c$, not each weight.", {"best": c * length(q.gap)})
