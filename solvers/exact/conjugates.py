@@ -1,11 +1,13 @@
 """Convex conjugates, derived by SymPy once for each generator."""
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any
 
 from solvers.exact.f_divergences import GENERATORS
+from solvers.exact.reals import exp, log, sqrt, total
 
 
 @dataclass(frozen=True)
@@ -15,7 +17,7 @@ class Conjugate:
     derivative: Any
     maximiser: Any
     formula: Any
-    ceiling: Any  # the supremum is attained only for t below it
+    ceiling: Fraction | float  # the supremum is attained only for t below it
 
 
 @cache
@@ -42,7 +44,8 @@ def _derived(name: str) -> Conjugate:
     value = sympy.expand(u * derivative - f, log=False).subs(u, best).subs(back)
     # Books write -ln(1 - e^t), where SymPy arrives at the logarithm of the reciprocal.
     formula = value.replace(sympy.log, lambda inside: -sympy.log(sympy.cancel(1 / inside)))
-    return Conjugate(derivative, sympy.powsimp(best.subs(back)), formula, ceiling)
+    highest = at(ceiling, Fraction()) if ceiling.is_finite else math.inf
+    return Conjugate(derivative, sympy.powsimp(best.subs(back)), formula, highest)
 
 
 @lru_cache(maxsize=1024)
@@ -58,13 +61,19 @@ def conjugate(name: str, scale: Fraction = Fraction(1), slope: Fraction = Fracti
     )
 
 
-@lru_cache(maxsize=4096)
 def at(expression: Any, point: Fraction) -> Fraction:
-    """The value of an expression in u or in t."""
-    import sympy
-
-    value = expression.xreplace(dict.fromkeys(symbols(), sympy.Rational(point)))
-    return Fraction(str(value if value.is_Rational else value.evalf(60)))
+    """The value of an expression in u or in t, one operation at a time, so that the engine sees each rounding."""
+    if expression.is_Atom:
+        return point if expression.is_Symbol else Fraction(expression.p, expression.q)
+    values = [at(operand, point) for operand in expression.args]
+    if expression.is_Add:
+        return total(values)
+    if expression.is_Mul:
+        return math.prod(values, start=Fraction(1))
+    if expression.is_Pow:
+        base, power = values
+        return (sqrt(base) if power.denominator == 2 else base) ** power.numerator
+    return exp(values[0]) if expression.func.__name__ == "exp" else log(values[0])
 
 
 @lru_cache(maxsize=4096)

@@ -2,9 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
-from itertools import pairwise
 
 from solvers.exact.reals import either, log, sqrt, total
 
@@ -37,32 +35,7 @@ def mixture(p: Masses, q: Masses) -> tuple[Fraction, ...]:
 
 def jsd(p: Masses, q: Masses, base: str = "e") -> Fraction:
     m = mixture(p, q)
-    return Fraction(kl(p, m, base) + kl(q, m, base)) / 2
-
-
-@dataclass(frozen=True)
-class Stretch:
-    """The part of the line between two neighbouring points, with both CDFs there."""
-
-    start: Fraction
-    end: Fraction
-    p_below: Fraction
-    q_below: Fraction
-
-    @property
-    def gap(self) -> Fraction:
-        return abs(self.p_below - self.q_below)
-
-    @property
-    def area(self) -> Fraction:
-        return self.gap * (self.end - self.start)
-
-
-def stretches(p: Masses, x: Masses, q: Masses, y: Masses) -> list[Stretch]:
-    def cdf(masses: Masses, places: Masses, point: Fraction) -> Fraction:
-        return total(mass for mass, place in zip(masses, places, strict=True) if place <= point)
-
-    return [Stretch(a, b, cdf(p, x, a), cdf(q, y, a)) for a, b in pairwise(sorted({*x, *y}))]
+    return total(a * log_ratio(a, b, base) for a, b in zip((*p, *q), m + m, strict=True) if a) / 2
 
 
 def fid_1d(mu1: Fraction, var1: Fraction, mu2: Fraction, var2: Fraction) -> Fraction:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache
+from typing import Any
 
 import numpy as np
 import torch
@@ -33,7 +34,7 @@ def cross_entropy(p: Masses, q: Masses, base: str = "e") -> float:
     return in_base(-torch.special.xlogy(tensor(p), tensor(q)).sum(), base)
 
 
-def information(p: Masses, q: Masses, base: str = "e") -> dict[str, float]:
+def information(p: Masses, q: Masses, base: str = "e") -> dict[str, Any]:
     """A fair coin picks P or Q. The JSD is what a sample then tells about the coin."""
     joint = torch.stack([tensor(p), tensor(q)]) / 2
     coin, sample = joint.sum(1), joint.sum(0)
@@ -41,23 +42,9 @@ def information(p: Masses, q: Masses, base: str = "e") -> dict[str, float]:
         "jsd": entropy(coin, base) + entropy(sample, base) - entropy(joint, base),
         "from_p": kl(p, sample, base),
         "from_q": kl(q, sample, base),
+        "m": sample,
         "first_mass": sample[0].item(),
     }
-
-
-def transport(p: Masses, x: Masses, q: Masses, y: Masses) -> tuple[Tensor, Tensor]:
-    """The amounts moved and their signed distances, when piles are matched from left to right."""
-    piles, holes = (sorted(np.stack([tensor(at), tensor(mass)], 1).tolist()) for at, mass in ((x, p), (y, q)))
-    moves = []
-    while piles and holes:
-        amount = min(piles[0][1], holes[0][1])
-        moves.append((amount, holes[0][0] - piles[0][0]))
-        for side in (piles, holes):
-            side[0][1] -= amount
-            if side[0][1] <= 0:
-                side.pop(0)
-    amounts, distances = tensor(moves).T
-    return amounts, distances
 
 
 @cache

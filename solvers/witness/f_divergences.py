@@ -1,7 +1,7 @@
 """Each divergence by its own definition, with no generator; conjugates by searching for the supremum."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 
@@ -17,6 +17,7 @@ Masses = Sequence[Fraction]
 
 _LARGEST_LOG_RATIO = 30
 _PROBE = [Fraction(share, 20) for share in (2, 7, 11)], [Fraction(share, 20) for share in (9, 8, 3)]
+_PHRASES = {r"{KL}}(P \,\|\, Q)": "kl", r"{KL}}(Q \,\|\, P)": "reverse-kl", "Jensen–Shannon": "jsd"}
 
 
 def best_event(p: Masses, q: Masses) -> dict[str, float]:
@@ -58,10 +59,17 @@ def weighted_terms(f: str, p: Masses, q: Masses) -> Tensor:
     return tensor(q) * evaluate(f, u=tensor(p) / tensor(q))
 
 
+def _named_by(label: str, p: Masses, q: Masses) -> float:
+    """The divergence that a label spells out as a sum, or else the total of those that it names."""
+    if summand := label.partition(r"\sum_x")[2]:
+        return evaluate(summand, P=tensor(p), Q=tensor(q)).sum().item()
+    return sum(divergence(name, p, q) for phrase, name in _PHRASES.items() if phrase in label)
+
+
 @lru_cache(maxsize=1024)
-def generates(f: str, name: str) -> bool:
-    """Whether the printed f gives this divergence, on a pair of distributions that tells all of them apart."""
-    return math.isclose(weighted_terms(f, *_PROBE).sum().item(), divergence(name, *_PROBE), abs_tol=1e-7)
+def generates(f: str, label: str) -> bool:
+    """Whether the printed f gives the printed divergence, on a pair of distributions that tells all of them apart."""
+    return math.isclose(weighted_terms(f, *_PROBE).sum().item(), _named_by(label, *_PROBE), abs_tol=1e-7)
 
 
 def slope(f: str, u: float | Fraction) -> float:
@@ -92,9 +100,9 @@ def _is_conjugate(f: str, formula: str) -> bool:
     return torch.allclose(evaluate(formula, t=tensor(points)), suprema, rtol=1e-9, atol=1e-9)
 
 
-def bound(f: str, p: Masses, q: Masses, critic: Sequence[Fraction], *, signed: bool) -> Mapping[str, float]:
+def bound(f: str, p: Masses, q: Masses, critic: Sequence[Fraction], *, signed: bool) -> dict[str, Tensor]:
     """The variational bound's two expectations, with each value of the conjugate found by search."""
     table = torch.nn.Embedding.from_pretrained(tensor(critic).unsqueeze(1))
     scores = table(torch.arange(len(p))).squeeze(1)
     costs = tensor([supremum(f, score, signed=signed) for score in scores.tolist()])
-    return {"data_term": (tensor(p) @ scores).item(), "model_term": (tensor(q) @ costs).item()}
+    return {"data_term": tensor(p) @ scores, "costs": costs, "model_term": tensor(q) @ costs}

@@ -1,25 +1,31 @@
-"""Noise passed through a real generator, and its samples summarised by torch's own losses."""
+"""Noise passed through a real generator, and estimates read off the distribution that its samples make."""
 
-from collections.abc import Sequence
 from fractions import Fraction
 
 import torch
-from torch.nn import functional
+from torch import Tensor
 
-from solvers.witness.numerics import tensor
+from solvers.witness.numerics import Vector, tensor
 from solvers.witness.set_layers import linear
 
 _ROUNDING = 1e-8  # a sample this near the threshold lies on it
 
 
-def estimates(noise: Sequence[Fraction], weight: Fraction, bias: Fraction, threshold: Fraction) -> dict[str, float]:
-    samples = linear(weight, bias)(tensor(noise).unsqueeze(1)).detach()
-    origin = torch.zeros_like(samples)
+def estimates(noise: Vector, weight: Fraction, bias: Fraction, threshold: Fraction) -> dict[str, Tensor]:
+    points = linear(weight, bias)(tensor(noise)[:, None]).detach().flatten()
+    ordered = points.sort().values
+    tails = torch.linspace(1, 0, len(points) + 1, dtype=torch.float64)  # the mass above the lowest 0, 1, 2, ... points
+
+    def area_under_tail(values: Tensor) -> Tensor:
+        """The mean of values from 0 up is the integral, over t, of the mass above t."""
+        return tails[:-1] @ values.sort().values.diff(prepend=tensor([0]))
+
     found = {
-        # The mean is the constant that fits the samples best.
-        "identity": torch.linalg.lstsq(torch.ones_like(samples), samples).solution.item(),
-        "square": functional.mse_loss(samples, origin).item(),
-        "abs": functional.l1_loss(samples, origin).item(),
-        "above": (samples > float(threshold) + _ROUNDING).double().mean().item(),
+        "points": points,
+        "identity": area_under_tail(points.relu()) - area_under_tail((-points).relu()),
+        "square": area_under_tail(points.square()),
+        "abs": area_under_tail(points.abs()),
+        "above": tails[torch.searchsorted(ordered, float(threshold) + _ROUNDING)],
     }
-    return found | {"variance": samples.var().item()} if len(noise) > 1 else found
+    # Two independent samples differ, in the mean square, by twice the variance. This needs no mean and no N - 1.
+    return found | {"variance": torch.pdist(points[:, None]).square().mean() / 2} if len(points) > 1 else found

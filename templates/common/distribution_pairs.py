@@ -8,6 +8,8 @@ from drills import Answer, Decimal, Distribution, Rng, Template, require
 Base = Literal["e", "2"]
 
 PAIR_TABLE = r"""<< table(["$x$"] + this.outcomes, [["$P(x)$"] + p | list, ["$Q(x)$"] + q | list]) >>"""
+PAIR_INTRODUCTION = f"""<< "The data follow $P$, and a generative model has learnt $Q$:" if setting == "model"
+    else "Two distributions over the same outcomes are:" >> {PAIR_TABLE}"""
 
 
 def draw_pair(rng: Rng, sizes: tuple[int, ...] = (2, 3, 3, 3, 4)) -> tuple[tuple[Fraction, ...], tuple[Fraction, ...]]:

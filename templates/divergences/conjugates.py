@@ -5,30 +5,37 @@ from fractions import Fraction
 from typing import Annotated, Any, Literal, Self, get_args
 
 from drills import (
+    Answer,
+    Array,
+    Ask,
     Choice,
-    Claim,
     Decimal,
     Exact,
     Form,
     Mistake,
+    Phrase,
     Positive,
     Quantities,
     Rng,
     Row,
+    Step,
     Template,
     Working,
     at_most,
     require,
 )
 from solvers.exact.conjugates import at, conjugate, latex, symbols
-from solvers.exact.f_divergences import GENERATORS, REVERSED, printed
+from solvers.exact.f_divergences import GENERATORS, REVERSED
 from solvers.exact.reals import dot, mean
 from templates.common.distribution_pairs import Pair, draw_pair
+from templates.divergences.generators import calculator_keys, printed
 
 Smooth = Literal["kl", "reverse-kl", "pearson", "neyman", "hellinger", "gan", "jsd"]
 
-_LARGEST_SCORE = 20
+# Solving f'(u) = t takes one move, or a root as well, or the joining of two logarithms and then a fraction in e^t.
+_ALGEBRA = {"kl": 1, "reverse-kl": 1, "pearson": 1, "neyman": 2, "hellinger": 2, "gan": 3, "jsd": 3}
 _MARGIN = Fraction(1, 1000)
+_BOUND = "the variational (Fenchel) lower bound for this critic"
 
 
 class FConjugate(Template):
@@ -57,6 +64,7 @@ class FConjugate(Template):
         Form("shifted", when=lambda t: t.scale == 1),
         Form("scaled"),
     )
+    interchangeable = ("f",)
 
     f: Smooth
     scale: Annotated[Positive, at_most(20)] = Fraction(1)
@@ -71,6 +79,12 @@ class FConjugate(Template):
 
     def check(self) -> None:
         require(max(self.scale.denominator, self.slope.denominator) <= 20, "a denominator is beyond the limit of 20")
+
+    def workload(self) -> int:
+        return _ALGEBRA[self.f]
+
+    def reveals(self) -> Iterator[str]:
+        yield from (f"generator of {self.f}", "definition of the conjugate")
 
     def hinges_on(self) -> Iterator[str]:
         yield f"conjugate of {self.f}"
@@ -127,21 +141,30 @@ class VariationalBound(Pair):
         data's distribution $P$ and the generator's $Q$:
         << table(["$x$"] + this.outcomes,
         [["$P(x)$"] + p | list, ["$Q(x)$"] + q | list, ["$T(x)$"] + critic | list]) >>
-        The function $f$ and its convex conjugate are $$f(u) = <<generator>>,$$ $$f^*(t) = <<conjugate>>.$$
+        The function $f$ and its convex conjugate are $$f(u) = <<this.generator>>,$$ $$f^*(t) = <<this.conjugate>>.$$
         <% if f == "gan" %> This $f(1)$ is not 0, so $D_f$ is a divergence only up to a constant. <% endif %>
     """
-    ask = "What is the variational (Fenchel) lower bound for this critic? It may be negative."
-    steps = (
-        r"""Since $f(u) \geq ut - f^*(t)$, the divergence is at least
-        $\mathbb{E}_P[T(x)] - \mathbb{E}_Q[f^*(T(x))]$.""",
-        r"""$\mathbb{E}_P[T] = << dot(p, critic) >> << data_term | equals >>$.""",
-        r"""<% for score, cost in zip(critic, costs) %>
-        $f^*(<<score>>) << cost | equals >>$<< "." if loop.last else "," >> <% endfor %>""",
-        r"""$\mathbb{E}_Q[f^*(T)] = << dot(q, costs | map("approx")) >> << model_term | equals >>$.""",
-        r"The bound is $<< data_term | approx >> - << model_term | approx >> << answer | equals >>$.",
-    )
+    asks = {
+        "data_term": Ask(r"$\mathbb{E}_P[T(x)]$", lambda t: Decimal(min(t.critic), max(t.critic))),
+        "costs": Ask(kind=Array(Decimal()), question="What is $f^*(T(x))$ at $x = <<this.outcomes>>$?"),
+        "model_term": Ask(r"$\mathbb{E}_Q[f^*(T(x))]$", lambda t: Decimal(min(t.solve().costs), max(t.solve().costs))),
+        "answer": Ask(_BOUND, question=f"What is {_BOUND}? It may be negative."),
+        "tightest": Ask(
+            "the largest bound that any critic can give",
+            lambda t: Decimal(*GENERATORS[t.f].range),
+            why=r"The best critic makes the bound equal to $D_f = \sum_x Q f(P / Q) << tightest | equals >>$.",
+        ),
+        "best_first": Ask(
+            "the best critic's $T(1)$",
+            Decimal(),
+            why="""The best score is $f'(u) = <<derivative>>$ at $u = P(1) / Q(1)$, so
+                $T(1) << best_first | equals >>$.""",
+        ),
+    }
+    parts = ("data_term", "costs", "answer")
+    interchangeable = ("f",)
 
-    critic: Row[Exact]
+    critic: Annotated[Row[Exact], at_most(20)]
     f: Smooth = "kl"
 
     @classmethod
@@ -152,77 +175,81 @@ class VariationalBound(Pair):
         # A partly trained critic: the best one, limited in size, rounded and nudged.
         best = [max(Fraction(-2), min(at(found.derivative, a / b), Fraction(4))) for a, b in zip(p, q, strict=True)]
         critic = [min((round(score / step) + rng.integer(-2, 2)) * step, found.ceiling - step) for score in best]
-        if rng.chance(0.35):  # an untrained one; if most bounds were positive, the sign would give the key away
+        if rng.chance(0.45):  # an untrained one; if most bounds were positive, the sign would give the key away
             critic.reverse()
-        require(len(set(critic)) > 1, "the critic is constant")
-        drawn = cls.model_validate({"p": p, "q": q, "critic": critic, "f": f})
-        require(abs(drawn.solve()["answer"]) >= 0.02, "the bound is nearly 0")
-        return drawn
-
-    def reveals(self) -> Iterator[str]:
-        yield f"conjugate of {self.f}"
+        return cls.model_validate({"p": p, "q": q, "critic": critic, "f": f})
 
     def check(self) -> None:
         super().check()
         require(len(self.critic) == len(self.p), f"p has {len(self.p)} outcomes but critic has {len(self.critic)}")
-        require(max(map(abs, self.critic)) <= _LARGEST_SCORE, f"critic is beyond the limit of {_LARGEST_SCORE}")
         ceiling = conjugate(self.f).ceiling
         inside = max(self.critic) <= ceiling - _MARGIN
         require(inside, f"critic must stay 0.001 or more below {float(ceiling):.4g}, where the domain of f* ends")
 
-    def solve(self) -> Quantities:
-        p, q, found = self.p, self.q, conjugate(self.f)
-        costs = [at(found.formula, score) for score in self.critic]
-        return {
-            "answer": dot(p, self.critic) - dot(q, costs),
-            "generator": printed(self.f),
-            "conjugate": latex(found.formula),
-            "derivative": latex(found.derivative),
-            "costs": costs,
-            "data_term": dot(p, self.critic),
-            "model_term": dot(q, costs),
-            "tightest": GENERATORS[self.f].divergence(p, q),
-            "best_first": at(found.derivative, p[0] / q[0]) if p[0] and q[0] else None,
-        }
+    def vet(self) -> None:
+        require(len(set(self.critic)) == len(self.critic), "the critic repeats a score")
+        require(self.f != "pearson" or min(self.critic) >= -2, "a score is below every slope of f")
+        require(abs(self.solve().answer) >= 0.02, "the bound is nearly 0")
+
+    def workload(self) -> int:
+        return calculator_keys(self.conjugate)
+
+    def reveals(self) -> Iterator[str]:
+        yield from (f"generator of {self.f}", f"conjugate of {self.f}", "side of the variational bound")
+
+    def hinges_on(self) -> Iterator[str]:
+        yield "best variational critic"
+
+    @property
+    def generator(self) -> str:
+        return printed(self.f)
+
+    @property
+    def conjugate(self) -> str:
+        return latex(conjugate(self.f).formula)
+
+    def answer_kind(self) -> Answer:
+        return Decimal(high=GENERATORS[self.f].range[1])
+
+    def solve(self) -> Working:
+        p, q, found, w = self.p, self.q, conjugate(self.f), self.working()
+        w.data_term = dot(p, self.critic)
+        w.costs = [at(found.formula, score) for score in self.critic]
+        w.model_term = dot(q, w.costs)
+        w.answer = w.data_term - w.model_term
+        w.tightest = GENERATORS[self.f].divergence(p, q)
+        if p[0] and q[0]:
+            w.derivative, w.best_first = latex(found.derivative), at(found.derivative, p[0] / q[0])
+        return w
+
+    def steps(self, w: Working) -> Iterator[str | Step]:
+        yield r"""Since $f(u) \geq ut - f^*(t)$, the divergence is at least
+            $\mathbb{E}_P[T(x)] - \mathbb{E}_Q[f^*(T(x))]$."""
+        yield Step(r"$\mathbb{E}_P[T] = << dot(p, critic) >> << data_term | equals >>$.", "data_term")
+        values = [Phrase("$f^*(<<t>>) << y | equals >>$", t=t, y=y) for t, y in zip(self.critic, w.costs, strict=True)]
+        yield Step("<< values | listed >>.", "costs", values=values)
+        text = r"""$\mathbb{E}_Q[f^*(T)] = << dot(q, costs | map("approx")) >> << model_term | equals >>$."""
+        yield Step(text, "model_term")
+        yield "The bound is $<< data_term | approx >> - << model_term | approx >> << answer | equals >>$."
 
     def witness(self) -> Quantities:
         from solvers.witness.f_divergences import bound, divergence, slope
 
-        p, q, f = self.p, self.q, printed(self.f)
+        p, q, f = self.p, self.q, self.generator
         # The usual conjugate of (u - 1)^2 is taken over every real u; it gives a valid bound for any critic.
         terms = bound(f, p, q, self.critic, signed=self.f == "pearson")
         found = {"answer": terms["data_term"] - terms["model_term"], "tightest": divergence(self.f, p, q), **terms}
         return found | {"best_first": slope(f, p[0] / q[0])} if p[0] and q[0] else found
 
     def mistakes(self) -> Iterator[Mistake]:
-        p, q, critic, found = self.p, self.q, self.critic, self.solve()
-        costs = found["costs"]
-        yield Mistake("swapped", "You averaged $T$ under $Q$ and $f^*$ under $P$.", dot(q, critic) - dot(p, costs))
-        yield Mistake("no-conjugate", "You left out $f^*$.", dot(p, critic) - dot(q, critic))
-        yield Mistake("added", "You added the two expectations.", dot(p, critic) + dot(q, costs))
-        yield Mistake("unweighted", "You gave the outcomes equal weights.", mean(critic) - mean(costs))
-        yield Mistake("divergence", "You found the divergence, which only the best critic reaches.", found["tightest"])
-
-    def claims(self) -> Iterator[Claim]:
-        p, q, found = self.p, self.q, self.solve()
-        yield Claim("answer", "The variational (Fenchel) lower bound for this critic is << value >>.")
-        yield Claim(
-            "model_term",
-            r"$\mathbb{E}_Q[f^*(T(x))]$ is << value >>.",
-            wrong=[dot(p, found["costs"]), mean(found["costs"]), dot(q, self.critic)],
-        )
-        yield Claim(
-            "tightest",
-            "The largest bound that any critic can give is << value >>.",
-            why=r"The best critic makes the bound equal to $D_f = \sum_x Q f(P / Q) << tightest | equals >>$.",
-            kind=Decimal(high=0) if self.f == "gan" else Decimal(low=0),
-            wrong=[found["answer"], GENERATORS[self.f].divergence(q, p)],
-        )
-        if p[0] and q[0]:
-            yield Claim(
-                "best_first",
-                "The best critic has $T(1)$ equal to << value >>.",
-                why=r"""The best score is $f'(u) = <<derivative>>$ at $u = P(1) / Q(1)$, so
-                $T(1) << best_first | equals >>$.""",
-                wrong=[p[0] / q[0], at(conjugate(self.f).derivative, q[0] / p[0]), p[0] / (p[0] + q[0])],
-            )
+        w = self.solve()
+        yield Mistake("swapped", "You exchanged the roles of $P$ and $Q$.", self.varied(p=self.q, q=self.p))
+        yield Mistake("no-conjugate", "You left out $f^*$.", self.varied(costs=self.critic))
+        yield Mistake("added", "You added the two expectations.", w.data_term + w.model_term)
+        unweighted = self.varied(data_term=mean(self.critic), model_term=mean(w.costs))
+        yield Mistake("unweighted", "You gave the outcomes equal weights.", unweighted)
+        yield Mistake("divergence", "You found the divergence, which only the best critic reaches.", w.tightest)
+        yield Mistake("this-critic", "You gave this critic's bound, which is not the best.", {"tightest": w.answer})
+        if "best_first" in w:
+            ratio = {"best_first": self.p[0] / self.q[0]}
+            yield Mistake("ratio", "You gave the ratio $P / Q$, not the slope of $f$ there.", ratio)

@@ -1,18 +1,42 @@
 """The value of an f-divergence, and which generator gives which divergence."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import Literal, NamedTuple, Self, get_args
+from typing import Annotated, Literal, NamedTuple, Self, get_args
 
-from drills import Answer, Choice, Claim, Decimal, Exact, Mistake, Quantities, Rng, Template, require
-from solvers.exact.f_divergences import GENERATORS, REVERSED, Generator, printed
-from solvers.exact.reals import dot, log, mean
+from drills import (
+    Answer,
+    Array,
+    Ask,
+    Choice,
+    Decimal,
+    Exact,
+    Form,
+    Mistake,
+    Quantities,
+    Rng,
+    Step,
+    Template,
+    Working,
+    at_most,
+    require,
+)
+from solvers.exact.f_divergences import GENERATORS, REVERSED
+from solvers.exact.reals import dot, log, mean, total
 from templates.common.distribution_pairs import PAIR_TABLE, Pair, draw_pair
-from templates.common.magnitudes import require_modest
+from templates.divergences.generators import calculator_keys, printed
 
 Name = Literal["kl", "reverse-kl", "jeffreys", "jsd", "pearson", "neyman", "hellinger", "tv"]
 
-DEFINITION = r"$$D_f(P \,\|\, Q) = \sum_x Q(x) \, f\left(\frac{P(x)}{Q(x)}\right).$$"
+_DEFINITION = r"$$D_f(P \,\|\, Q) = \sum_x Q(x) \, f\left(\frac{P(x)}{Q(x)}\right).$$"
+_VALUE = "For $x = <<x>>$: $u = << u | frac >>$ and $f(u) << found | equals >>$."
+# By whether P and Q have mass at the outcome.
+_TERMS = {
+    (True, True): "$Q(x) f(u)$",
+    (True, False): "$P(x)$ times the limit of $f(u) / u$ for large $u$",
+    (False, True): "$Q(x)$ times the limit of $f$ at 0",
+    (False, False): "that of an impossible outcome",
+}
 
 
 class FDivergence(Pair):
@@ -23,26 +47,30 @@ class FDivergence(Pair):
     difficulty = 2
     marks = 2
     minutes = 4
-    setup = (
-        "Two distributions over the same outcomes are:"
-        + PAIR_TABLE
-        + "Let $f(u) = << this.generator.latex >>$, and "
-        + DEFINITION
-        + "<% if 0 in p + q %> A term with a zero in it takes its limiting value. <% endif %>"
-    )
-    ask = r"What is $D_f(P \,\|\, Q)$?"
-    steps = (
-        r"For each outcome, find the ratio $u = P(x) / Q(x)$, apply $f$, and weight the result by $Q(x)$.",
-        r"""<% for a, b, term in zip(p, q, terms) %> For $x = << loop.index >>$:
-        <% if a and b %> $u = << (a / b) | frac >>$ and $f(u) << (term / b) | equals >>$, so the term is
-        $<<b>> \times << (term / b) | approx >> << term | equals >>$.
-        <% elif a %> $Q(x) = 0$, so the term tends to $P(x)$ times the limit of $f(u) / u$ for large $u$, which gives
-        $<< term | approx >>$.
-        <% elif b %> $P(x) = 0$, so the term is $Q(x)$ times the limit of $f$ at 0, which gives $<< term | approx >>$.
-        <% else %> both probabilities are 0, and so is the term. <% endif %>
-        << next_step >> <% endfor %>""",
-        r"The terms add up to $D_f(P \,\|\, Q) << answer | equals >>$.",
-    )
+    setup = f"""Two distributions over the same outcomes are: {PAIR_TABLE} Let $f(u) = <<this.generator>>$, and
+        {_DEFINITION} <% if 0 in p + q %> A term with a zero in it takes its limiting value. <% endif %>"""
+    asks = {
+        "values": Ask(kind=Array(Decimal()), question="What is $f(P(x) / Q(x))$ at $x = <<this.outcomes>>$?"),
+        "first_term": Ask(
+            r"the contribution of $x = 1$ to $D_f(P \,\|\, Q)$",
+            lambda t: Decimal() if t.f in ("kl", "reverse-kl", "gan") else t.answer_kind(),
+            why=r"$<< q[0] >> \times << values[0] | approx >> << first_term | equals >>$.",
+        ),
+        "answer": Ask(r"$D_f(P \,\|\, Q)$"),
+        "reverse": Ask(
+            r"$D_f(Q \,\|\, P)$",
+            why="""The terms $P f(Q / P)$ are << reverse_terms | map("approx") | listed >>, with sum
+                $<< reverse | approx >>$.""",
+        ),
+        "to_uniform": Ask(
+            r"$D_f(P \,\|\, U)$, where $U$ is uniform over these outcomes",
+            claim=r"With $U$ uniform over these outcomes, $D_f(P \,\|\, U)$ is << value >>.",
+            why="""The terms $U f(P / U)$ are << uniform_terms | map("approx") | listed >>, with sum
+                $<< to_uniform | approx >>$.""",
+        ),
+    }
+    parts = ("values", "answer")
+    interchangeable = ("f",)
 
     f: Literal[Name, "gan"]
 
@@ -51,87 +79,81 @@ class FDivergence(Pair):
         p, q = draw_pair(rng, (2, 3, 3))
         return cls(p=p, q=q, f=rng.choice(get_args(Name)))
 
+    def vet(self) -> None:
+        require(all(a != b for a, b in zip(self.p, self.q, strict=True)), "an outcome needs no work")
+
+    def workload(self) -> int:
+        return calculator_keys(self.generator)
+
+    def reveals(self) -> Iterator[str]:
+        yield f"generator of {self.f}"
+
     @property
-    def generator(self) -> Generator:
-        return GENERATORS[self.f]
+    def generator(self) -> str:
+        return printed(self.f)
 
     def answer_kind(self) -> Answer:
-        # The GAN's f has f(1) = -ln 4, so its sum is no true divergence.
-        return Decimal(low=-log(4), high=0) if self.f == "gan" else self.answer
+        return Decimal(*GENERATORS[self.f].range)
 
-    def solve(self) -> Quantities:
-        f, p, q = self.generator, self.p, self.q
-        return {
-            "answer": f.divergence(p, q),
-            "terms": f.terms(p, q),
-            "first_term": f.term(p[0], q[0]),
-            "reverse": f.divergence(q, p),
-            "reverse_terms": f.terms(q, p),
-            "to_uniform": f.divergence(p, self.uniform),
-            "to_uniform_terms": f.terms(p, self.uniform),
-        }
+    def solve(self) -> Working:
+        f, p, q, w = GENERATORS[self.f], self.p, self.q, self.working()
+        if 0 in p + q:
+            w.terms = f.terms(p, q)
+        else:
+            w.values = [f(a / b) for a, b in zip(p, q, strict=True)]
+            w.terms = [b * value for b, value in zip(q, w.values, strict=True)]
+            w.first_term = w.terms[0]
+        w.reverse_terms, w.uniform_terms = f.terms(q, p), f.terms(p, [Fraction(1, len(p))] * len(p))
+        w.answer, w.reverse, w.to_uniform = total(w.terms), total(w.reverse_terms), total(w.uniform_terms)
+        return w
 
-    @property
-    def uniform(self) -> list[Fraction]:
-        return [Fraction(1, len(self.p))] * len(self.p)
+    def steps(self, w: Working) -> Iterator[str | Step]:
+        yield "For each outcome, find the ratio $u = P(x) / Q(x)$, apply $f$, and weight the result by $Q(x)$."
+        for x, a, b, term in zip(self.outcomes, self.p, self.q, w.terms, strict=True):
+            if "values" in w:
+                yield Step(_VALUE, "values" if x == len(self.p) else (), x=x, u=a / b, found=w.values[x - 1])
+            else:
+                rule = _TERMS[a > 0, b > 0]
+                yield Step("For $x = <<x>>$ the term is <<rule>>: $<< term | approx >>$.", x=x, rule=rule, term=term)
+        weighted = """<< dot(q, values | map("approx")) >>""" if "values" in w else """<< terms | join(" + ") >>"""
+        yield rf"$D_f(P \,\|\, Q) = {weighted} << answer | equals >>$."
 
     def witness(self) -> Quantities:
         from solvers.witness.f_divergences import divergence, weighted_terms
+        from solvers.witness.numerics import tensor
 
         p, q = self.p, self.q
-        pairs = {"answer": (p, q), "reverse": (q, p), "to_uniform": (p, self.uniform)}
+        pairs = {"answer": (p, q), "reverse": (q, p), "to_uniform": (p, [Fraction(1, len(p)) for _ in p])}
         found = {name: divergence(self.f, *pair) for name, pair in pairs.items()}
         if 0 in p + q:
             return found
-        terms = weighted_terms(self.generator.latex, p, q)
-        return {**found, "terms": terms, "first_term": terms[0]}
+        terms = weighted_terms(self.generator, p, q)
+        return {**found, "values": terms / tensor(q), "first_term": terms[0]}
 
     def mistakes(self) -> Iterator[Mistake]:
-        f, p, q = self.generator, self.p, self.q
-        yield Mistake("reversed", r"You found $D_f(Q \,\|\, P)$; the order matters.", f.divergence(q, p))
-        if 0 in p + q:
+        w = self.solve()
+        exchanged = {"answer": w.reverse, "reverse": w.answer, "first_term": w.reverse_terms[0]}
+        yield Mistake("reversed", "You exchanged $P$ and $Q$; the order matters.", exchanged)
+        if "values" not in w:
             return
-        values = [Fraction(f(a / b)) for a, b in zip(p, q, strict=True)]
-        yield Mistake("unweighted", "You added the values of $f$ without weighting them.", sum(values))
-        yield Mistake("averaged", "You gave the outcomes equal weights, not $Q(x)$.", mean(values))
-        yield Mistake("weighted-by-p", "You weighted by $P(x)$, not by $Q(x)$.", dot(p, values))
-        inverted = [Fraction(f(b / a)) for a, b in zip(p, q, strict=True)]
-        yield Mistake("upside-down", "You applied $f$ to $Q(x) / P(x)$.", dot(q, inverted))
-        if r"\ln" in f.latex:
-            yield Mistake("base-ten", "You used logarithms to base 10.", f.divergence(p, q) / log(10))
-
-    def claims(self) -> Iterator[Claim]:
-        f, p, q = self.generator, self.p, self.q
-        yield Claim("answer", r"$D_f(P \,\|\, Q)$ is << value >>.")
-        yield Claim(
-            "reverse",
-            r"$D_f(Q \,\|\, P)$ is << value >>.",
-            why=_added("reverse"),
-            wrong=[f.divergence(p, q)],
-        )
-        yield Claim(
-            "to_uniform",
-            r"With $U$ uniform over these outcomes, $D_f(P \,\|\, U)$ is << value >>.",
-            why=_added("to_uniform"),
-            wrong=[f.divergence(self.uniform, p), f.divergence(q, self.uniform)],
-        )
-        if 0 not in p + q:
-            yield Claim(
-                "first_term",
-                r"The outcome $x = 1$ contributes << value >> to $D_f(P \,\|\, Q)$.",
-                kind=Decimal() if self.f in ("kl", "reverse-kl", "jsd") else None,
-                wrong=[f(p[0] / q[0]), p[0] * f(p[0] / q[0]), f.term(q[0], p[0])],
-            )
-
-
-def _added(quantity: str) -> str:
-    return f"""The terms are << {quantity}_terms | map("approx") | listed >>, with sum
-        $<< {quantity} | approx >>$."""
+        yield Mistake("unweighted", "You did not weight the values of $f$.", self.varied(terms=w.values))
+        yield Mistake("averaged", "You gave the outcomes equal weights, not $Q(x)$.", mean(w.values))
+        by_p = {"answer": dot(self.p, w.values), "first_term": self.p[0] * w.values[0]}
+        yield Mistake("weighted-by-p", "You weighted by $P(x)$, not by $Q(x)$.", by_p)
+        inverted = self.varied(p=self.q, q=self.p).solve().values
+        yield Mistake("upside-down", "You applied $f$ to $Q(x) / P(x)$.", self.varied(values=inverted))
+        if r"\ln" in self.generator:
+            decimal = self.varied(values=[value / log(10) for value in w.values])
+            yield Mistake("base-ten", "You used logarithms to base 10.", decimal)
 
 
 class Known(NamedTuple):
     label: str
     summand: str  # Q f(P / Q), simplified
+
+    @property
+    def has_logarithms(self) -> bool:
+        return r"\ln" in self.summand
 
 
 def _spelled_out(title: str, summand: str) -> Known:
@@ -171,78 +193,89 @@ class FGenerator(Template):
 
     id = "f-generator"
     topic = "divergences"
-    answer = Choice(among=())
+    answer = Choice()
     difficulty = 2
     few_questions = "only a handful of f-divergences have names."
-    setup = (
-        """The distributions $P$ and $Q$ are positive everywhere. A convex function $f$ with $f(1) = 0$ defines the
-        divergence """
-        + DEFINITION
-        + r"""<% if "\\ln" in known.summand %> All logarithms are natural. <% endif %>"""
+    setup = f"""The distributions $P$ and $Q$ are positive everywhere. A convex function $f$ with $f(1) = 0$ defines the
+        divergence {_DEFINITION} <% if this.known.has_logarithms %> All logarithms are natural. <% endif %>"""
+    ask = """<% if find == "divergence" %> Which divergence does $f(u) = <<this.generator>>$ give?
+        <% else %> Which $f$ gives <<this.known.label>>? <% endif %>"""
+    forms = (
+        Form("disguised", when=lambda t: t.slope),
+        Form("divergence", {"find": "divergence"}),
+        Form("generator", {"find": "generator"}),
     )
-    ask = r"""<% if find == "divergence" %> Which divergence does $f(u) = << this.formula(f) >>$ give?
-        <% else %> Which $f$ gives << known.label >>? <% endif %>"""
-    steps = (
-        r"Put $u = P / Q$ into $f$, and multiply by $Q$.",
-        r"""<% if slope %> Here $f(u) = <<split>>$. A multiple of $u - 1$ becomes a multiple of $P - Q$, which sums
-        to 0, so that part of $f$
-        changes nothing. <% endif %>""",
-        r"For $<<core>>$ this gives the term $$<< known.summand >>.$$",
-        r"Summing over $x$ shows that $f(u) = << this.formula(f) >>$ gives << known.label >>.",
-    )
+    interchangeable = ("f",)
 
     f: Name
     find: Literal["divergence", "generator"] = "divergence"
-    slope: Exact = Fraction()
+    slope: Annotated[Exact, at_most(1000)] = Fraction()  # of a multiple of u - 1 that is added to f
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        if rng.chance(0.25):  # the other four carry their formulas, which would show the generator
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        if form.id == "generator":  # the other four carry their formulas, which would show the generator
             return cls(f=rng.choice(("kl", "reverse-kl", "jeffreys", "jsd")), find="generator")
-        if rng.chance(0.5):
-            f, slope = rng.choice(list(_DISGUISES))
-            return cls(f=f, slope=slope)
-        return cls(f=rng.choice(get_args(Name)), slope=Fraction(rng.choice((0, 0, 0, 0, -1, -1, 1, -2, 2))))
+        f, slope = rng.choice(get_args(Name)), Fraction()
+        if form.id == "disguised":
+            f, slope = rng.choice(list(_DISGUISES)) if rng.chance(0.7) else (f, Fraction(rng.choice((-2, -1, 1, 2))))
+        return cls(f=f, slope=slope)
 
     def check(self) -> None:
-        require_modest(1000, slope=self.slope)
         require(self.find == "divergence" or not self.slope, "slope goes only with find=divergence")
 
-    def formula(self, name: Name) -> str:
-        return _DISGUISES.get((name, self.slope)) or printed(name, slope=self.slope)
+    def workload(self) -> bool:
+        """A divergence with logarithms must be recalled from its name; the others are spelled out."""
+        return self.known.has_logarithms
+
+    def reveals(self) -> Iterator[str]:
+        yield from (f"generator of {self.f}", "conditions on a generator")
+
+    def hinges_on(self) -> Iterator[str]:
+        yield f"generator of {self.f}"
+        if self.slope:
+            yield "linear part of a generator"
+
+    @property
+    def known(self) -> Known:
+        return KNOWN[self.f]
+
+    @property
+    def generator(self) -> str:
+        return _DISGUISES.get((self.f, self.slope)) or printed(self.f, slope=self.slope)
 
     def option(self, name: Name) -> str:
-        return KNOWN[name].label if self.find == "divergence" else f"$f(u) = {self.formula(name)}$"
+        return KNOWN[name].label if self.find == "divergence" else f"$f(u) = {printed(name)}$"
 
     def answer_kind(self) -> Answer:
         return Choice(among=[self.option(name) for name in KNOWN])
 
-    def solve(self) -> Quantities:
-        return {
-            "answer": self.option(self.f),
-            "known": KNOWN[self.f],
-            "core": printed(self.f),
-            "split": printed(self.f, slope=self.slope),
-        }
+    def solve(self) -> Working:
+        q = self.working()
+        q.answer = self.option(self.f)
+        return q
 
-    def witness(self) -> str:
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield "Put $u = P / Q$ into $f$, and multiply by $Q$."
+        if self.slope:
+            text = """Here $f(u) = <<split>>$. A multiple of $u - 1$ becomes a multiple of $P - Q$, which sums to 0, so
+                that part of $f$ changes nothing."""
+            yield Step(text, split=printed(self.f, slope=self.slope))
+        yield Step("For $<<core>>$ this gives the term $$<<this.known.summand>>.$$", core=printed(self.f))
+        yield "Summing over $x$ shows that $f(u) = <<this.generator>>$ gives <<this.known.label>>."
+
+    def witness(self, options: Sequence[str]) -> str:
         from solvers.witness.f_divergences import generates
 
-        def holds(name: Name) -> bool:
-            generator, divergence = (self.f, name) if self.find == "divergence" else (name, self.f)
-            return generates(self.formula(generator), divergence)
-
-        return " and ".join(self.option(name) for name in KNOWN if holds(name))
+        if self.find == "divergence":
+            return " and ".join(label for label in options if generates(self.generator, label))
+        return " and ".join(text for text in options if generates(text.partition("=")[2], self.known.label))
 
     def mistakes(self) -> Iterator[Mistake]:
         # The options are one whole family, with logarithms or without, so that none stands out.
         for name, known in KNOWN.items():
-            if name == self.f or (r"\ln" in known.summand) != (r"\ln" in KNOWN[self.f].summand):
-                continue
             if name == REVERSED.get(self.f):
-                yield Mistake(
-                    "reversed", "You exchanged $P$ and $Q$: the weight is $Q$, and $u = P / Q$.", self.option(name)
-                )
-            else:
+                message = "You exchanged $P$ and $Q$: the weight is $Q$, and $u = P / Q$."
+                yield Mistake("reversed", message, self.option(name))
+            elif name != self.f and known.has_logarithms == self.known.has_logarithms:
                 message = f"You mixed up two generators: ${printed(name)}$ is the one for {known.label}."
                 yield Mistake(f"confused-with-{name}", message, self.option(name))

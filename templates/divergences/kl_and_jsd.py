@@ -5,20 +5,15 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Literal, Self
 
-from drills import Answer, Ask, Claim, Decimal, Form, Mistake, Quantities, Rng, Step, Working
+from drills import Answer, Array, Ask, Claim, Decimal, Form, Mistake, Phrase, Quantities, Rng, Step, Working, require
 from solvers.exact import divergences as exact
 from solvers.exact.reals import log, sqrt, total
-from templates.common.distribution_pairs import PAIR_TABLE, LogPair, draw_pair
+from templates.common.distribution_pairs import PAIR_INTRODUCTION, LogPair, draw_pair
 
-_SETUP = (
-    r"""
-    <% if setting == "model" %> The data follow $P$, and a generative model has learnt $Q$:
-    <% else %> Two distributions over the same outcomes are: <% endif %>
-    """
-    + PAIR_TABLE
-    + " << this.base_note >>"
-)
-_TERM = r"For $x = <<x>>$: $<<a>> <<this.log>> \frac{<<a>>}{<<b>>} << term | equals >>$."
+_SETUP = PAIR_INTRODUCTION + " << this.base_note >>"
+_LOG_RATIO = r"<<a>> <<this.log>> \frac{<<a>>}{<<b>>}"
+_TERM = f"For $x = <<x>>$: ${_LOG_RATIO} << term | equals >>$."
+_FROM_MIXTURE = r"""$D_{\mathrm{KL}}(<<name>> \,\|\, M) = << terms | join(" + ") >> << found | equals >>$."""
 _INFINITE_TERM = "For $x = <<x>>$: $Q$ gives no mass where $P$ gives some, so the term is infinite."
 _WRONG_BASE = "You used logarithms to the wrong base."
 
@@ -57,6 +52,10 @@ class Kl(LogPair):
         if form.id == "with-a-zero":
             p = tuple(rng.shuffled([*rng.distribution(2), Fraction()]))
         return cls(p=p, q=q, base=rng.choice(("e", "2")), setting=rng.choice(("plain", "model")))
+
+    def hinges_on(self) -> Iterator[str]:
+        if 0 in self.p:
+            yield "when a KL divergence is infinite"
 
     def solve(self) -> Working:
         w = self.working()
@@ -110,38 +109,50 @@ class Jsd(LogPair):
     marks = 2
     minutes = 5
     setup = _SETUP + " Let $M = (P + Q) / 2$."
-    ask = "What is the Jensen–Shannon divergence of $P$ and $Q$ (the divergence itself, not its square root)?"
-    steps = (
-        r"""$\mathrm{JSD} = \frac{1}{2} D_{\mathrm{KL}}(P \,\|\, M) + \frac{1}{2} D_{\mathrm{KL}}(Q \,\|\, M)$,
-        where $M = (<<m>>)$.""",
-        r"""<% for name, masses, value in [("P", p, from_p), ("Q", q, from_q)] %>
-        $D_{\mathrm{KL}}(<<name>> \,\|\, M) = <% for a, b in zip(masses, m) if a %>
-        << "" if loop.first else "+" >> <<a>> <<this.log>> \frac{<<a>>}{<<b>>} <% endfor %> << value | equals >>$.
-        << next_step >> <% endfor %>""",
-        r"Their mean is $(<<from_p>> + <<from_q>>) / 2 << answer | equals >>$ <<this.unit>>.",
+    asks = {
+        "m": Ask("$M$", Array(Decimal(0, 1)), question=r"What is $M(x)$ at $x = <<this.outcomes>>$?"),
+        "first_mass": Ask("$M(1)$", Decimal(0, 1), why="$(<< p[0] >> + << q[0] >>) / 2 << first_mass | equals >>$."),
+        "from_p": Ask(r"$D_{\mathrm{KL}}(P \,\|\, M)$"),
+        "from_q": Ask(r"$D_{\mathrm{KL}}(Q \,\|\, M)$"),
+        "answer": Ask("the Jensen–Shannon divergence of $P$ and $Q$ (not its square root)"),
+    }
+    parts = ("m", "from_p", "from_q", "answer")
+    forms = (
+        Form("two-outcomes", when=lambda t: len(t.p) == 2, minutes=4),
+        Form("partial-overlap", when=lambda t: 0 in t.p + t.q),
+        Form("three-outcomes"),
     )
 
     setting: Literal["plain", "model"] = "plain"
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        p, q = draw_pair(rng, (2, 2, 3))
-        if rng.chance(0.4):
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        p, q = draw_pair(rng, {"two-outcomes": (2,), "three-outcomes": (3,)}.get(form.id, (2, 2, 3)))
+        if form.id == "partial-overlap":
             p, q = (*p, Fraction()), (Fraction(), *q)
         return cls(p=p, q=q, base=rng.choice(("e", "2")), setting=rng.choice(("plain", "model")))
+
+    def vet(self) -> None:
+        require(all(1000 % mass.denominator == 0 for mass in exact.mixture(self.p, self.q)), "M needs rounding")
 
     def answer_kind(self) -> Answer:
         return Decimal(low=0, high=log(2, self.base), log_base=self.base)
 
-    def solve(self) -> Quantities:
-        m = exact.mixture(self.p, self.q)
-        return {
-            "answer": exact.jsd(self.p, self.q, self.base),
-            "m": m,
-            "first_mass": m[0],
-            "from_p": exact.kl(self.p, m, self.base),
-            "from_q": exact.kl(self.q, m, self.base),
-        }
+    def solve(self) -> Working:
+        w = self.working()
+        w.m = exact.mixture(self.p, self.q)
+        w.first_mass = w.m[0]
+        w.from_p, w.from_q = exact.kl(self.p, w.m, self.base), exact.kl(self.q, w.m, self.base)
+        w.answer = (w.from_p + w.from_q) / 2
+        return w
+
+    def steps(self, w: Working) -> Iterator[str | Step]:
+        yield Step("Each distribution is compared with $M$, their average at each outcome: $M = (<<m>>)$.", "m")
+        for name, masses, quantity in (("P", self.p, "from_p"), ("Q", self.q, "from_q")):
+            terms = [Phrase(_LOG_RATIO, a=a, b=b) for a, b in zip(masses, w.m, strict=True) if a]
+            yield Step(_FROM_MIXTURE, quantity, name=name, terms=terms, found=w[quantity])
+        yield """The Jensen–Shannon divergence is the mean of the two:
+            $(<<from_p>> + <<from_q>>) / 2 << answer | equals >>$ <<this.unit>>."""
 
     def witness(self) -> Quantities:
         from solvers.witness.divergences import information
@@ -150,32 +161,14 @@ class Jsd(LogPair):
         return {"answer": found.pop("jsd"), **found}
 
     def mistakes(self) -> Iterator[Mistake]:
-        p, q, base = self.p, self.q, self.base
-        jsd = exact.jsd(p, q, base)
-        yield Mistake("no-half", "You added the two KL terms without halving.", 2 * jsd)
-        yield Mistake("square-root", "You took the square root, which is the Jensen–Shannon distance.", sqrt(abs(jsd)))
-        yield Mistake("wrong-base", _WRONG_BASE, exact.jsd(p, q, self.other_base))
-        yield Mistake("base-ten", "You used logarithms to base 10.", exact.jsd(p, q, "10"))
-        symmetrised = (exact.kl(p, q, base) + exact.kl(q, p, base)) / 2
-        yield Mistake("no-mixture", "You compared $P$ and $Q$ with each other, not each with $M$.", symmetrised)
-
-    def claims(self) -> Iterator[Claim]:
-        m = exact.mixture(self.p, self.q)
-        yield Claim("answer", "The Jensen–Shannon divergence of $P$ and $Q$ (not its square root) is << value >>.")
-        for name, one, other in (("P", self.p, self.q), ("Q", self.q, self.p)):
-            slips = [
-                exact.kl(one, other, self.base),
-                exact.kl(m, one, self.base),
-                exact.kl(one, m, self.other_base),
-            ]
-            yield Claim(
-                f"from_{name.lower()}",
-                rf"$D_{{\mathrm{{KL}}}}({name} \,\|\, M)$ is << value >>.",
-                wrong=slips,
-            )
-        yield Claim(
-            "first_mass",
-            "$M(1)$ is << value >>.",
-            kind=Decimal(0, 1),
-            wrong=[2 * m[0], self.p[0] * self.q[0]],
-        )
+        p, q, base, w = self.p, self.q, self.base, self.solve()
+        yield Mistake("no-half", "You added the two KL terms without halving.", 2 * w.answer)
+        message = "You took the square root, which is the Jensen–Shannon distance."
+        yield Mistake("square-root", message, sqrt(abs(w.answer)))
+        yield Mistake("wrong-base", _WRONG_BASE, self.varied(base=self.other_base))
+        yield Mistake("base-ten", "You used logarithms to base 10.", self.varied(base="10"))
+        direct = self.varied(from_p=exact.kl(p, q, base), from_q=exact.kl(q, p, base))
+        yield Mistake("no-mixture", "You compared $P$ and $Q$ with each other, not with $M$.", direct)
+        backwards = self.varied(from_p=exact.kl(w.m, p, base), from_q=exact.kl(w.m, q, base))
+        yield Mistake("reversed", "You put $M$ first in a KL divergence; the order matters.", backwards)
+        yield Mistake("summed", "You took $P + Q$ for $M$, without halving.", self.varied(m=[2 * m for m in w.m]))

@@ -2,20 +2,36 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from typing import Literal, Self
+from math import ceil
+from typing import Annotated, Any, Literal, Self
 
-from drills import Answer, Claim, Decimal, Exact, Mistake, Quantities, Rng, Row, Template, require
-from solvers.exact.reals import mean, ratio, total
-from templates.common.magnitudes import require_modest, require_separate
+from drills import (
+    Answer,
+    Array,
+    Ask,
+    Decimal,
+    Exact,
+    Form,
+    Mistake,
+    Phrase,
+    Quantities,
+    Rng,
+    Row,
+    Step,
+    Template,
+    Working,
+    at_most,
+    require,
+)
+from solvers.exact.reals import greatest, least, mean, total
+from templates.common.magnitudes import require_separate
 
-Function = Literal["identity", "square", "abs", "above"]
+_TARGETS = {"identity": r"\mathbb{E}[x]", "square": r"\mathbb{E}[x^2]", "abs": r"\mathbb{E}[\lvert x \rvert]"}
 
-_TARGETS = {
-    "identity": r"\mathbb{E}[x]",
-    "square": r"\mathbb{E}[x^2]",
-    "abs": r"\mathbb{E}[\lvert x \rvert]",
-}
-_ASKED = """$<% if h == "above" %> P(x > <<threshold>>) <% else %> << this.target >> <% endif %>$"""
+
+def _estimate(h: str) -> Ask:
+    why = rf"$\frac{{<< {h} * divisor >>}}{{<<divisor>>}} << {h} | equals >>$."
+    return Ask(f"the Monte Carlo estimate of ${_TARGETS[h]}$", lambda t: t.kind_of(h), why=why)
 
 
 class MonteCarloMean(Template):
@@ -24,124 +40,114 @@ class MonteCarloMean(Template):
     id = "monte-carlo-mean"
     topic = "divergences"
     answer = Decimal()
-    setup = r"""
+    setup = """
         <% if this.generated %> A generator turns noise $z$ into the sample
         $x = << linear([weight, bias], ["z", ""]) >>$. Independent draws of $z$ give
         <% else %> A model's density is unknown, but it can be sampled. Independent draws of $x$ from it give
-        <% endif %> <<samples>>.
+        <% endif %> $<<samples>>$.
     """
-    ask = f"What is the Monte Carlo estimate of {_ASKED} from these draws?"
-    steps = (
-        r"""The estimate of $\mathbb{E}[h(x)]$ is the plain average of $h$ over the samples.
-        <% if h == "above" %> For a probability, $h$ is 1 where the event holds and 0 elsewhere. <% endif %>""",
-        r"<% if this.generated %> The generator's samples are <<points>>. <% endif %>",
-        r"""<% if h != "identity" %> The values of $h$ are <<values>>. <% endif %>""",
-        r"Their average is $\frac{<< values | sum >>}{<< values | length >>} << answer | equals >>$.",
-    )
+    asks = {
+        "points": Ask(kind=Array(Decimal()), question="Which samples $x$ do these draws give?"),
+        "answer": Ask("the Monte Carlo estimate of $<<this.target>>$"),
+        **{h: _estimate(h) for h in _TARGETS},
+        "variance": Ask(
+            "the unbiased estimate of the variance of $x$",
+            Decimal(low=0),
+            why="""The squared distances from the mean are added and divided by $N - 1$:
+                $<< spread | approx >> / << divisor - 1 >> << variance | equals >>$.""",
+        ),
+    }
+    forms = (Form("generated", when=lambda t: t.generated, minutes=3), Form("direct", parts=()))
 
-    samples: Row[Exact]
-    h: Function = "identity"
+    samples: Annotated[Row[Exact], at_most(1000)]  # of the noise, where a weight or a bias makes a generator
+    h: Literal["identity", "square", "abs", "above"] = "identity"
     threshold: Exact = Fraction()
-    weight: Exact = Fraction(1)
-    bias: Exact = Fraction()
+    weight: Annotated[Exact, at_most(1000)] = Fraction(1)
+    bias: Annotated[Exact, at_most(1000)] = Fraction()
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
+    def draw(cls, rng: Rng, form: Form) -> Self:
         h = rng.choice(("identity", "square", "square", "square", "abs", "abs", "above"))
-        count = rng.choice((5, 10, 10) if h == "above" else (4, 5, 5, 6))
-        if h != "square" or rng.chance(0.4):
-            samples = [Fraction(tenths, 10) for tenths in rng.sample(range(-18, 19), count)]
-        else:
-            samples = [Fraction(halves, 2) for halves in rng.sample(range(-4, 5), count)]
-        weight, bias = (rng.choice((2, 3, -2)), rng.choice((-2, -1, 1, 2, 3))) if rng.chance(0.6) else (1, 0)
+        count = {"above": 8, "identity": 5}.get(h) or rng.choice((4, 5))
+        largest, parts = (5, 2) if h == "square" else (18, 10)
+        samples = [Fraction(share, parts) for share in rng.sample(range(-largest, largest + 1), count)]
+        weight, bias = (rng.choice((2, 3, -2)), rng.choice((-2, -1, 1, 2, 3))) if form.id == "generated" else (1, 0)
         threshold = rng.integer(-1, 1) + bias if h == "above" else 0
-        drawn = cls.model_validate({"samples": samples, "h": h, "threshold": threshold, "weight": weight, "bias": bias})
-        require(min(drawn.points) < threshold < max(drawn.points), "the samples all lie on one side")
-        require(abs(drawn.solve()["answer"]) >= 0.1, "the estimate is nearly 0")
-        return drawn
+        return cls.model_validate({"samples": samples, "h": h, "threshold": threshold, "weight": weight, "bias": bias})
 
     def check(self) -> None:
-        require_modest(1000, samples=self.samples, weight=self.weight, bias=self.bias)
         if self.h == "above":
-            require_separate(self.points, self.threshold, "a sample and the threshold")
+            require_separate(self.xs, self.threshold, "a sample and the threshold")
+
+    def vet(self) -> None:
+        require(min(self.xs) < self.threshold < max(self.xs), "the samples all lie on one side")
+        require(abs(self.solve().answer) >= 0.1, "the estimate is nearly 0")
 
     @property
     def generated(self) -> bool:
         return self.weight != 1 or self.bias != 0
 
     @property
-    def points(self) -> list[Fraction]:
+    def xs(self) -> list[Fraction]:
         return [self.weight * z + self.bias for z in self.samples]
 
     @property
-    def target(self) -> str:
-        return _TARGETS[self.h]
+    def target(self) -> Phrase:
+        return Phrase(_TARGETS.get(self.h, "P(x > <<threshold>>)"))
 
-    def function(self, h: str) -> Callable[[Fraction], Fraction]:
-        functions: dict[str, Callable[[Fraction], Fraction]] = {
-            "identity": lambda x: x,
-            "square": lambda x: x**2,
-            "abs": abs,
-            "above": lambda x: Fraction(x > self.threshold),
-        }
-        return functions[h]
+    def function(self, h: str) -> Callable[[Fraction], Any]:
+        if h == "above":  # without a branch, so that it follows from any samples that a student found
+            return lambda x: ceil(least(greatest(x - self.threshold, 0), 1))
+        return abs if h == "abs" else lambda x: x**2 if h == "square" else x
 
     def answer_kind(self) -> Answer:
         return self.kind_of(self.h)
 
     def kind_of(self, h: str) -> Decimal:
-        values = list(map(self.function(h), self.points))
+        values = list(map(self.function(h), self.xs))
         return Decimal(min(values), max(values))
 
-    def solve(self) -> Quantities:
-        points, centre = self.points, mean(self.points)
-        values = list(map(self.function(self.h), points))
-        spread = total((x - centre) ** 2 for x in points)
-        return {h: mean(map(self.function(h), points)) for h in _TARGETS} | {
-            "answer": mean(values),
-            "points": points,
-            "values": values,
-            "spread": spread,
-            "variance": ratio(spread, len(points) - 1),
-        }
+    def solve(self) -> Working:
+        q = self.working()
+        q.points = self.xs if self.generated else None
+        xs, q.divisor = q.points or self.samples, len(self.samples)
+        q.values = list(map(self.function(self.h), xs))
+        q.answer = total(q.values) / q.divisor
+        for h in _TARGETS:
+            q[h] = None if h == self.h else total(map(self.function(h), xs)) / q.divisor
+        centre = mean(xs)
+        q.spread = total((x - centre) ** 2 for x in xs)
+        q.variance = q.spread / (len(xs) - 1) if len(xs) > 1 else None
+        return q
+
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        indicator = " For a probability, $h$ is 1 where the event holds and 0 elsewhere." * (self.h == "above")
+        yield r"The estimate of $\mathbb{E}[h(x)]$ is the plain average of $h$ over the samples." + indicator
+        if self.generated:
+            yield Step("The generator's samples are $<<points>>$.", "points")
+        if self.h != "identity":
+            yield "The values of $h$ are $<<values>>$."
+        yield r"Their average is $\frac{<< values | sum >>}{<<divisor>>} << answer | equals >>$."
 
     def witness(self) -> Quantities:
         from solvers.witness.monte_carlo import estimates
 
         found = estimates(self.samples, self.weight, self.bias, self.threshold)
-        share_above = found.pop("above")
-        return {"answer": found.get(self.h, share_above), **found}
+        found["answer"] = found.pop(self.h)
+        unasked = ("above", "points") if self.weight == 1 and not self.bias else ("above",)
+        return {name: value for name, value in found.items() if name not in unasked}
 
     def mistakes(self) -> Iterator[Mistake]:
-        h, values = self.function(self.h), self.solve()["values"]
-        yield Mistake("sum", "You did not divide by the number of samples.", total(values))
-        yield Mistake("one-fewer", "You divided by $N - 1$, as for a variance.", ratio(total(values), len(values) - 1))
+        q, count = self.solve(), len(self.samples)
+        yield Mistake("sum", "You did not divide by the number of samples.", self.varied(divisor=1))
+        yield Mistake("one-fewer", "You divided by $N - 1$, as for a variance.", self.varied(divisor=count - 1))
+        yield Mistake("biased", "You divided by $N$, not by $N - 1$.", {"variance": q.spread / count})
         if self.generated:
-            yield Mistake("noise", "You used the noise $z$ in place of the samples $x$.", mean(map(h, self.samples)))
+            noise = self.varied(points=self.samples)
+            yield Mistake("noise", "You used the noise $z$ in place of the samples $x$.", noise)
+            unshifted = self.varied(points=[x - self.bias for x in q.points])
+            yield Mistake("no-bias", "You left out the generator's constant term.", unshifted)
         if self.h == "above":
-            yield Mistake("complement", "You counted the samples that are not above the threshold.", 1 - mean(values))
-        else:
-            yield Mistake("mean-first", "You averaged first and applied the function afterwards.", h(mean(self.points)))
-
-    def claims(self) -> Iterator[Claim]:
-        found, count = self.solve(), len(self.samples)
-        yield Claim("answer", f"The Monte Carlo estimate of {_ASKED} is << value >>.")
-        for name, target in _TARGETS.items():
-            if name != self.h:
-                h = self.function(name)
-                yield Claim(
-                    name,
-                    f"The Monte Carlo estimate of ${target}$ is << value >>.",
-                    why=rf"$\frac{{<< {name} * samples | length >>}}{{{count}}} << {name} | equals >>$.",
-                    kind=self.kind_of(name),
-                    wrong=[h(found["identity"]), mean(map(h, self.samples)), ratio(count * found[name], count - 1)],
-                )
-        if count > 1:
-            yield Claim(
-                "variance",
-                "The unbiased estimate of the variance of $x$ is << value >>.",
-                why=r"""The squared distances from the mean are added and divided by $N - 1$:
-                $<< spread | approx >> / << samples | length - 1 >> << variance | equals >>$.""",
-                kind=Decimal(low=0),
-                wrong=[found["spread"] / count, found["square"], found["spread"]],
-            )
+            yield Mistake("complement", "You counted the samples that are not above the threshold.", 1 - q.answer)
+        at_mean = {"answer" if h == self.h else h: self.function(h)(mean(self.xs)) for h in _TARGETS}
+        yield Mistake("mean-first", "You averaged first and applied the function afterwards.", at_mean)

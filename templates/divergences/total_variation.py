@@ -1,12 +1,13 @@
 """Total variation distance."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 from typing import Literal, Self
 
-from drills import Claim, Decimal, Mistake, Quantities, Rng, require
+from drills import Ask, Decimal, Mistake, Quantities, Rng, Working, require
 from solvers.exact.reals import mean, sqrt, total
-from templates.common.distribution_pairs import PAIR_TABLE, Pair
+from templates.common.distribution_pairs import PAIR_INTRODUCTION, Pair
+
+_GAME = "A fair coin picks $P$ or $Q$, and one outcome is drawn from the distribution picked."
 
 
 class Tv(Pair):
@@ -14,18 +15,33 @@ class Tv(Pair):
 
     id = "tv"
     answer = Decimal(low=0, high=1)
-    setup = (
-        r"""<% if setting == "model" %> The data follow $P$, and a generative model has learnt $Q$:
-        <% else %> Two distributions over the same outcomes are: <% endif %>"""
-        + PAIR_TABLE
-        + "Their total variation distance is the largest value of $P(A) - Q(A)$ over all sets $A$ of outcomes."
-    )
-    ask = "What is this distance?"
+    setup = f"""{PAIR_INTRODUCTION} Their total variation distance is the largest value of $P(A) - Q(A)$ over all sets
+        $A$ of outcomes."""
+    asks = {
+        "answer": Ask("the total variation distance between $P$ and $Q$", question="What is this distance?"),
+        "overlap": Ask(
+            r"the shared mass $\sum_x \min(P(x), Q(x))$",
+            why="It is 1 minus the distance: $1 - <<answer>> << overlap | equals >>$.",
+        ),
+        "to_mixture": Ask(
+            "the total variation distance between $P$ and $(P + Q) / 2$",
+            Decimal(low=0, high=0.5),
+            why="Every gap is halved, so it is $<<answer>> / 2 << to_mixture | equals >>$.",
+        ),
+        "accuracy": Ask(
+            kind=Decimal(low=0.5, high=1),
+            question=f"{_GAME} With what probability is the best guess at the coin from that outcome right?",
+            claim=f"{_GAME} The best guess at the coin from that outcome is right with probability << value >>.",
+            why="""Guess $P$ on the best set $A$, and $Q$ elsewhere. That is right with probability
+                $(P(A) + 1 - Q(A)) / 2 = (1 + <<answer>>) / 2 << accuracy | equals >>$.""",
+        ),
+    }
+    parts = ("answer", "accuracy")
     steps = (
         r"""The best set holds every outcome with $P(x) > Q(x)$. These surpluses balance the shortfalls elsewhere, so
         the distance is $\frac{1}{2} \sum_x \lvert P(x) - Q(x) \rvert$.""",
-        r"""The gaps add up to $<< gaps | join(" + ") >> << (2 * answer) | equals >>$.""",
-        r"The distance is $<< 2 * answer >> / 2 << answer | equals >>$.",
+        r"""The gaps add up to $<< gaps | join(" + ") >> << gaps | sum | equals >>$.""",
+        r"The distance is $<< gaps | sum >> / 2 << answer | equals >>$.",
     )
 
     setting: Literal["plain", "model"] = "plain"
@@ -34,22 +50,17 @@ class Tv(Pair):
     def draw(cls, rng: Rng) -> Self:
         size, parts = rng.choice((3, 4, 4, 5)), rng.choice((10, 20, 20, 25, 50))
         p, q = (rng.distribution(size, parts) for _ in range(2))
-        require(total(abs(a - b) for a, b in zip(p, q, strict=True)) >= 0.3, "P and Q are nearly equal")
         return cls(p=p, q=q, setting=rng.choice(("plain", "model")))
 
-    @property
-    def gaps(self) -> list[Fraction]:
-        return [abs(a - b) for a, b in zip(self.p, self.q, strict=True)]
+    def vet(self) -> None:
+        require(self.solve().answer >= 0.15, "P and Q are nearly equal")
 
-    def solve(self) -> Quantities:
-        distance = total(self.gaps) / 2
-        return {
-            "answer": distance,
-            "gaps": self.gaps,
-            "overlap": 1 - distance,
-            "accuracy": (1 + distance) / 2,
-            "to_mixture": distance / 2,
-        }
+    def solve(self) -> Working:
+        w = self.working()
+        w.gaps = [abs(a - b) for a, b in zip(self.p, self.q, strict=True)]
+        w.answer = total(w.gaps) / 2
+        w.overlap, w.to_mixture, w.accuracy = 1 - w.answer, w.answer / 2, (1 + w.answer) / 2
+        return w
 
     def witness(self) -> Quantities:
         from solvers.witness.f_divergences import best_event
@@ -64,33 +75,14 @@ class Tv(Pair):
         }
 
     def mistakes(self) -> Iterator[Mistake]:
-        gaps = self.gaps
-        yield Mistake("no-half", "You added all the gaps, which counts the difference twice.", total(gaps))
-        yield Mistake("one-outcome", "You took the largest single gap, but a set may hold several outcomes.", max(gaps))
-        yield Mistake("mean-gap", "You averaged the gaps over the outcomes.", mean(gaps))
-        yield Mistake("overlap", "You found the mass that $P$ and $Q$ share.", 1 - total(gaps) / 2)
-        yield Mistake("euclidean", "You found the Euclidean distance.", sqrt(total(gap**2 for gap in gaps)))
-
-    def claims(self) -> Iterator[Claim]:
-        distance = total(self.gaps) / 2
-        yield Claim("answer", "The total variation distance between $P$ and $Q$ is << value >>.")
-        yield Claim(
-            "overlap",
-            r"The shared mass $\sum_x \min(P(x), Q(x))$ is << value >>.",
-            why="It is 1 minus the distance: $1 - <<answer>> << overlap | equals >>$.",
-            wrong=[distance, 1 - 2 * distance, 1 - distance / 2],
-        )
-        yield Claim(
-            "accuracy",
-            """A fair coin picks $P$ or $Q$, and one outcome is drawn from it. The best guess at the coin from that
-            outcome is right with probability << value >>.""",
-            why="Guess whichever makes the outcome likelier: $(1 + <<answer>>) / 2 << accuracy | equals >>$.",
-            kind=Decimal(low=0.5, high=1),
-            wrong=[Fraction(1, 2) + distance, 1 - distance / 2, 1 - distance],
-        )
-        yield Claim(
-            "to_mixture",
-            "The total variation distance between $P$ and $(P + Q) / 2$ is << value >>.",
-            why="Every gap is halved, so it is $<<answer>> / 2 << to_mixture | equals >>$.",
-            wrong=[distance, distance / 4],
-        )
+        w = self.solve()
+        for id, message, distance in (
+            ("no-half", "You added all the gaps, which counts the difference twice.", total(w.gaps)),
+            ("one-outcome", "You took the largest single gap, but a set may hold several outcomes.", max(w.gaps)),
+            ("mean-gap", "You averaged the gaps over the outcomes.", mean(w.gaps)),
+            ("overlap", "You mixed up the distance and the mass that $P$ and $Q$ share.", w.overlap),
+            ("euclidean", "You used the Euclidean distance.", sqrt(total(gap**2 for gap in w.gaps))),
+        ):
+            yield Mistake(id, message, self.varied(answer=distance))
+        whole_edge = {"accuracy": w.accuracy + w.answer / 2}
+        yield Mistake("whole-edge", "You added the whole distance to 1/2, not half of it.", whole_edge)
