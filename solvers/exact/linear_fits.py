@@ -1,6 +1,6 @@
-"""The perceptron, ridge regression and the hard-margin SVM."""
+"""Linear equations, and the hard-margin SVM."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -8,40 +8,6 @@ from itertools import combinations
 
 from solvers.exact.proximity import Members, Point
 from solvers.exact.reals import Rational, dot
-from solvers.exact.spectra import length
-
-
-@dataclass(frozen=True)
-class Plane:
-    w: Point
-    b: Fraction
-
-    def score(self, point: Point) -> Fraction:
-        return dot(self.w, point) + self.b
-
-    def moved(self, point: Point, step: Fraction) -> "Plane":
-        return Plane(tuple(weight + step * entry for weight, entry in zip(self.w, point, strict=True)), self.b + step)
-
-    @property
-    def norm(self) -> Fraction:
-        return length(self.w)
-
-
-@dataclass(frozen=True)
-class Visit:
-    place: int
-    score: Fraction
-    wrong: bool
-    after: Plane
-
-
-def perceptron(plane: Plane, x: Sequence[Point], y: Sequence[int], rate: Fraction, epochs: int) -> Iterator[Visit]:
-    for place in [*range(len(x))] * epochs:
-        score = plane.score(x[place])
-        wrong = y[place] * score <= 0
-        if wrong:
-            plane = plane.moved(x[place], rate * y[place])
-        yield Visit(place, score, wrong, plane)
 
 
 def solve_system(matrix: Sequence[Sequence[Rational]], target: Sequence[Rational]) -> Point | None:
@@ -58,20 +24,18 @@ def solve_system(matrix: Sequence[Sequence[Rational]], target: Sequence[Rational
     return tuple(row[-1] for row in rows)
 
 
-def normal_equations(x: Sequence[Point], y: Point, ridge: Fraction) -> tuple[list[list[Fraction]], Point]:
-    columns = list(enumerate(zip(*x, strict=True)))
-    gram = [[dot(one, other) + ridge * (i == j) for j, other in columns] for i, one in columns]
-    return gram, tuple(dot(column, y) for _, column in columns)
-
-
 @dataclass(frozen=True)
 class Separation:
-    plane: Plane
+    w: Point
+    b: Fraction
     support: Members
     multipliers: Point
 
+    def margins(self, x: Sequence[Point], y: Sequence[int]) -> list[Fraction]:
+        return [label * (dot(self.w, point) + self.b) for point, label in zip(x, y, strict=True)]
 
-def through(x: Sequence[Point], y: Sequence[int], support: Members) -> Separation | None:
+
+def _through(x: Sequence[Point], y: Sequence[int], support: Members) -> Separation | None:
     """The widest margin with these points on its edges, whatever the other points."""
     rows: list[list[Rational]] = [[*(y[j] * dot(x[i], x[j]) for j in support), 1] for i in support]
     labels = [y[place] for place in support]
@@ -81,7 +45,7 @@ def through(x: Sequence[Point], y: Sequence[int], support: Members) -> Separatio
     multipliers, b = solution[:-1], solution[-1]
     pulls = [multiplier * label for multiplier, label in zip(multipliers, labels, strict=True)]
     w = tuple(dot(pulls, column) for column in zip(*(x[place] for place in support), strict=True))
-    return Separation(Plane(w, b), support, multipliers)
+    return Separation(w, b, support, multipliers)
 
 
 @lru_cache(maxsize=16)
@@ -89,9 +53,7 @@ def hard_margin(x: tuple[Point, ...], y: tuple[int, ...]) -> Separation | None:
     """The smallest set of points that meets the Karush-Kuhn-Tucker conditions. None where no plane separates."""
     for size in range(2, len(x[0]) + 2):
         for support in combinations(range(len(x)), size):
-            found = through(x, y, support) if len({y[place] for place in support}) == 2 else None
-            if found is None or min(found.multipliers) <= 0:
-                continue
-            if all(label * found.plane.score(point) >= 1 for point, label in zip(x, y, strict=True)):
+            found = _through(x, y, support) if len({y[place] for place in support}) == 2 else None
+            if found and min(found.multipliers) > 0 and min(found.margins(x, y)) >= 1:
                 return found
     return None

@@ -1,9 +1,7 @@
-"""Distances, neighbours, k-means and agglomerative clustering."""
+"""Distances, centroids and nearest neighbours."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from fractions import Fraction
-from itertools import combinations
 
 from solvers.exact.reals import mean, sqrt, total
 
@@ -46,32 +44,3 @@ def assign(x: Sequence[Point], centroids: Sequence[Point], metric: str = "euclid
     if None in owners:
         return None
     return [tuple(place for place, owner in enumerate(owners) if owner == (own,)) for own in range(len(centroids))]
-
-
-@dataclass(frozen=True)
-class Merge:
-    left: Members
-    right: Members
-    between: tuple[Fraction, ...]  # the distance of each pair with one point on either side
-    height: Fraction
-
-
-_LINKAGES: dict[str, Callable[[Sequence[Fraction]], Fraction]] = {"single": min, "complete": max, "average": mean}
-
-
-def merges(distances: Sequence[Sequence[Fraction]], clusters: Sequence[Members], linkage: str) -> Iterator[Merge]:
-    """Stops early where two pairs of clusters tie for the next merge."""
-
-    def candidate(left: Members, right: Members) -> Merge:
-        between = tuple(distances[one][other] for one in left for other in right)
-        return Merge(left, right, between, _LINKAGES[linkage](between))
-
-    while len(clusters) > 1:
-        candidates = [candidate(*pair) for pair in combinations(clusters, 2)]
-        closest = nearest([merge.height for merge in candidates])
-        if closest is None:
-            return
-        merge = candidates[closest[0]]
-        yield merge
-        others = [cluster for cluster in clusters if cluster not in (merge.left, merge.right)]
-        clusters = sorted([*others, tuple(sorted(merge.left + merge.right))])

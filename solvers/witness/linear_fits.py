@@ -20,18 +20,25 @@ def perceptron(
     w: Vector, b: Fraction, x: Sequence[Vector], y: Sequence[int], rate: Fraction, epochs: int
 ) -> dict[str, Any]:
     """Stochastic gradient descent on the perceptron criterion, which is a hinge with next to no margin."""
-    model, points, updates = linear([w], [b]), tensor(x), 0
+    model, points, scores, updates = linear([w], [b]), tensor(x), [], 0
     for point, label in [*zip(points, y, strict=True)] * epochs:
-        loss = functional.relu(_HAIR - label * model(point)).sum()
+        scores.append(model(point)[0])
+        loss = functional.relu(_HAIR - label * scores[-1])
         updates += bool(loss > 0)
         model.zero_grad()
         loss.backward()
         sgd_step(model.parameters(), rate)
-    return {"new_w": model.weight[0], "new_b": model.bias[0], "updates": updates, "new_score": model(points[0])[0]}
+    return {
+        "scores": scores,
+        "updates": updates,
+        "trained": torch.cat([model.weight[0], model.bias]),
+        "new_b": model.bias[0],
+        "new_score": model(points[0])[0],
+    }
 
 
 def ridge(
-    x: Sequence[Vector], y: Vector, l2: Fraction, reduction: str, intercept: bool, query: Vector
+    x: Sequence[Vector], y: Vector, l2: Fraction, reduction: str, intercept: bool, query: Vector | None
 ) -> dict[str, Tensor]:
     """Newton's method on the objective as the question prints it."""
     points, targets, size = tensor(x), tensor(y), len(x[0])
@@ -48,13 +55,18 @@ def ridge(
     hessian = torch.stack([torch.autograd.grad(slope, theta, retain_graph=True)[0] for slope in slopes])
     for _ in range(_NEWTON_STEPS):
         theta = theta - torch.linalg.solve(hessian, torch.autograd.grad(objective(theta), theta)[0])
-    return {
-        "w": theta[:size],
-        "b": theta[size:].sum(),
-        "prediction": predict(tensor([query]), theta)[0],
-        "residual": (targets - predict(points, theta))[0],
-        "objective": objective(theta),
-    }
+    found = {"w": theta[:size], "residual": (targets - predict(points, theta))[0], "objective": objective(theta)}
+    found |= {"b": theta[size]} if intercept else {}
+    return found | ({"prediction": predict(tensor([query]), theta)[0]} if query else {})
+
+
+def curvature_and_pull(x: Sequence[Vector], y: Vector, intercept: bool) -> dict[str, Tensor]:
+    """The Hessian of half the squared error, and its downhill gradient at zero. An intercept absorbs the mean error."""
+    w = tensor([0] * len(x[0]), requires_grad=True)
+    errors = tensor(x) @ w - tensor(y)
+    (slopes,) = torch.autograd.grad((errors - intercept * errors.mean()).square().sum() / 2, w, create_graph=True)
+    rows = [torch.autograd.grad(slope, w, retain_graph=True)[0] for slope in slopes]
+    return {"gram": torch.stack(rows), "moments": -slopes}
 
 
 def widest_margin(x: Sequence[Vector], y: Sequence[int]) -> dict[str, Any]:
@@ -70,6 +82,7 @@ def widest_margin(x: Sequence[Vector], y: Sequence[int]) -> dict[str, Any]:
         "width": width,
         "bias": b,
         "first_weight": w[0],
+        "plane": [*w, b],
         "count": on_edge.sum(),
         "first_supports": on_edge[0],
     }

@@ -10,6 +10,8 @@ from torch.nn import functional
 
 from solvers.witness.numerics import Vector, tensor
 
+_TIE = 1e-9
+
 
 def distances(one: Tensor, other: Tensor, metric: str = "euclidean") -> Tensor:
     return torch.cdist(one, other, 1 if metric == "manhattan" else 2, "donot_use_mm_for_euclid_dist")
@@ -20,21 +22,19 @@ class Neighbours:
         self.gaps = distances(tensor([query]), tensor(x), metric)[0]
         self.labels = torch.tensor(y)
 
-    def share(self, label: int, k: int, weighted: bool) -> Tensor:
+    def vote(self, label: int, k: int, weighted: bool) -> dict[str, Tensor]:
         gaps, places = self.gaps.topk(k, largest=False)
-        votes = (-gaps.log() if weighted else torch.zeros_like(gaps)).softmax(0)
-        return votes[self.labels[places] == label].sum()
+        logits, own = -gaps.log() if weighted else torch.zeros_like(gaps), self.labels[places] == label
+        return {"near": gaps, "won": logits[own].exp().sum(), "share": logits.softmax(0)[own].sum()}
 
     def smallest_k(self, label: int) -> int:
         lead = torch.where(self.labels[self.gaps.argsort()] == label, 1, -1).cumsum(0)
         return int((lead > 0).nonzero()[0]) + 1
 
     def survey(self, label: int, k: int) -> dict[str, Tensor]:
-        return {
-            "radius": self.gaps.kthvalue(k).values,
-            "closest": self.gaps.argmin() + 1,
-            "to_class": self.gaps[self.labels == label].min(),
-        }
+        found = {"radius": self.gaps.sort().values[:k][-1], "to_class": self.gaps[self.labels == label].min()}
+        alone = (self.gaps < self.gaps.min() + _TIE).sum() == 1
+        return found | ({"closest": self.gaps.argmin() + 1} if alone else {})
 
 
 def kmeans(x: Sequence[Vector], centroids: Sequence[Vector], iterations: int) -> dict[str, Tensor]:
@@ -51,8 +51,36 @@ def kmeans(x: Sequence[Vector], centroids: Sequence[Vector], iterations: int) ->
     }
 
 
-def agglomerate(table: Tensor, start: Sequence[Sequence[int]], linkage: str, count: int) -> list[dict[str, Any]]:
-    """The first `count` merges. A merged cluster's row comes from the two rows it replaces, never from its points."""
+def dendrogram(
+    x: Sequence[Vector] | None,
+    matrix: Sequence[Vector] | None,
+    metric: str,
+    clusters: Sequence[int] | None,
+    linkage: str,
+    merge: int | None,
+) -> dict[str, Any]:
+    """As far as this merge, or the last. The other linkages' heights are left out where a tie comes first."""
+    given = tensor(x or matrix)
+    table = distances(given, given, metric) if x else given
+    owners = list(clusters or range(len(table)))
+    runs = {name: _agglomerate(table, owners, name)[:merge] for name in ("single", "complete", "average")}
+    heights, lefts, rights = zip(*runs.pop(linkage), strict=True)
+    left, right = sorted(lefts[-1]), sorted(rights[-1])
+    found = {"height": heights[-1], "heights": heights}
+    found |= {name: run[-1][0] for name, run in runs.items() if len(run) == len(heights)}
+    if len(heights) > 1:
+        found["previous"] = heights[-2]
+    if len(left + right) < len(table):
+        found["size"] = len(left + right)
+    if len(set(owners)) == 2:
+        found["between"] = table[left][:, right]
+    if x and clusters:
+        found["between_means"] = distances(given[left].mean(0)[None], given[right].mean(0)[None], metric)[0, 0]
+    return found
+
+
+def _agglomerate(table: Tensor, owners: list[int], linkage: str) -> list[tuple[float, list[int], list[int]]]:
+    """The merges before any tie. A merged cluster's row comes from the two rows it replaces, never from its points."""
     table = table.clone()
     members = {place: [place] for place in range(len(table))}
 
@@ -62,13 +90,15 @@ def agglomerate(table: Tensor, start: Sequence[Sequence[int]], linkage: str, cou
         table[kept] = table[:, kept] = (sizes / sizes.sum() @ rows if linkage == "average" else rows.mean(0)) + spread
         members[kept] = members[kept] + members.pop(gone)
 
-    for first, *others in start:
-        for other in others:
-            join(first, other)
+    for place, owner in enumerate(owners):
+        if owners.index(owner) < place:
+            join(owners.index(owner), place)
     found = []
-    for _ in range(count):
+    while len(members) > 1:
         heights = table.tolist()
-        height, kept, gone = min((heights[one][other], one, other) for one, other in combinations(members, 2))
-        found.append({"height": height, "left": members[kept], "right": members[gone]})
+        (height, kept, gone), *others = sorted((heights[i][j], i, j) for i, j in combinations(members, 2))
+        if others and others[0][0] < height + _TIE:
+            break
+        found.append((height, members[kept], members[gone]))
         join(kept, gone)
     return found

@@ -1,32 +1,42 @@
 """Precision, recall and their relatives."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from drills import Claim, Count, Decimal, Matrix, Mistake, Natural, Quantities, Rng, Template, require
-from solvers.exact.reals import mean, ratio
+from drills import (
+    Array,
+    Ask,
+    Count,
+    Decimal,
+    Form,
+    Matrix,
+    Mistake,
+    Natural,
+    Phrase,
+    Quantities,
+    Rng,
+    Step,
+    Template,
+    Whole,
+    Working,
+    at_most,
+    require,
+)
+from solvers.exact.reals import either, mean, ratio
 from templates.classical.point_sets import Table
-from templates.common.worked_vectors import require_short
 
-Measure = Literal["precision", "recall", "f1", "specificity", "accuracy"]
-
-_MOST_EXAMPLES = 1_000_000
-_NAMES = {
-    "precision": "precision",
-    "recall": "recall",
-    "f1": "$F_1$ score",
-    "specificity": "specificity",
-    "accuracy": "accuracy",
-}
-_RULES = {
-    "precision": "Precision is the fraction of the predicted positives that are truly positive.",
-    "recall": "Recall is the fraction of the truly positive examples that are predicted positive.",
-    "f1": r"""$F_1$ is the harmonic mean of precision and recall. In true positives, false positives and false
-    negatives,
-    $$F_1 = \frac{2 \mathrm{TP}}{2 \mathrm{TP} + \mathrm{FP} + \mathrm{FN}}.$$""",
-    "specificity": "Specificity is the fraction of the truly negative examples that are predicted negative.",
-    "accuracy": "Accuracy is the fraction of all the examples that are classified correctly.",
+# Each measure's name, and its rule.
+_MEASURES = {
+    "precision": ("precision", "the fraction of the predicted positives that are truly positive"),
+    "recall": ("recall", "the fraction of the truly positive examples that are predicted positive"),
+    "f1": (
+        "$F_1$ score",
+        r"""the harmonic mean of precision and recall, which comes to
+        $2 \mathrm{TP} / (2 \mathrm{TP} + \mathrm{FP} + \mathrm{FN})$""",
+    ),
+    "specificity": ("specificity", "the fraction of the truly negative examples that are predicted negative"),
+    "accuracy": ("accuracy", "the fraction of all the examples that are classified correctly"),
 }
 # The classifier, what it is tested on, and what a positive example is.
 _SETTINGS = {
@@ -34,6 +44,12 @@ _SETTINGS = {
     "fraud": ("A fraud detector", "payments", "fraudulent"),
     "defects": ("An inspection system", "parts", "defective"),
 }
+_STORY = """{0} is tested on a set of {1}: << tp + fp + fn + tn >> in all, with << tp + fn >> truly {2} (the positive
+class). It flags << tp + fp >> as {2}, and is right about <<tp>> of those."""
+_MATRIX = "A classifier gives this confusion matrix on a test set: << table(*this.data) >> "
+_COUNTS = r"""<<opening>> $\mathrm{TP} = <<seen.tp>>$, $\mathrm{FP} = <<seen.fp>>$ and $\mathrm{FN} = <<seen.fn>>$."""
+_NEGATIVES = r"""Of the << true_negatives + false_positives >> truly negative examples, all but the false positives are
+    predicted negative, so $\mathrm{TN} = <<true_negatives>>$."""
 
 
 class Outcomes(NamedTuple):
@@ -42,80 +58,118 @@ class Outcomes(NamedTuple):
     fn: int
     tn: int
 
+    def quotient(self, measure: str) -> tuple[int, int]:
+        tp, fp, fn, tn = self
+        rates = {"precision": (tp, tp + fp), "recall": (tp, tp + fn), "specificity": (tn, tn + fp)}
+        return (2 * tp, 2 * tp + fp + fn) if measure == "f1" else rates[measure]
+
+
+def _measure(name: str) -> Ask:
+    title = f"the << this.title('{name}') >>"
+    why = f"<< this.worked('{name}', {name}) >>"
+    return Ask(title, question=f"What is {title}, as a number from 0 to 1?", why=why)
+
+
+def _average(scores: Sequence[Fraction | None]) -> Fraction | None:
+    known = [score for score in scores if score is not None]
+    return mean(known) if len(known) == len(scores) else None
+
 
 class PrecisionRecall(Template):
     """Precision, recall, F1 or specificity, from counts or a confusion matrix."""
 
-    id = "precision-recall"
-    topic = "classical"
+    id, topic = "precision-recall", "classical"
     answer = Decimal(0, 1)
-    marks = 1
     minutes = 3
-    setup = """
-        <% if confusion %> A classifier gives this confusion matrix on a test set: << table(*this.data) >>
-        <% if macro %> A macro average gives each class's own score equal weight.
-        <% else %> Class <<positive>> is the positive class, and
-        <% if confusion | length == 2 %> class << 3 - positive >> the negative one.
-        <% else %> the others are negative. <% endif %> <% endif %>
-        <% else %> <% set system, items, state = this.scene %>
-        <<system>> is tested on a set of <<items>>: << tp + fp + fn + tn >> in all, with << tp + fn >> truly <<state>>
-        (the positive class). It flags << tp + fp >> as <<state>>, and is right about <<tp>> of those. <% endif %>
-    """
-    ask = "What is the << this.title(measure) >>, as a number from 0 to 1?"
-    steps = (
-        *(f'<% if measure == "{measure}" %> {rule} <% endif %>' for measure, rule in _RULES.items()),
-        r"""<% if measure != "accuracy" %> <% for place in this.scored %> <% set seen = this.outcomes(place) %>
-        <% if confusion %> With class << place + 1 >> as positive, <% else %> Here <% endif %>
-        $\mathrm{TP} = <<seen.tp>>$, $\mathrm{FP} = <<seen.fp>>$, $\mathrm{FN} = <<seen.fn>>$ and
-        $\mathrm{TN} = <<seen.tn>>$
-        <%- if macro %>, which gives $<< this.quotient(measure, place) | join(" / ") >>
-        << scores[loop.index0] | equals >>$<% endif %>.
-        << next_step >> <% endfor %> <% endif %>""",
-        r"""The << this.title(measure) >> is <% if macro %> the mean of these, $<< answer | approx >>$.
-        <% else %> $<< this.quotient(measure, positive - 1) | join(" / ") >> << answer | equals >>$. <% endif %>""",
+    asks = {
+        "false_positives": Ask("the number of false positives", lambda t: Whole(0, sum(t.outcomes[0]))),
+        "true_negatives": Ask("the number of true negatives", lambda t: Whole(0, sum(t.outcomes[0])), why=_NEGATIVES),
+        "precisions": Ask(kind=Array(answer), question="What is the precision of each class, from class 1 on?"),
+        "recalls": Ask(kind=Array(answer), question="What is the recall of each class, from class 1 on?"),
+        **{name: _measure(name) for name in _MEASURES},
+    }
+    parts = ()
+    forms = (
+        Form("one-rate", {"macro": False}, when=lambda t: t.measure not in ("f1", "specificity"), minutes=2),
+        Form("f1", {"macro": False, "measure": "f1"}, parts=("precision", "recall", "f1")),
+        Form(
+            "specificity",
+            {"macro": False, "measure": "specificity"},
+            parts=("false_positives", "true_negatives", "specificity"),
+        ),
+        Form(
+            "macro-f1",
+            {"macro": True, "measure": "f1"},
+            difficulty=2,
+            marks=2,
+            minutes=5,
+            parts=("precisions", "recalls", "f1"),
+        ),
+        Form("macro", {"macro": True}),
     )
+    interchangeable = ("rows",)
 
     tp: Natural | None = None
     fp: Natural | None = None
     fn: Natural | None = None
     tn: Natural | None = None
-    confusion: Matrix[Natural] | None = None  # in place of the four counts
+    confusion: Annotated[Matrix[Natural] | None, at_most(entries=9)] = None  # in place of the four counts
     rows: Literal["actual", "predicted"] = "actual"
-    measure: Measure = "precision"
+    measure: Literal["precision", "recall", "f1", "specificity", "accuracy"] = "precision"
     positive: Count = 1
     macro: bool = False
     setting: Literal["spam", "fraud", "defects"] = "spam"
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        measure: Measure = rng.choice(("precision", "recall", "f1", "f1"))
-        if rng.chance(0.45):
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        givens: dict[str, Any] = {"measure": rng.choice(("precision", "recall")), **form.givens}
+        if form.id == "specificity" or (not givens["macro"] and rng.chance(0.45)):
             tp, (fp, fn) = rng.integer(12, 90), rng.sample(range(3, 40), 2)
             tn = rng.choice((200, 250, 300, 400, 500)) - tp - fp - fn
-            return cls(
-                tp=tp,
-                fp=fp,
-                fn=fn,
-                tn=tn,
-                measure=rng.choice((measure, "f1", "specificity")),
-                setting=rng.choice(("spam", "fraud", "defects")),
-            )
-        size = rng.choice((2, 3, 3))
-        drawn = cls(
-            confusion=tuple(
-                tuple(rng.integer(15, 60) if i == j else rng.integer(1, 14) for j in range(size)) for i in range(size)
-            ),
-            rows=rng.choice(("actual", "actual", "predicted")),
-            measure=measure,
-            positive=rng.integer(1, size),
-            macro=rng.chance(0.3),
-        )
-        require(all(seen.fp != seen.fn for seen in map(drawn.outcomes, drawn.scored)), "precision equals recall")
-        return drawn
+            return cls(tp=tp, fp=fp, fn=fn, tn=tn, setting=rng.choice(("spam", "fraud", "defects")), **givens)
+        classes = range(rng.choice((2, 3, 3)))
+        # Lopsided errors keep the macro averages apart.
+        limits = {0: (15, 60), 1: (8, 30) if givens["macro"] else (1, 14), -1: (1, 14)}
+        counts = tuple(tuple(rng.integer(*limits[(i > j) - (i < j)]) for j in classes) for i in classes)
+        givens["rows"] = rng.choice(("actual", "actual", "predicted"))
+        return cls(confusion=counts, positive=rng.choice(classes) + 1, **givens)
+
+    def vet(self) -> None:
+        require(all(seen.fp != seen.fn for seen in self.outcomes), "precision equals recall")
+        if self.macro:
+            q = self.solve()
+            gaps = q.precision - q.recall, 2 * q.precision * q.recall / (q.precision + q.recall) - q.f1
+            require(min(map(abs, gaps)) >= 0.004, "two macro averages nearly agree")
+
+    def check(self) -> None:
+        four = [count is not None for count in (self.tp, self.fp, self.fn, self.tn)]
+        require(not any(four) if self.confusion else all(four), "give either all of tp, fp, fn and tn, or confusion")
+        plain = self.positive == 1 and not self.macro and self.rows == "actual"
+        require(self.confusion or plain, "positive, macro and rows need confusion")
+        counts = self.counts
+        require(len(counts) == len(counts[0]) > 1, "confusion must be square, with at least 2 rows")
+        require(self.positive <= len(counts), f"positive is a class, from 1 to {len(counts)}")
+        require(not (self.macro and self.measure == "accuracy"), "accuracy has no macro average")
+        require(sum(map(sum, counts)) <= 10**6, "there are more than the limit of 1,000,000 examples")
 
     @property
-    def scene(self) -> tuple[str, str, str]:
-        return _SETTINGS[self.setting]
+    def sought(self) -> str:
+        return self.measure
+
+    @property
+    def setup(self) -> str:
+        if not self.confusion:
+            return _STORY.format(*_SETTINGS[self.setting])
+        if self.macro:
+            return _MATRIX + "A macro average gives each class's own score equal weight."
+        rest = "the others are negative." if len(self.confusion) > 2 else "class << 3 - positive >> the negative one."
+        return _MATRIX + "Class <<positive>> is the positive class, and " + rest
+
+    @property
+    def data(self) -> Table:
+        down, across = ("Actual", "Predicted") if self.rows == "actual" else ("Predicted", "Actual")
+        numbered = list(enumerate(self.confusion or (), 1))
+        return ["Class", *(f"{across} {n}" for n, _ in numbered)], [[f"{down} {n}", *row] for n, row in numbered]
 
     @property
     def counts(self) -> tuple[tuple[int, ...], ...]:
@@ -125,106 +179,96 @@ class PrecisionRecall(Template):
         return self.confusion if self.rows == "actual" else tuple(zip(*self.confusion, strict=True))
 
     @property
-    def data(self) -> Table:
-        down, across = ("Actual", "Predicted") if self.rows == "actual" else ("Predicted", "Actual")
-        numbered = list(enumerate(self.confusion or (), 1))
-        header = ["Class", *(f"{across} {number}" for number, _ in numbered)]
-        return header, [[f"{down} {number}", *row] for number, row in numbered]
+    def outcomes(self) -> list[Outcomes]:
+        """For each class that is scored."""
+        counts, found = self.counts, []
+        for own in range(len(counts)) if self.macro else [self.positive - 1]:
+            tp, actual, predicted = counts[own][own], sum(counts[own]), sum(row[own] for row in counts)
+            found.append(Outcomes(tp, predicted - tp, actual - tp, sum(map(sum, counts)) - actual - predicted + tp))
+        return found
 
-    @property
-    def scored(self) -> list[int]:
-        return list(range(len(self.counts))) if self.macro else [self.positive - 1]
+    def quotients(self, measure: str) -> list[tuple[int, int]]:
+        if measure == "accuracy":
+            return [(sum(row[own] for own, row in enumerate(self.counts)), sum(map(sum, self.counts)))]
+        return [seen.quotient(measure) for seen in self.outcomes]
+
+    def scores(self, measure: str) -> list[Fraction | None]:
+        return [ratio(*pair) for pair in self.quotients(measure)]
 
     def title(self, measure: str) -> str:
         if measure == "accuracy":
             return "accuracy over all the classes" if len(self.counts) > 2 else "accuracy"
-        return "macro-averaged " * self.macro + _NAMES[measure]
+        return "macro-averaged " * self.macro + _MEASURES[measure][0]
 
-    def outcomes(self, place: int) -> Outcomes:
-        counts = self.counts
-        tp, actual, predicted = counts[place][place], sum(counts[place]), sum(row[place] for row in counts)
-        return Outcomes(tp, predicted - tp, actual - tp, sum(map(sum, counts)) - actual - predicted + tp)
+    def worked(self, measure: str, value: Fraction) -> Phrase:
+        terms = [Phrase("<<top>> / <<bottom>>", top=top, bottom=bottom) for top, bottom in self.quotients(measure)]
+        one = "The <<name>> is $<<terms>> << value | equals >>$."
+        each = "Class by class, the <<name>> is $<<terms>>$. The mean of these is $<< value | approx >>$."
+        return Phrase(each if len(terms) > 1 else one, name=_MEASURES[measure][0], terms=terms, value=value)
 
-    def quotient(self, measure: str, place: int) -> tuple[int, int]:
-        tp, fp, fn, tn = self.outcomes(place)
-        return {
-            "precision": (tp, tp + fp),
-            "recall": (tp, tp + fn),
-            "f1": (2 * tp, 2 * tp + fp + fn),
-            "specificity": (tn, tn + fp),
-            "accuracy": (sum(row[at] for at, row in enumerate(self.counts)), tp + fp + fn + tn),
-        }[measure]
-
-    def defined(self) -> dict[str, Fraction]:
-        """Each measure that divides by no zero."""
-        quotients = {measure: [self.quotient(measure, place) for place in self.scored] for measure in _NAMES}
-        return {
-            measure: mean(Fraction(*pair) for pair in pairs)
-            for measure, pairs in quotients.items()
-            if all(bottom for _, bottom in pairs)
-        }
-
-    def check(self) -> None:
-        four = [count is not None for count in (self.tp, self.fp, self.fn, self.tn)]
-        require(not any(four) if self.confusion else all(four), "give either all of tp, fp, fn and tn, or confusion")
-        if self.confusion:
-            require(len(self.confusion) == len(self.confusion[0]) > 1, "confusion must be square, with at least 2 rows")
-            require(self.positive <= len(self.confusion), f"positive is a class, from 1 to {len(self.confusion)}")
-            require_short(classes=len(self.confusion))
+    def solve(self) -> Working:
+        q, (_, fp, _, tn) = self.working(), self.outcomes[0]
+        precisions, recalls = self.scores("precision"), self.scores("recall")
+        if self.macro:
+            q.precisions, q.recalls = (None if None in row else row for row in (precisions, recalls))
+            precisions, recalls = q.precisions or precisions, q.recalls or recalls
+            q.precision, q.recall, q.specificity = map(_average, (precisions, recalls, self.scores("specificity")))
         else:
-            require(
-                self.positive == 1 and not self.macro and self.rows == "actual",
-                "positive, macro and rows need confusion",
-            )
-        require(not (self.macro and self.measure == "accuracy"), "accuracy has no macro average")
-        require(
-            sum(map(sum, self.counts)) <= _MOST_EXAMPLES,
-            f"there are more than the limit of {_MOST_EXAMPLES:,} examples",
-        )
-        require(self.measure in self.defined(), f"{self.measure} is 0/0 for these counts")
+            q.false_positives = fp
+            q.true_negatives = tn + fp - q.false_positives
+            q.precision, q.recall = precisions[0], recalls[0]
+            q.specificity = ratio(q.true_negatives, q.true_negatives + q.false_positives)
+            precisions, recalls = [q.precision], [q.recall]
+        by_class = zip(precisions, recalls, self.scores("f1"), strict=True)
+        q.f1 = _average([either(2 * p * r / (p + r), f1) if p and r and f1 else f1 for p, r, f1 in by_class])
+        q.accuracy = _average(self.scores("accuracy"))
+        require(q[self.measure] is not None, f"{self.measure} is 0/0 for these counts")
+        return q
 
-    def solve(self) -> Quantities:
-        found = self.defined()
-        scores = [Fraction(*self.quotient(self.measure, place)) for place in self.scored]
-        return {"answer": found[self.measure], "scores": scores, **found}
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        stages = [name for name in ("precision", "recall") if self.measure == "f1" and q[name] is not None]
+        yield "The {} is {}.".format(*_MEASURES[self.measure])
+        for number, seen in enumerate(self.outcomes, 1):
+            opening = f"With class {number} as positive," if self.macro else "Here"
+            if self.measure != "accuracy":
+                yield Step(_COUNTS, "false_positives", opening=opening, seen=seen)
+        if self.measure == "specificity" and not self.macro:
+            yield Step(_NEGATIVES, "true_negatives")
+        for name in (*stages, self.measure):
+            yield Step("<<worked>>", (name, f"{name}s"), worked=self.worked(name, q[name]))
 
     def witness(self) -> Quantities:
-        from solvers.witness.confusion import measures
+        from solvers.witness import confusion
 
-        found = {name: values[self.scored].mean() for name, values in measures(self.counts).items()}
-        return {"answer": found[self.measure], **{name: value for name, value in found.items() if not value.isnan()}}
+        if not self.confusion:
+            return confusion.of_one_class(*confusion.flagged(self.tp, self.fp, self.fn, self.tn), 1)
+        row, column = confusion.tabulated(self.confusion)
+        labels = (row, column) if self.rows == "actual" else (column, row)
+        if self.macro:
+            return confusion.macro(*labels, len(self.confusion))
+        return confusion.of_one_class(*labels, self.positive)
 
     def mistakes(self) -> Iterator[Mistake]:
-        found = self.defined()
-        for measure, value in found.items():
-            if measure != self.measure and measure != "specificity":
-                yield Mistake(measure, f"You gave the {self.title(measure)}.", value)
-        if self.measure == "f1" and {"precision", "recall"} <= found.keys():
-            precision, recall = found["precision"], found["recall"]
+        q, (_, _, fn, tn) = self.solve(), self.outcomes[0]
+        for name, other in (("precision", "recalls"), ("recall", "precisions"), ("accuracy", "")):
+            instead = dict.fromkeys(_MEASURES, q[name]) | ({other: self.scores(name)} if other else {})
+            yield Mistake(name, f"You found the {name} instead.", instead)
+        over_all = mean(Fraction(seen.tp, sum(seen)) for seen in self.outcomes)
+        yield Mistake(
+            "over-all", "You divided by the number of all the examples.", {"precision": over_all, "recall": over_all}
+        )
+        if (p := q.precision) is not None and (r := q.recall) is not None:
+            yield Mistake("arithmetic", "You took the arithmetic mean of precision and recall.", {"f1": (p + r) / 2})
+            yield Mistake("no-two", "You left the 2 out of the harmonic mean.", {"f1": q.f1 / 2})
+            message = "You averaged precision and recall over the classes before combining them."
+            yield Mistake("averaged-first", message, {"f1": ratio(2 * p * r, p + r)})
+        if not self.macro and q.specificity is not None:
+            yield Mistake("false-negatives", "You counted the false negatives.", {"false_positives": fn})
+            message = "You counted every predicted negative as a true one."
+            yield Mistake("every-negative", message, self.varied(true_negatives=tn + fn))
             yield Mistake(
-                "arithmetic", "You took the arithmetic mean of precision and recall.", (precision + recall) / 2
+                "false-positive-rate", "You gave the false positive rate.", {"specificity": 1 - q.specificity}
             )
-            yield Mistake("no-two", "You left the 2 out of the harmonic mean.", found["f1"] / 2)
             yield Mistake(
-                "averaged-first",
-                "You averaged precision and recall over the classes before combining them.",
-                ratio(2 * precision * recall, precision + recall),
-            )
-        if self.measure == "specificity" and not self.macro:
-            seen = self.outcomes(self.positive - 1)
-            yield Mistake("false-positive-rate", "You gave the false positive rate.", 1 - found["specificity"])
-            yield Mistake(
-                "predicted-negatives", "You divided by the predicted negatives.", ratio(seen.tn, seen.tn + seen.fn)
-            )
-
-    def claims(self) -> Iterator[Claim]:
-        found = self.defined()
-        for measure in found:
-            pairs = [self.quotient(measure, place) for place in self.scored][: 1 if measure == "accuracy" else None]
-            quotients = ", ".join(f"${top} / {bottom}$" for top, bottom in pairs)
-            yield Claim(
-                "answer" if measure == self.measure else measure,
-                f"The {self.title(measure)} is << value >>.",
-                why=f"It is {'the mean of ' * (len(pairs) > 1)}{quotients}, which comes to $<< {measure} | approx >>$.",
-                wrong=list(found.values()),
+                "predicted-negatives", "You divided by the predicted negatives.", {"specificity": ratio(tn, tn + fn)}
             )

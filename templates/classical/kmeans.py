@@ -26,9 +26,11 @@ from drills import (
 )
 from solvers.exact.proximity import Members, Point, assign, centroid, distance, squared_distance
 from solvers.exact.reals import total
-from templates.classical.point_sets import Table, coordinates, grid, names, point_table, require_points
+from templates.classical.point_sets import Points, Table, data_table, grid, names, point_table
 
 _COST = "the final within-cluster sum of squared distances to the centroids (with no further reassignment)"
+_COST_WORKING = """Cluster by cluster, the squared distances to the centroids add up to
+    $<< costs | map("approx") | join(" + ") >> << cost | equals >>$."""
 
 
 class KmeansStep(Template):
@@ -43,12 +45,13 @@ class KmeansStep(Template):
         An iteration assigns every point and then updates every centroid.
     """
     asks = {
-        "size": Ask("the number of points last assigned to $c_<<cluster>>$", lambda t: Whole(1, len(t.x))),
+        "size": Ask(
+            "the number of points that << this.last_iteration >> assigns to $c_<<cluster>>$",
+            lambda t: Whole(1, len(t.x) - len(t.centroids) + 1),
+        ),
         "centres": Ask(kind=Array(), question="What are the final centroids, from $c_1$ on?", marks=2),
         "centroid": Ask("the final << this.axis >> of $c_<<cluster>>$", lambda t: t.span),
-        "cost": Ask(
-            _COST, why="Cluster by cluster, it is $<< costs | map('approx') | join(' + ') >> << cost | equals >>$."
-        ),
+        "cost": Ask(_COST, why=_COST_WORKING),
         "shift": Ask(
             "the distance from the starting position of $c_<<cluster>>$ to its final one",
             why="""From $<< centroids[cluster - 1] | point >>$ to $<< moved[cluster - 1] | point >>$ is a distance of
@@ -62,7 +65,7 @@ class KmeansStep(Template):
         Form("cost", {"find": "cost"}),
     )
 
-    x: Matrix[Exact]
+    x: Points
     centroids: Annotated[Matrix[Exact], at_most(10_000)]
     iterations: Annotated[Count, at_most(10)] = 1
     find: Literal["centroid", "cost"] = "centroid"
@@ -89,7 +92,6 @@ class KmeansStep(Template):
         require(len(self.centroids[0]) == size, "centroids need one entry for each feature of x, as in [[1,2],[3,4]]")
         require(self.cluster <= count, f"cluster is a place in centroids, from 1 to {count}")
         require(self.coordinate <= size, f"coordinate is a feature of x, from 1 to {size}")
-        require_points(self.x)
 
     def workload(self) -> object:
         return self.iterations
@@ -100,11 +102,15 @@ class KmeansStep(Template):
 
     @property
     def data(self) -> Table:
-        return point_table(coordinates(self.x))
+        return data_table(self.x)
 
     @property
     def starts(self) -> list[Phrase]:
         return [Phrase("$c_<<n>> = << c | point >>$", n=n, c=c) for n, c in enumerate(self.centroids, 1)]
+
+    @property
+    def last_iteration(self) -> str:
+        return "the last iteration" if self.iterations > 1 else "the iteration"
 
     @property
     def axis(self) -> str:
@@ -151,7 +157,7 @@ class KmeansStep(Template):
             moves = [Phrase("$<< c | point >>$", c=c) for c in (q.moved if last else q.rounds[number][0])]
             yield Step("The means are << moves | listed >>.", "centres" if last else (), moves=moves)
         if self.find == "cost":
-            yield self.asks["cost"].why
+            yield _COST_WORKING
         else:
             yield "So the final << this.axis >> of $c_<<cluster>>$ is $<< centroid | approx >>$."
 

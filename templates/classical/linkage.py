@@ -1,121 +1,179 @@
 """Agglomerative clustering."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from itertools import combinations, islice
-from typing import Any, Literal, Self
+from itertools import accumulate, combinations, islice
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from drills import (
-    Claim,
+    Answer,
+    Array,
+    Ask,
     Count,
     Decimal,
-    Exact,
+    Form,
     Matrix,
     Mistake,
     NonNegative,
+    Phrase,
     Quantities,
     Rng,
     Row,
+    Step,
     Template,
     Whole,
+    Working,
+    at_most,
     require,
 )
-from solvers.exact.proximity import Members, Merge, centroid, distance, merges
-from templates.classical.point_sets import (
-    METRIC_NAMES,
-    OTHER_METRIC,
-    Metric,
-    Table,
-    coordinates,
-    grid,
-    names,
-    point_table,
-    require_points,
-)
-from templates.common.magnitudes import require_modest
+from solvers.exact.proximity import Members, Point, centroid, distance, nearest
+from solvers.exact.reals import greatest, least, mean, total
+from templates.classical.point_sets import OTHER_METRIC, Metric, Points, Table, data_table, grid, names, point_table
 
-Linkage = Literal["single", "complete", "average"]
-
-_MOST_IN_A_MATRIX = 9
 _RULES = {"single": "smallest", "complete": "largest", "average": "mean"}
+_OF_ALL: dict[str, Callable[[Sequence[Fraction]], Fraction]] = {
+    "single": lambda lengths: least(*lengths),
+    "complete": lambda lengths: greatest(*lengths),
+    "average": mean,
+}
+_JOINS = "<<opening>> joins $<<left>>$ and $<<right>>$"
+_APART = "Their points lie << apart | listed >> apart."
+_HEIGHT = "The << this.rule >> of these is $<< made.height | approx >>$."
 
 
-def _draw_distances(rng: Rng, count: int) -> tuple[tuple[Fraction, ...], ...]:
-    """None is twice another, so the triangle inequality holds."""
-    low = rng.integer(10, 20)
-    pairs = list(combinations(range(count), 2))
-    lengths = dict(zip(pairs, rng.sample(range(low, 2 * low), len(pairs)), strict=True))
-    return tuple(tuple(Fraction(lengths.get((min(i, j), max(i, j)), 0)) for j in range(count)) for i in range(count))
+class Merge(NamedTuple):
+    left: Members
+    right: Members
+    height: Fraction
+
+
+def _merges(lengths: Sequence[Point], clusters: Sequence[Members], linkage: str) -> Iterator[Merge]:
+    """Stops early where two pairs of clusters tie for the next merge."""
+    while len(clusters) > 1:
+        pairs = combinations(clusters, 2)
+        candidates = [Merge(a, b, _OF_ALL[linkage]([lengths[i][j] for i in a for j in b])) for a, b in pairs]
+        if not (closest := nearest([merge.height for merge in candidates])):
+            return
+        yield (made := candidates[closest[0]])
+        others = [cluster for cluster in clusters if cluster not in (made.left, made.right)]
+        clusters = sorted([*others, tuple(sorted(made.left + made.right))])
+
+
+def _lengths(x: Sequence[Point], metric: str) -> list[Point]:
+    return [tuple(distance(one, other, metric) for other in x) for one in x]
+
+
+def _as_set(members: Members) -> str:
+    return r"\{" + ", ".join(names(members)) + r"\}"
+
+
+def _under(linkage: str) -> Ask:
+    name = "average linkage (over all pairs of points)" if linkage == "average" else f"{linkage} linkage"
+    opening = f"With {name} << 'from these same clusters' if clusters else 'throughout' >>,"
+    return Ask(
+        question=f"{opening} at what distance would << this.event >> take place?",
+        claim=f"{opening} << this.event >> would take place at distance << value >>.",
+        why=f"Merging by the {_RULES[linkage]} distance between points gives $<< {linkage} | approx >>$.",
+    )
 
 
 class LinkageDistance(Template):
     """The distance at which agglomerative clustering merges two clusters."""
 
-    id = "linkage-distance"
-    topic = "classical"
+    id, topic = "linkage-distance", "classical"
     answer = Decimal(low=0)
-    difficulty = 2
-    marks = 2
-    minutes = 5
-    setup = r"""
+    difficulty, marks, minutes = 2, 2, 5
+    setup = """
         Agglomerative clustering with <<linkage>> linkage is applied to
-        <% if x %> these points, using << this.metric_name >> distance:
-        <% else %> points that lie these distances apart: <% endif %> << table(*this.data) >>
-        <% if clusters %> The clusters so far are
-        <% for members in this.start %> $<< this.as_set(members) >>$<< "." if loop.last else " and" if
-        loop.revindex == 2 else "," >> <% endfor %>
-        <% else %> Each point starts as a cluster of its own. <% endif %>
-        <% if linkage == "average" %> The average is over pairs of points, each pair counting equally. <% endif %>
+        <% if x and x[0] | length == 1 %> these points on a line:
+        <% elif x %> these points, using << metric | capitalize >> distance:
+        <% else %> points that lie these distances apart: <% endif %> << table(*this.data) >> << this.beginning >>
+        << "The average is over pairs of points, each pair counting equally." * (linkage == "average") >>
     """
-    ask = "At what linkage distance does << this.event >> take place?"
-    steps = (
-        """Under <<linkage>> linkage, the distance between two clusters is the << this.rule >> of the distances
-        from a point of one to a point of the other. Each merge joins the closest two clusters.""",
-        r"""<% for made in history %> <% if this.start | length > 2 %> Merge <<loop.index>> joins
-        <% else %> The merge joins <% endif %> $<< this.as_set(made.left) >>$ and $<< this.as_set(made.right) >>$
-        <%- if made.between | length > 1 %>. Their points lie
-        << made.between | listed >> apart, and
-        the << this.rule >> of these is <% else %> at distance <% endif %> $<< made.height | approx >>$.
-        << next_step >> <% endfor %>""",
+    asks = {
+        "between": Ask(
+            kind=Array(answer),
+            question="How far is each point of the first cluster (a row each) from each point of the second?",
+            marks=2,
+        ),
+        "previous": Ask("the linkage distance of merge number << this.wanted - 1 >>"),
+        "height": Ask("the linkage distance of << this.event >>"),
+        "heights": Ask(kind=Array(answer), question="What are the linkage distances of the merges, from the first on?"),
+        "size": Ask("the number of points in the cluster that << this.event >> forms", lambda t: Whole(2, t.count - 1)),
+        "between_means": Ask(
+            "the << metric | capitalize >> distance between the means of the two clusters that << this.event >> joins",
+            why="""The means, $<< means[0] | point >>$ and $<< means[1] | point >>$, lie
+            $<< between_means | approx >>$ apart.""",
+        ),
+        **{linkage: _under(linkage) for linkage in _RULES},
+    }
+    parts = ()  # a later merge depends on which clusters formed, and no number holds that
+    forms = (
+        Form("two-clusters", {"find": "height"}, when=lambda t: t.clusters, minutes=4, parts=("between", "height")),
+        Form("on-a-line", {"find": "height"}, when=lambda t: t.x),
+        Form("from-a-matrix", {"find": "height"}),
+        Form("dendrogram", {"find": "heights"}, minutes=6, types=("nat",)),
     )
 
-    x: Matrix[Exact] | None = None
-    distances: Matrix[NonNegative] | None = None  # in place of x
-    linkage: Linkage = "single"
+    x: Points | None = None
+    distances: Annotated[Matrix[NonNegative] | None, at_most(10_000, entries=9)] = None  # in place of x
+    linkage: Literal["single", "complete", "average"] = "single"
     metric: Metric = "euclidean"
     clusters: Row[Count] | None = None  # each point's cluster so far
     merge: Count | None = None  # the last by default
+    find: Literal["height", "heights"] = "height"  # of that merge, or of each as far as it
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        form = rng.choice(("clusters", "line", "matrix"))
-        linkage: Linkage = rng.choice(("single", "complete", "average"))
-        if form == "clusters":
-            x = tuple(sorted(rng.sample(grid(0, 8), 5)))
-            left = rng.integer(2, 3)
-            clusters = (1,) * left + (2,) * (5 - left)
-            return cls(x=x, clusters=clusters, linkage=linkage, metric=rng.choice(("euclidean", "manhattan")))
-        if form == "line":
-            gaps = rng.sample(range(1, 13), rng.integer(4, 5))
-            offset = rng.integer(0, 5)
-            x = tuple((Fraction(offset + sum(gaps[:place])),) for place in range(len(gaps) + 1))
-            drawn = cls(x=x, linkage=linkage, merge=len(gaps) - rng.integer(0, 1))
-        else:
-            drawn = cls(distances=_draw_distances(rng, 5), linkage=linkage, merge=rng.integer(3, 4))
-        require(len(drawn.history(linkage)[-1].between) > 1, "the merge joins two single points")
-        return drawn
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        givens: dict[str, Any] = {"linkage": rng.choice(list(_RULES)), **form.givens}
+        if form.id == "two-clusters":
+            x, metric = sorted(rng.sample(grid(0, 8), 5)), rng.choice(list(OTHER_METRIC))
+            history = list(_merges(_lengths(x, metric), [(place,) for place in range(5)], givens["linkage"]))
+            require(len(history) == 4 and len(history[-1].left) in (2, 3), "the linkage forms no pair and triple")
+            pair, triple = sorted(history[-1][:2], key=len)
+            return cls(x=tuple(x[place] for place in pair + triple), clusters=(1, 1, 2, 2, 2), metric=metric, **givens)
+        givens["merge"] = None if form.id == "dendrogram" else rng.integer(3, 4)
+        if form.id == "on-a-line":
+            places = accumulate(rng.sample(range(1, 13), 4), initial=rng.integer(0, 5))
+            return cls(x=tuple((Fraction(place),) for place in places), **givens)
+        low = rng.integer(10, 20)  # no distance is twice another, so the triangle inequality holds
+        drawn = dict(zip(combinations(range(5), 2), rng.sample(range(low, 2 * low), 10), strict=True))
+        rows = (tuple(Fraction(drawn.get((min(i, j), max(i, j)), 0)) for j in range(5)) for i in range(5))
+        return cls(distances=tuple(rows), **givens)
 
-    @staticmethod
-    def as_set(members: Members) -> str:
-        return r"\{" + ", ".join(names(members)) + r"\}"
+    def vet(self) -> None:
+        q = self.solve()
+        require(len(q.history[-1].left + q.history[-1].right) > 2, "the merge joins two single points")
+        require(self.find == "heights" or q.height < self.bounds[1], "the answer is just the greatest distance")
+
+    def check(self) -> None:
+        require((self.x is None) != (self.distances is None), "give either the points as x or a matrix of distances")
+        if rows := self.distances:
+            require(rows == tuple(zip(*rows, strict=True)), "distances must be a square, symmetric matrix")
+            require(not any(row[place] for place, row in enumerate(rows)), "distances must have zeros on its diagonal")
+        require(not self.clusters or len(self.clusters) == self.count, "clusters needs one entry for each point")
+        require(len(self.start) > 1, "a merge needs at least two clusters")
+        require(self.wanted < len(self.start), f"merge must be from 1 to {len(self.start) - 1}")
+
+    def workload(self) -> object:
+        return self.wanted
+
+    def reveals(self) -> Iterator[str]:
+        if self.linkage == "average":
+            yield "average linkage is over pairs of points"
+
+    @property
+    def sought(self) -> str:
+        return self.find
+
+    @property
+    def data(self) -> Table:
+        titles = [f"${name}$" for name in names(range(self.count))]
+        return data_table(self.x) if self.x else point_table(dict(zip(titles, self.distances or (), strict=True)))
 
     @property
     def rule(self) -> str:
         return _RULES[self.linkage]
-
-    @property
-    def metric_name(self) -> str:
-        return METRIC_NAMES[self.metric]
 
     @property
     def count(self) -> int:
@@ -127,6 +185,11 @@ class LinkageDistance(Template):
         return sorted(tuple(at for at, owner in enumerate(owners) if owner == own) for own in set(owners))
 
     @property
+    def beginning(self) -> str | Phrase:
+        so_far = Phrase("The clusters so far are << sets | listed >>.", sets=[f"${_as_set(c)}$" for c in self.start])
+        return so_far if self.clusters else "Each point starts as a cluster of its own."
+
+    @property
     def wanted(self) -> int:
         return self.merge or len(self.start) - 1
 
@@ -134,110 +197,72 @@ class LinkageDistance(Template):
     def event(self) -> str:
         if self.wanted == len(self.start) - 1:
             return "the last merge"
-        return f"merge number {self.wanted}" + ", counting from now," * bool(self.clusters)
+        return f"merge number {self.wanted}" + " (counting from now)" * bool(self.clusters)
 
     @property
-    def data(self) -> Table:
+    def bounds(self) -> tuple[Fraction, Fraction]:
+        """As can be seen without working out a distance."""
         if self.x:
-            return point_table(coordinates(self.x))
-        titles = [f"${name}$" for name in names(range(self.count))]
-        return point_table(dict(zip(titles, self.distances or (), strict=True)))
+            return Fraction(), total(max(axis) - min(axis) for axis in zip(*self.x, strict=True))
+        entries = [entry for place, row in enumerate(self.distances or ()) for entry in row[:place]]
+        return min(entries), max(entries)
 
-    def table(self, metric: Metric) -> Sequence[Sequence[Fraction]]:
-        x = self.x or ()
-        return self.distances or [[distance(one, other, metric) for other in x] for one in x]
+    def answer_kind(self) -> Answer:
+        return Decimal(*self.bounds)
 
-    def history(self, linkage: str, metric: Metric | None = None, extra: int = 0) -> list[Merge]:
-        return list(islice(merges(self.table(metric or self.metric), self.start, linkage), self.wanted + extra))
+    def solve(self) -> Working:
+        q, start, wanted = self.working(), self.start, self.wanted
+        q.lengths = self.distances or _lengths(self.x or (), self.metric)
+        histories = {linkage: list(islice(_merges(q.lengths, start, linkage), wanted)) for linkage in _RULES}
+        q.history = histories.pop(self.linkage)
+        require(len(q.history) == wanted, "two pairs of clusters tie for a merge")
+        left, right, height = q.history[-1]
+        if len(start) == 2:
+            q.between = [[q.lengths[i][j] for j in right] for i in left]
+            height = _OF_ALL[self.linkage]([length for row in q.between for length in row])
+        q.height, q.heights = height, [made.height for made in q.history]
+        q.previous = q.heights[-2] if wanted > 1 else None
+        q.size = len(left + right) if wanted < len(start) - 1 else None
+        q.means = [centroid([self.x[place] for place in side]) for side in (left, right)] if self.x else None
+        q.between_means = distance(q.means[0], q.means[1], self.metric) if self.x and self.clusters else None
+        for linkage, history in histories.items():
+            q[linkage] = history[-1].height if len(history) == wanted else None
+        return q
 
-    def height(self, linkage: str, metric: Metric | None = None, extra: int = 0) -> Fraction | None:
-        """None where there is no such merge, or a tie comes first."""
-        history = self.history(linkage, metric, extra)
-        return history[-1].height if history and len(history) == self.wanted + extra else None
-
-    def rivals(self) -> dict[str, Fraction]:
-        heights = {linkage: self.height(linkage) for linkage in _RULES if linkage != self.linkage}
-        return {linkage: height for linkage, height in heights.items() if height is not None}
-
-    def check(self) -> None:
-        require((self.x is None) != (self.distances is None), "give either the points as x or a matrix of distances")
-        if self.x:
-            require_points(self.x)
-        if rows := self.distances:
-            require(rows == tuple(zip(*rows, strict=True)), "distances must be a square, symmetric matrix")
-            require(not any(row[place] for place, row in enumerate(rows)), "distances must have zeros on its diagonal")
-            require(len(rows) <= _MOST_IN_A_MATRIX, f"distances has more than the limit of {_MOST_IN_A_MATRIX} rows")
-            require_modest(10_000, distances=rows)
-        require(not self.clusters or len(self.clusters) == self.count, "clusters needs one entry for each point")
-        require(len(self.start) > 1, "a merge needs at least two clusters")
-        require(self.wanted < len(self.start), f"merge must be from 1 to {len(self.start) - 1}")
-        require(self.height(self.linkage) is not None, "two pairs of clusters tie for a merge")
-
-    def solve(self) -> Quantities:
-        history = self.history(self.linkage)
-        last = history[-1]
-        found: dict[str, Any] = {"answer": last.height, "history": history, "size": len(last.left + last.right)}
-        if len(history) > 1:
-            found["previous"] = history[-2].height
-        if self.x:
-            found["means"] = [centroid([self.x[place] for place in side]) for side in (last.left, last.right)]
-            found["between_means"] = distance(found["means"][0], found["means"][1], self.metric)
-        return found | self.rivals()
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield """Under <<linkage>> linkage, the distance between two clusters is the << this.rule >> of the distances
+            from a point of one to a point of the other."""
+        for number, made in enumerate(q.history, 1):
+            apart = [q.lengths[i][j] for i in made.left for j in made.right]
+            opening = f"Merge {number}, of the closest two," if len(self.start) > 2 else "The merge"
+            values = {"opening": opening, "left": _as_set(made.left), "right": _as_set(made.right), "made": made}
+            if "between" in q:
+                yield Step(f"{_JOINS}. {_APART}", "between", apart=apart, **values)
+                yield Step(_HEIGHT, made=made)
+            else:
+                ending = f". {_APART} {_HEIGHT}" if len(apart) > 1 else " at distance $<< made.height | approx >>$."
+                yield Step(_JOINS + ending, "previous" if number == self.wanted - 1 else (), apart=apart, **values)
 
     def witness(self) -> Quantities:
-        from solvers.witness.numerics import tensor
-        from solvers.witness.proximity import agglomerate, distances
+        from solvers.witness.proximity import dendrogram
 
-        given = tensor(self.x or self.distances)
-        table = distances(given, given, self.metric) if self.x else given
-        *earlier, last = agglomerate(table, self.start, self.linkage, self.wanted)
-        found = {"answer": last["height"], "size": len(last["left"] + last["right"])}
-        if earlier:
-            found["previous"] = earlier[-1]["height"]
-        if self.x:
-            left, right = (given[last[side]].mean(0, keepdim=True) for side in ("left", "right"))
-            found["between_means"] = distances(left, right, self.metric)[0, 0]
-        return found | {
-            rival: agglomerate(table, self.start, rival, self.wanted)[-1]["height"] for rival in self.rivals()
-        }
+        return dendrogram(self.x, self.distances, self.metric, self.clusters, self.linkage, self.merge)
 
     def mistakes(self) -> Iterator[Mistake]:
-        found, other = self.solve(), OTHER_METRIC[self.metric]
-        for linkage, height in self.rivals().items():
-            yield Mistake(linkage, f"You took the {_RULES[linkage]} distance, which is {linkage} linkage.", height)
-        yield Mistake("centroids", "You measured between the clusters' means.", found.get("between_means"))
-        yield Mistake("other-metric", f"You used {METRIC_NAMES[other]} distance.", self.height(self.linkage, other))
-        yield Mistake("too-early", "You stopped one merge too early.", found.get("previous"))
-        yield Mistake("too-late", "You went one merge too far.", self.height(self.linkage, extra=1))
-
-    def claims(self) -> Iterator[Claim]:
-        found = self.solve()
-        others = [found["answer"], *self.rivals().values()]
-        yield Claim("answer", "The linkage distance at which << this.event >> takes place is << value >>.")
-        for linkage in self.rivals():
-            name = "average linkage (over all pairs of points)" if linkage == "average" else f"{linkage} linkage"
-            yield Claim(
-                linkage,
-                f"With {name} instead, << this.event >> would take place at distance << value >>.",
-                why=f"Merging by the {_RULES[linkage]} distance between points gives $<< {linkage} | approx >>$.",
-                wrong=others,
-            )
-        if "previous" in found:
-            yield Claim(
-                "previous",
-                "Merge number << this.wanted - 1 >> takes place at distance << value >>.",
-                wrong=[merge.height for merge in found["history"]],
-            )
-        if self.wanted < len(self.start) - 1:
-            yield Claim(
-                "size",
-                "The number of points in the cluster that << this.event >> forms is << value >>.",
-                kind=Whole(2, self.count),
-            )
-        if self.clusters and self.x:
-            yield Claim(
-                "between_means",
-                "The distance between the means of the two clusters that << this.event >> joins is << value >>.",
-                why="The means, $(<< means[0] >>)$ and $(<< means[1] >>)$, lie $<< between_means | approx >>$ apart.",
-                wrong=others,
-            )
+        q, other = self.solve(), OTHER_METRIC[self.metric]
+        for linkage, rule in _RULES.items():
+            if linkage != self.linkage:
+                slipped = self.varied(linkage=linkage)
+                yield Mistake(linkage, f"You took the {rule} distance, which is {linkage} linkage.", slipped)
+        yield Mistake("same-linkage", "You kept to <<linkage>> linkage.", dict.fromkeys(_RULES, q.height))
+        if self.x:
+            gap = distance(q.means[0], q.means[1], self.metric)
+            yield Mistake("centroids", "You measured between the clusters' means.", {"height": gap})
+            yield Mistake("other-metric", f"You used {other.capitalize()} distance.", self.varied(metric=other))
+            if len(self.x[0]) > 1 and self.metric == "euclidean":
+                squares = self.varied(lengths=[[length**2 for length in row] for row in q.lengths])
+                yield Mistake("squared", "You left the distances squared.", squares)
+        yield Mistake("too-early", "You stopped one merge too early.", {"height": q.previous})
+        yield Mistake(
+            "too-late", "You went one merge too far.", self.varied(merge=self.wanted + 1), ("height", "previous")
+        )

@@ -3,77 +3,105 @@
 from collections import Counter
 from collections.abc import Iterator
 from math import prod
-from typing import Self
+from typing import Annotated, Any, Self
 
-from drills import Claim, Count, Mistake, Natural, Quantities, Rng, Row, Template, Whole, require
+from drills import (
+    Ask,
+    Count,
+    Form,
+    Mistake,
+    Natural,
+    Phrase,
+    Quantities,
+    Rng,
+    Row,
+    Step,
+    Template,
+    Whole,
+    Working,
+    at_most,
+    require,
+)
 
-_MOST_CLASSES = 200
-_MOST_VALUES = 500
-_MOST_KINDS = 9
-_MOST_FEATURES = 1_000_000
 _LONGEST_JOINT = 12  # features; beyond it nobody would take the joint table's size for the answer
+_BINARY = '<< count | counted("binary feature") >>'
+_CATEGORICAL = '<< count | counted("categorical feature") >> with <<size>> possible values<< " each" * (count > 1) >>'
+_REAL = """<< continuous | counted("real-valued feature") >>, << "each " * (continuous > 1) >>modelled within a class by
+    a Gaussian whose variance is particular to the feature
+    << "but shared by all classes" if shared_variance else "and the class" >>"""
+_GAUSSIANS = r"""The Gaussians need $<<classes>> \times <<continuous>>$ means and
+    << (variances * continuous) | counted("variance") >>, which makes $<<gaussians>>$."""
 
 
 class NaiveBayesParams(Template):
     """Free parameters of a Naive Bayes classifier."""
 
-    id = "naive-bayes-params"
-    topic = "classical"
+    id, topic = "naive-bayes-params", "classical"
     answer = Whole(low=1)
-    marks = 1
-    minutes = 2
-    setup = r"""
+    setup = """
         A Naive Bayes classifier for <<classes>> classes uses
-        <% set several = this.kinds | length + (continuous > 0) > 1 %> <% set item = "\n- " if several else "" %>
-        << "these features:\n" if several else "" >>
-        <% for size, count in this.kinds.items() %> <<item>>
-        <% if size == 2 %> << count | counted("binary feature") >><% else %>
-        << count | counted("categorical feature") >> with <<size>> possible values<< " each" if count > 1 else "" >>
-        <%- endif %><% endfor %><% if continuous %> <<item>>
-        << continuous | counted("real-valued feature") >>, << "each " if continuous > 1 else "" >>modelled within a
-        class by a Gaussian whose variance is particular to the feature
-        << "but shared by all classes" if shared_variance else "and the class" >>
-        <%- endif %><< "" if several else "." >>
-
+        <% if this.inputs | length > 1 %> these features: << this.inputs | bullets >>
+        <% else %> <<this.inputs>>. <% endif %>
         << "The class prior is learned too." if prior else "The class prior is fixed, not learned." >> Count only free
         (independent) parameters.
     """
-    ask = "How many parameters must be estimated?"
-    steps = (
-        """Given the class, the features are independent, so each has a distribution of its own in every class.
-        Probabilities sum to 1, so a distribution over $v$ values has $v - 1$ free parameters.""",
-        r"""<% for size, count in this.kinds.items() %> Features with <<size>> values need
-        $<<classes>> \times <<count>> \times (<<size>> - 1) = << parts[loop.index0] >>$. << next_step >>
-        <% endfor %>""",
-        r"""<% if continuous %> The Gaussians need $<<classes>> \times <<continuous>>$ means and
-        <% if shared_variance %> << continuous | counted("variance") >>, <% else %> as many variances, <% endif %>
-        which makes $<< parts[this.kinds | length] >>$. <% endif %>""",
-        r"<% if prior %> The prior needs $<<classes>> - 1 = << classes - 1 >>$. <% endif %>",
-        r"""The total is $<% if parts | length > 1 %> << parts | join(" + ") >> = <% endif %> <<answer>>$.""",
+    asks = {
+        "tables": Ask(question="Over all classes, how many parameters do the discrete features need?"),
+        "gaussians": Ask(question="Over all classes, how many parameters do the real-valued features need?"),
+        "answer": Ask("the number of free parameters", question="How many parameters must be estimated in all?"),
+        "one_feature": Ask(
+            "the number of free parameters, over all classes, for << this.one_input >>",
+            why="It has <<classes>> distributions, one in each class, which need <<one_feature>> parameters in all.",
+        ),
+        "per_class": Ask(
+            "the number of free parameters that one more class would add",
+            why="With << classes + 1 >> classes the total is $<< answer + per_class >>$, or $<<per_class>>$ more.",
+        ),
+        "per_new_feature": Ask(
+            "the number of free parameters that a further feature with 8 possible values would add",
+            why=r"It adds $<<classes>> \times (8 - 1) = <<per_new_feature>>$.",
+        ),
+    }
+    parts = ()
+    forms = (
+        Form("alike", when=lambda t: len(t.kinds) == 1 and not t.continuous),
+        Form("varied", when=lambda t: not t.continuous, minutes=3),
+        Form("gaussian", when=lambda t: not t.kinds),
+        Form("mixed", difficulty=2, marks=2, minutes=4, parts=("tables", "gaussians", "answer")),
     )
+    interchangeable = ("values",)
 
-    classes: Count = 2
+    classes: Annotated[Count, at_most(200)] = 2
     features: Natural | None = None  # categorical ones; by default one for each entry of `values`
-    values: Row[Count] | None = None  # for each categorical feature, or one number for all; 2 by default
+    values: Annotated[Row[Count] | None, at_most(500)] = None  # for each of those, or one number for all; 2 by default
     continuous: Natural = 0
     shared_variance: bool = False
     prior: bool = True
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        form, classes, prior = rng.choice(("alike", "varied", "mixed", "gaussian")), rng.integer(2, 6), rng.chance(0.85)
-        if form == "alike":
-            return cls(classes=classes, prior=prior, features=rng.integer(4, 30), values=(rng.choice((2, 2, 3, 4, 5)),))
-        sizes = rng.sample(range(2, 7), 3 if form == "varied" else 2)
-        return cls(
-            classes=classes,
-            prior=prior,
-            values=None
-            if form == "gaussian"
-            else tuple(size for size in sorted(sizes) for _ in range(rng.integer(1, 3))),
-            continuous=0 if form == "varied" else rng.integer(2, 15 if form == "gaussian" else 5),
-            shared_variance=form != "varied" and rng.chance(0.35),
-        )
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        givens: dict[str, Any] = {"classes": rng.integer(2, 9), "prior": rng.chance(0.85)}
+        if form.id == "alike":
+            return cls(features=rng.integer(4, 30), values=(rng.choice((2, 2, 3, 4, 5)),), **givens)
+        if form.id != "gaussian":
+            sizes = sorted(rng.sample(range(2, 7), 3 if form.id == "varied" else 2))
+            givens["values"] = tuple(size for size in sizes for _ in range(rng.integer(1, 3)))
+        if form.id != "varied":
+            givens["continuous"] = rng.integer(2, 30 if form.id == "gaussian" else 5)
+            givens["shared_variance"] = rng.chance(0.35)
+        return cls(**givens)
+
+    def check(self) -> None:
+        listed, kinds = len(self.values or ()), self.kinds
+        require(listed <= 1 or self.features in (None, listed), "values needs one number, or one for each feature")
+        require(kinds or self.continuous, "give features, values or continuous, so that there is a feature")
+        require(self.classes >= 2, "a classifier needs at least 2 classes")
+        require(all(size >= 2 for size in kinds), "a feature needs at least 2 values")
+        require(len(kinds) <= 9, "values has more than the limit of 9 different numbers")
+        require(sum(kinds.values()) + self.continuous <= 10**6, "there are more than the limit of 1,000,000 features")
+
+    def workload(self) -> object:
+        return len(self.kinds)
 
     @property
     def kinds(self) -> dict[int, int]:
@@ -82,113 +110,67 @@ class NaiveBayesParams(Template):
             return dict(Counter(self.values or ()))
         return {(self.values or (2,))[0]: self.features} if self.features else {}
 
-    def check(self) -> None:
-        listed = len(self.values or ())
-        require(listed <= 1 or self.features in (None, listed), "values needs one number, or one for each feature")
-        require(self.kinds or self.continuous, "give features, values or continuous, so that there is a feature")
-        require(self.classes >= 2, "a classifier needs at least 2 classes")
-        require(self.classes <= _MOST_CLASSES, f"classes is beyond the limit of {_MOST_CLASSES}")
-        require(all(size >= 2 for size in self.kinds), "a feature needs at least 2 values")
-        require(all(size <= _MOST_VALUES for size in self.kinds), f"values is beyond the limit of {_MOST_VALUES}")
-        require(len(self.kinds) <= _MOST_KINDS, f"values has more than the limit of {_MOST_KINDS} different numbers")
-        features = sum(self.kinds.values()) + self.continuous
-        require(features <= _MOST_FEATURES, f"there are more than the limit of {_MOST_FEATURES:,} features")
-
-    def per_gaussian(self, classes: int) -> int:
-        return classes + (1 if self.shared_variance else classes)
-
-    def parts(self, classes: int) -> list[int]:
-        tables = [classes * count * (size - 1) for size, count in self.kinds.items()]
-        return [
-            part for part in (*tables, self.continuous * self.per_gaussian(classes), self.prior * (classes - 1)) if part
+    @property
+    def inputs(self) -> list[Phrase]:
+        discrete = [
+            Phrase(_BINARY if size == 2 else _CATEGORICAL, size=size, count=n) for size, n in self.kinds.items()
         ]
-
-    def solve(self) -> Quantities:
-        classes, parts = self.classes, self.parts(self.classes)
-        return {
-            "answer": sum(parts),
-            "parts": parts,
-            "one_feature": classes * (max(self.kinds) - 1) if self.kinds else self.per_gaussian(classes),
-            "per_class": sum(self.parts(classes + 1)) - sum(parts),
-            "per_new_feature": classes * (self.new_values - 1),
-        }
+        return discrete + [Phrase(_REAL)] * bool(self.continuous)
 
     @property
-    def new_values(self) -> int:
-        """Of a further feature, unlike any that the classifier has."""
-        return max([2, *self.kinds]) + 2
+    def one_input(self) -> str:
+        return f"one feature with {max(self.kinds)} values" if self.kinds else "one real-valued feature"
+
+    def solve(self) -> Working:
+        q, kinds = self.working(), self.kinds
+        q.copies, q.implied = self.classes, 1  # the sum implies one probability of each distribution
+        q.variances = 1 if self.shared_variance else q.copies
+        in_a_class = sum(count * (size - q.implied) for size, count in kinds.items())
+        q.tables = q.copies * in_a_class if kinds else None
+        q.gaussians = self.continuous * (q.copies + q.variances) if self.continuous else None
+        q.priors = self.classes - q.implied if self.prior else None
+        q.terms = [term for term in (q.tables, q.gaussians, q.priors) if term is not None]
+        q.answer = sum(q.terms)
+        q.one_feature = q.copies * (max(kinds) - q.implied) if kinds else q.copies + q.variances
+        q.per_class = in_a_class + self.continuous * (1 if self.shared_variance else 2) + self.prior
+        q.per_new_feature = q.copies * (8 - q.implied)
+        return q
+
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield "Given the class, the features are independent, so each has a distribution of its own in every class."
+        if self.kinds:
+            each = [Phrase(r"<<n>> \times <<free>>", n=n, free=size - 1) for size, n in self.kinds.items()]
+            text = r"""Probabilities sum to 1, so a distribution over $v$ values has $v - 1$ free parameters. The tables
+                need $<<classes>> \times (<< each | join(" + ") >>) = <<tables>>$."""
+            yield Step(text, "tables", each=each)
+        if self.continuous:
+            yield Step(_GAUSSIANS, "gaussians")
+        if self.prior:
+            yield "The prior needs $<<classes>> - 1 = <<priors>>$."
+        if len(q.terms) > 1:
+            yield 'The total is $<< terms | join(" + ") >> = <<answer>>$.'
 
     def witness(self) -> Quantities:
-        from solvers.witness.free_parameters import categorical, gaussian, naive_bayes
+        from solvers.witness.free_parameters import naive_bayes
 
-        def count(classes: int, kinds: dict[int, int]) -> int:
-            return naive_bayes(classes, kinds, self.continuous, self.shared_variance, self.prior)
-
-        classes, kinds = self.classes, self.kinds
-        whole = count(classes, kinds)
-        return {
-            "answer": whole,
-            "one_feature": classes * categorical(max(kinds)) if kinds else gaussian(classes, self.shared_variance),
-            "per_class": count(classes + 1, kinds) - whole,
-            "per_new_feature": count(classes, {**kinds, self.new_values: 1}) - whole,
-        }
+        return naive_bayes(self.classes, self.features, self.values, self.continuous, self.shared_variance, self.prior)
 
     def mistakes(self) -> Iterator[Mistake]:
-        classes, categorical, answer = self.classes, sum(self.kinds.values()), sum(self.parts(self.classes))
-        prior = self.prior * (classes - 1)
-        yield Mistake(
-            "sum-to-one",
-            "You counted every probability, though each distribution sums to 1.",
-            answer + classes * categorical + self.prior,
-        )
-        yield Mistake(
-            "one-class", "You counted the features' parameters for one class only.", sum(self.parts(1)) + prior
-        )
+        message = "You counted every probability, though each distribution sums to 1."
+        yield Mistake("sum-to-one", message, self.varied(implied=0))
+        yield Mistake("one-class", "You counted the features' parameters for one class only.", self.varied(copies=1))
         if self.prior:
-            yield Mistake("no-prior", "You left out the class prior.", answer - prior)
-            yield Mistake(
-                "whole-prior", "You counted a prior probability for every class, though they sum to 1.", answer + 1
-            )
+            yield Mistake("no-prior", "You left out the class prior.", self.varied(prior=False))
+            message = "You counted a prior probability for every class, though they sum to 1."
+            yield Mistake("whole-prior", message, self.varied(priors=self.classes))
         else:
-            yield Mistake("prior", "You counted the class prior, which is fixed.", answer + classes - 1)
+            yield Mistake("prior", "You counted the class prior, which is fixed.", self.varied(prior=True))
         if self.continuous:
-            variances = self.continuous * (1 if self.shared_variance else classes)
-            yield Mistake("no-variances", "You left out the variances.", answer - variances)
+            yield Mistake("no-variances", "You left out the variances.", self.varied(variances=0))
             yield Mistake(
-                "own-variances",
-                "You gave every class its own variances.",
-                answer - variances + classes * self.continuous,
+                "own-variances", "You gave every class its own variances.", self.varied(shared_variance=False)
             )
-        elif categorical <= _LONGEST_JOINT:
+        elif sum(self.kinds.values()) <= _LONGEST_JOINT:
             cells = prod(size**count for size, count in self.kinds.items())
-            yield Mistake(
-                "joint",
-                "You counted a full joint table for each class, with no independence.",
-                classes * (cells - 1) + prior,
-            )
-
-    def claims(self) -> Iterator[Claim]:
-        found, classes = self.solve(), self.classes
-        yield Claim("answer", "The number of free parameters is << value >>.")
-        feature = f"one feature with {max(self.kinds)} values" if self.kinds else "one real-valued feature"
-        yield Claim(
-            "one_feature",
-            f"Over all classes, the number of free parameters for {feature} is << value >>.",
-            why=r"""<% if this.kinds %> It is $<<classes>> \times (<< this.kinds | max >> - 1) = <<one_feature>>$.
-            <% else %> It has <<classes>> means and << (one_feature - classes) | counted("variance") >>. <% endif %>""",
-            wrong=[found["one_feature"] + classes, found["one_feature"] // classes, classes],
-        )
-        yield Claim(
-            "per_class",
-            "One more class would raise the number of free parameters by << value >>.",
-            why="""With << classes + 1 >> classes the total is $<< answer + per_class >>$, which is $<<per_class>>$
-            more.""",
-            wrong=[found["per_class"] - 1, found["per_class"] + 1, found["per_class"] + sum(self.kinds.values())],
-        )
-        yield Claim(
-            "per_new_feature",
-            """A further feature with << this.new_values >> possible values would raise the number of free
-            parameters by << value >>.""",
-            why=r"It adds $<<classes>> \times (<< this.new_values >> - 1) = <<per_new_feature>>$.",
-            wrong=[classes * self.new_values, self.new_values - 1, self.new_values],
-        )
+            message = "You counted a full joint table for each class, with no independence."
+            yield Mistake("joint", message, self.varied(tables=self.classes * (cells - 1)))

@@ -1,82 +1,83 @@
 """The perceptron learning rule."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import Self
+from typing import Annotated, Literal, Self
 
 from drills import (
-    Claim,
+    Array,
+    Ask,
     Count,
     Decimal,
     Exact,
+    Form,
     Integer,
     Mistake,
     Positive,
     Quantities,
     Rng,
     Row,
+    Step,
     Template,
     Whole,
+    Working,
+    at_most,
     require,
 )
-from solvers.exact.linear_fits import Plane, Visit, perceptron
-from solvers.exact.reals import total
-from templates.classical.point_sets import (
-    Table,
-    coordinates,
-    point_table,
-    require_one_each,
-    require_points,
-    require_signs,
-    signs,
-)
-from templates.common.magnitudes import require_modest, require_separate
+from solvers.exact.reals import dot, total
+from templates.classical.point_sets import MOST_POINTS, Table, data_table, require_one_each, require_signs, signs
+from templates.common.magnitudes import require_separate
 from templates.common.worked_vectors import Batch, signed
 
-_MOST_VISITS = 40
+_SCORES = "$P_<< at + 1 >>$ scores $<< dot(before[:-1], x[at]) >> + << before[-1] >> = <<score>>$, "
+_UPDATE = """which << "has the wrong sign" if score else "calls for an update" >>, so $w = << after[:-1] | point >>$ and
+    $b = << after[-1] >>$."""
 
 
 class PerceptronStep(Template):
-    """A weight after the perceptron rule has visited a few points."""
+    """The weights after the perceptron rule has visited a few points."""
 
-    id = "perceptron-step"
-    topic = "classical"
+    id, topic = "perceptron-step", "classical"
     answer = Decimal()
-    difficulty = 2
-    marks = 2
-    minutes = 4
+    difficulty, marks, minutes = 2, 2, 4
     setup = r"""
-        A perceptron predicts the sign of the score $w \cdot x + b$, and starts from $w = (<<w>>)$ and $b = <<b>>$.
-        On a misclassified point it adds $\eta y x$ to $w$ and $\eta y$ to $b$ before it moves on, with
-        $\eta = <<rate>>$.
-        A score of exactly 0 counts as a mistake, whatever the label.
+        A perceptron gives a point the score $s = w \cdot x + b$, and starts from $w = << w | point >>$ and $b = <<b>>$.
+        If $y s \le 0$, it adds $\eta y x$ to $w$ and $\eta y$ to $b$ before it moves on, with $\eta = <<rate>>$.
         It is trained for << epochs | counted("epoch") >> on
         << "this point" if x | length == 1 else "these points, taken in order" >>: << table(*this.data) >>
     """
-    ask = "What is $w_<<weight>>$ after this training?"
-    steps = (
-        """Score each point with the latest weights. Update them only if the score is 0 or its sign differs from
-        the label.""",
-        r"""<% for visit, before in zip(visits, earlier) %> $P_<< visit.place + 1 >>$ scores
-        $<< dot(before.w, x[visit.place]) >> + <<before.b>> = <<visit.score>>$,
-        <% if visit.wrong %> which << "has the wrong sign" if visit.score else "counts as a mistake" >>, so
-        $w = (<<visit.after.w>>)$ and $b = <<visit.after.b>>$.
-        <% else %> which has the right sign. <% endif %> << next_step >> <% endfor %>""",
-        "Training ends with $w_<<weight>> << answer | equals >>$.",
+    asks = {
+        "scores": Ask(
+            kind=Array(), question="What score does it find at each visit to a point, before any update there?", marks=2
+        ),
+        "updates": Ask("the number of updates", lambda t: Whole(0, len(t.visits))),
+        "trained": Ask(kind=Array(), question="What is $(<< this.symbols >>)$ after training?"),
+        "new_weight": Ask("the value of $w_<<weight>>$ after training"),
+        "new_b": Ask("the value of $b$ after training"),
+        "new_score": Ask(
+            "the score of $P_1$ after training",
+            why="$<< dot(trained[:-1], x[0]) >> + <<new_b>> = <<new_score>>$.",
+        ),
+    }
+    parts = ("scores", "trained", "new_score")
+    forms = (
+        Form("one-weight", {"find": "weight"}, parts=()),
+        Form("all-weights", {"find": "weights"}, types=("nat", "multi")),
     )
 
-    x: Batch[Exact]
+    x: Annotated[Batch[Exact], at_most(100, entries=MOST_POINTS)]
     y: Row[Integer]
-    w: Row[Exact]
-    b: Exact = Fraction()
-    rate: Positive = Fraction(1)
+    w: Annotated[Row[Exact], at_most(100, entries=9)]
+    b: Annotated[Exact, at_most(100)] = Fraction()
+    rate: Annotated[Positive, at_most(100)] = Fraction(1)
     epochs: Count = 1
     weight: Count = 1  # the place in w of the one asked for
+    find: Literal["weight", "weights"] = "weight"  # that one, or all of them and the bias
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        count, size = rng.choice((2, 3, 3, 4)), rng.choice((2, 2, 2, 3))
-        drawn = cls(
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        count, size = rng.choice(((2, 2), (3, 2), (3, 3), (4, 2)))
+        return cls(
             x=tuple(signed(rng, size, 3, 1) for _ in range(count)),
             y=rng.sample([1, -1, *rng.sample((1, -1), count - 2)], count),
             w=signed(rng, size, 2, 0.5),
@@ -84,91 +85,91 @@ class PerceptronStep(Template):
             rate=Fraction(rng.choice((1, 2, 2, 4, 5, 5, 10)), 10),
             epochs=2 if count == 2 else 1,
             weight=rng.integer(1, size),
+            **form.givens,
         )
-        require(len(set(drawn.x)) == count, "a point is repeated")
-        require(2 <= sum(visit.wrong for visit in drawn.visits) < len(drawn.visits), "too few updates, or no rest")
-        return drawn
 
-    @property
-    def start(self) -> Plane:
-        return Plane(self.w, self.b)
-
-    @property
-    def visits(self) -> list[Visit]:
-        return list(perceptron(self.start, self.x, self.y, self.rate, self.epochs))
-
-    @property
-    def data(self) -> Table:
-        return point_table({**coordinates(self.x), "$y$": signs(self.y)})
+    def vet(self) -> None:
+        require(len(set(self.x)) == len(self.x), "a point is repeated")
+        require(2 <= self.solve().updates < len(self.visits), "too few updates, or no rest")
 
     def check(self) -> None:
         require_signs("y", self.y)
         require_one_each(self.x, "y", self.y)
         require(len(self.w) == len(self.x[0]), "w needs one weight for each feature of x")
         require(self.weight <= len(self.w), f"weight is a place in w, from 1 to {len(self.w)}")
-        require(
-            self.epochs * len(self.x) <= _MOST_VISITS, f"training visits more than the limit of {_MOST_VISITS} points"
-        )
-        require_points(self.x, 100)
-        require_modest(100, w=self.w, b=self.b, rate=self.rate)
-        require_separate([visit.score for visit in self.visits], Fraction(), "a point's score and 0")
+        require(self.epochs * len(self.x) <= 40, "training visits more than the limit of 40 points")
+        require_separate(self.running_scores(), Fraction(), "a point's score and 0")
 
-    def solve(self) -> Quantities:
-        visits = self.visits
-        end = visits[-1].after
-        return {
-            "answer": end.w[self.weight - 1],
-            "unchanged": self.w[self.weight - 1],
-            "visits": visits,
-            "earlier": [self.start, *(visit.after for visit in visits)],
-            "new_w": end.w,
-            "new_b": end.b,
-            "updates": sum(visit.wrong for visit in visits),
-            "new_score": end.score(self.x[0]),
-        }
+    def workload(self) -> object:
+        return len(self.missed(self.running_scores()))
+
+    def reveals(self) -> Iterator[str]:
+        yield "perceptron rule"
+
+    @property
+    def sought(self) -> str:
+        return "new_weight" if self.find == "weight" else "trained"
+
+    @property
+    def data(self) -> Table:
+        return data_table(self.x, {"$y$": signs(self.y)})
+
+    @property
+    def symbols(self) -> list[str]:
+        return [*(f"w_{number}" for number in range(1, len(self.w) + 1)), "b"]
+
+    @property
+    def visits(self) -> list[int]:
+        return [*range(len(self.x))] * self.epochs
+
+    def updated_on(self, places: Sequence[int]) -> list[Fraction]:
+        """The weights, and last the bias."""
+        moves = [[self.rate * self.y[at] * entry for entry in (*self.x[at], Fraction(1))] for at in places]
+        return [total(column) for column in zip((*self.w, self.b), *moves, strict=True)]
+
+    def missed(self, scores: Sequence[Fraction]) -> list[int]:
+        return [at for at, score in zip(self.visits, scores, strict=False) if self.y[at] * score <= 0]
+
+    def running_scores(self) -> list[Fraction]:
+        scores: list[Fraction] = []
+        for at in self.visits:
+            scores.append(dot(self.updated_on(self.missed(scores)), (*self.x[at], 1)))
+        return scores
+
+    def solve(self) -> Working:
+        q = self.working()
+        q.scores = self.running_scores()
+        q.wrong = self.missed(q.scores)
+        q.updates, q.trained = len(q.wrong), self.updated_on(q.wrong)
+        q.new_weight, q.new_b = q.trained[self.weight - 1], q.trained[-1]
+        q.new_score = dot(q.trained, (*self.x[0], 1))
+        q.unchanged = self.w[self.weight - 1] if self.find == "weight" else (*self.w, self.b)
+        return q
+
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield "Score each point with the latest weights. Update them only if the score is 0 or of the wrong sign."
+        for done, (at, score) in enumerate(zip(self.visits, q.scores, strict=True), 1):
+            before, after = (self.updated_on(self.missed(q.scores[:count])) for count in (done - 1, done))
+            verdict = "which has the right sign." if before == after else _UPDATE
+            gives = ("scores", "updates") if done == len(q.scores) else ()
+            yield Step(_SCORES + verdict, gives, at=at, score=score, before=before, after=after)
+        ending = "Training ends with $w = << trained[:-1] | point >>$ and $b = <<new_b>>$."
+        yield Step(ending + " So $w_<<weight>> = <<new_weight>>$." * (self.find == "weight"), ("trained", "new_b"))
 
     def witness(self) -> Quantities:
-        from solvers.witness import linear_fits
+        from solvers.witness.linear_fits import perceptron
 
-        found = linear_fits.perceptron(self.w, self.b, self.x, self.y, self.rate, self.epochs)
-        return {"answer": found["new_w"][self.weight - 1], **found}
-
-    def trained_at(self, rate: Fraction) -> Fraction:
-        *_, last = perceptron(self.start, self.x, self.y, rate, self.epochs)
-        return last.after.w[self.weight - 1]
-
-    def updated_on(self, places: Iterable[int]) -> Fraction:
-        axis = self.weight - 1
-        return self.w[axis] + self.rate * total(self.y[place] * self.x[place][axis] for place in places)
+        found = perceptron(self.w, self.b, self.x, self.y, self.rate, self.epochs)
+        return found | {"new_weight": found["trained"][self.weight - 1]}
 
     def mistakes(self) -> Iterator[Mistake]:
-        visits = self.visits
-        wrong = [visit.place for visit in visits if visit.wrong]
-        stale = [visit.place for visit in visits if self.y[visit.place] * self.start.score(self.x[visit.place]) <= 0]
-        yield Mistake("no-rate", "You left out the learning rate.", self.trained_at(Fraction(1)))
-        yield Mistake("stale", "You scored every point with the starting weights.", self.updated_on(stale))
-        yield Mistake("first-only", "You stopped after the first update.", self.updated_on(wrong[:1]))
+        q = self.solve()
+        stale = self.varied(scores=[dot(self.w, self.x[at]) + self.b for at in self.visits])
+        yield Mistake("stale", "You scored every point with the starting weights.", stale)
+        yield Mistake("no-rate", "You left out the learning rate.", self.varied(rate=Fraction(1)))
         yield Mistake(
-            "every-point",
-            "You updated on correctly classified points too.",
-            self.updated_on([visit.place for visit in visits]),
+            "subtracted", "You subtracted the updates, as if they were gradients.", self.varied(rate=-self.rate)
         )
-        yield Mistake(
-            "subtracted", "You subtracted the updates, as if they were gradients.", self.trained_at(-self.rate)
-        )
-
-    def claims(self) -> Iterator[Claim]:
-        found = self.solve()
-        yield Claim("answer", "After training, $w_<<weight>>$ is << value >>.")
-        yield Claim("updates", "The number of updates is << value >>.", kind=Whole(0, len(found["visits"])))
-        yield Claim(
-            "new_b",
-            "After training, $b$ is << value >>.",
-            wrong=[self.b, 2 * self.b - found["new_b"], self.b + self.rate * found["updates"]],
-        )
-        yield Claim(
-            "new_score",
-            "After training, the score of $P_1$ is << value >>.",
-            why="$<< dot(new_w, x[0]) >> + <<new_b>> = <<new_score>>$.",
-            wrong=[self.start.score(self.x[0]), found["new_score"] - found["new_b"], -found["new_score"]],
-        )
+        yield Mistake("first-only", "You stopped after the first update.", self.varied(wrong=q.wrong[:1]))
+        yield Mistake("every-point", "You updated on correctly classified points too.", self.varied(wrong=self.visits))
+        yield Mistake("no-bias", "You left the bias out of the score.", {"new_score": q.new_score - q.new_b})

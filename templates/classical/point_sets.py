@@ -3,27 +3,29 @@
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import product
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from drills import require
+from pydantic import AfterValidator
+
+from drills import Exact, Matrix, at_most, require
 from solvers.exact.proximity import Point
-from templates.common.magnitudes import require_modest
 from templates.common.worked_vectors import require_short
 
 Metric = Literal["euclidean", "manhattan"]
 Table = tuple[list[Any], list[list[Any]]]
 
-METRIC_NAMES = {"euclidean": "Euclidean", "manhattan": "Manhattan"}
 OTHER_METRIC: dict[Metric, Metric] = {"euclidean": "manhattan", "manhattan": "euclidean"}
 
 MOST_POINTS = 20
 _MOST_COLUMNS = 9
 
 
-def require_points(x: Sequence[Point], limit: int = 10_000, most: int = MOST_POINTS) -> None:
-    require(len(x) <= most, f"there are {len(x)} points; the limit is {most}")
+def _with_few_features(x: Sequence[Point]) -> Sequence[Point]:
     require_short(features=len(x[0]))
-    require_modest(limit, x=x)
+    return x
+
+
+Points = Annotated[Matrix[Exact], at_most(10_000, entries=MOST_POINTS), AfterValidator(_with_few_features)]
 
 
 def require_one_each(x: Sequence[Point], name: str, values: Sequence[object]) -> None:
@@ -36,12 +38,6 @@ def require_signs(name: str, labels: Sequence[int]) -> None:
 
 def grid(low: int, high: int, dimensions: int = 2) -> list[Point]:
     return list(product(map(Fraction, range(low, high + 1)), repeat=dimensions))
-
-
-def coordinates(x: Sequence[Point]) -> dict[str, Sequence[Fraction]]:
-    if len(x[0]) == 1:
-        return {"$x$": [point[0] for point in x]}
-    return {f"$x_{number}$": column for number, column in enumerate(zip(*x, strict=True), 1)}
 
 
 def signs(labels: Sequence[int]) -> list[str]:
@@ -62,6 +58,7 @@ def point_table(facts: Mapping[str, Sequence[Any]]) -> Table:
     return header, rows
 
 
-def written(point: str) -> str:
-    """Wording for a named point, in maths: in brackets unless it is a single number."""
-    return f"<% if {point} | length == 1 %> << {point} >> <% else %> (<< {point} >>) <% endif %>"
+def data_table(x: Sequence[Point], facts: Mapping[str, Sequence[Any]] | None = None) -> Table:
+    """The points' coordinates, and then these facts about them."""
+    titles = ["$x$"] if len(x[0]) == 1 else [f"$x_{number}$" for number in range(1, len(x[0]) + 1)]
+    return point_table(dict(zip(titles, zip(*x, strict=True), strict=True)) | dict(facts or {}))

@@ -3,48 +3,53 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import product
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from drills import (
-    Answer,
+    Array,
+    Ask,
     Claim,
     Decimal,
-    Exact,
+    Form,
     Integer,
-    Matrix,
     Mistake,
+    Phrase,
     Quantities,
     Rng,
     Row,
+    Step,
     Template,
     Whole,
+    Working,
+    at_most,
     require,
 )
-from solvers.exact.linear_fits import Plane, Separation, hard_margin, through
+from solvers.exact.linear_fits import Separation, hard_margin
 from solvers.exact.proximity import Point, centroid, squared_distance
-from solvers.exact.reals import dot
+from solvers.exact.reals import dot, either, sqrt
 from templates.classical.point_sets import (
+    Points,
     Table,
-    coordinates,
+    data_table,
     grid,
     names,
     point_table,
     require_one_each,
-    require_points,
     require_signs,
     signs,
 )
 
-_MOST_POINTS = 12
-_MOST_FEATURES = 3
-_NARROWEST = Fraction(1, 100)
-_LEAST_SLACK = Fraction(1, 10**4)
-
 _NORMALS = ((1, 0), (0, 1), (1, 1), (1, 1), (1, -1), (1, -1), (1, 2), (2, 1), (2, -1), (1, -2))
-_SUBJECTS = {
-    "width": "the full width of the margin, from edge to edge",
-    "bias": "the value of $b$",
-    "count": "the number of support vectors",
+_ALONG_THE_PAIR = r"""The solution with the shortest $w$ lies along the line between the two points,
+    $w = 2 (x_+ - x_-) / \lVert x_+ - x_- \rVert^2$. That"""
+_WIDEST = r"""No band is wider, because $w = \sum_i \alpha_i y_i x_i$ and $\sum_i \alpha_i y_i = 0$ over these support
+    vectors, with the positive multipliers $\alpha = << this.separation.multipliers | point >>$."""
+_WIDTH = r"The width is $2 / \lVert w \rVert = 2 / \sqrt{<<squared_norm>>} << width | equals >>$."
+_ENDINGS = {
+    "width": _WIDTH,
+    "bias": "So $b << bias | equals >>$.",
+    "count": "So there are <<count>> support vectors.",
+    "plane": "So $(<< this.unknowns >>) = << plane | point >>$.",
 }
 
 
@@ -64,60 +69,66 @@ def _draw_points(rng: Rng) -> list[tuple[Point, int]]:
     facing = [point for along, point in edge if along == 0] if pair else before[-2:][:1] + after[:1]
     clearance = abs(a) + abs(b)
     behind = [point for point, (across, _) in places.items() if across <= -clearance][:2]
-    beyond = [point for point, (across, _) in places.items() if across >= gap + clearance][: rng.integer(1, 2)]
-    require(len(facing) == 2 - pair and behind and beyond, "the margin leaves the grid")
+    beyond = [point for point, (across, _) in places.items() if across >= gap + clearance][: 1 + pair]
+    require(len(facing + behind + beyond) == 5 and len(facing) == 2 - pair, "the margin leaves the grid")
     label = rng.choice((1, -1))
     return [*((point, label) for point in [lone, *behind]), *((point, -label) for point in facing + beyond)]
 
 
 class SvmSupportVectors(Template):
-    """Support vectors, margin and bias of a hard-margin SVM, from its training points."""
+    """Support vectors, margin and boundary of a hard-margin SVM, from its training points."""
 
-    id = "svm-support-vectors"
-    topic = "classical"
+    id, topic = "svm-support-vectors", "classical"
     answer = Decimal()
-    difficulty = 3
-    marks = 3
-    minutes = 7
+    difficulty, marks, minutes = 3, 3, 7
     setup = r"""
         A hard-margin linear SVM is trained on these points: << table(*this.data) >>
         Its boundary is $w \cdot x + b = 0$, scaled so that $y (w \cdot x + b) = 1$ at the support vectors.
-        Distances are Euclidean.
     """
-    ask = "What is << this.subject >>?"
-    steps = (
-        r"""Sketch the points and find the widest empty band between the classes. The support vectors lie on its
-        edges, where $w \cdot x + b = y$, and its width is $2 / \lVert w \rVert$.""",
-        r"""The band touches $<< support >>$. Putting these on its edges gives
-        <% for i in this.separation.support %>
-        $$<< linear(x[i] + (1,), this.unknowns) >> = << y[i] >><< "." if loop.last else "," >>$$ <% endfor %>""",
-        r"""The solution with the shortest $w$
-        <%- if count == 2 %> lies along the line between the two points,
-        $w = 2 (x_+ - x_-) / \lVert x_+ - x_- \rVert^2$. That<% endif %> is $w = (<<w>>)$, with $b = <<bias>>$.""",
-        r"""To confirm it, $y (w \cdot x + b)$ is at least 1 everywhere: << table(*margins) >>""",
-        r"""No band is wider, because $w = \sum_i \alpha_i y_i x_i$ and $\sum_i \alpha_i y_i = 0$ over these support
-        vectors, with the positive multipliers $\alpha = (<<multipliers>>)$.""",
-        r"""<% if find == "width" %> The width is $2 / \sqrt{<<squared_norm>>} << answer | equals >>$.
-        <% elif find == "bias" %> So $b << answer | equals >>$.
-        <% else %> So there are <<answer>> support vectors. <% endif %>""",
+    asks = {
+        "count": Ask("the number of support vectors", lambda t: Whole(2, len(t.x))),
+        "first_weight": Ask("the weight $w_1$"),
+        "bias": Ask("the bias $b$"),
+        "plane": Ask(kind=Array(), question="What is $(<< this.unknowns >>)$?", marks=3),
+        "width": Ask("the full width of the margin (from edge to edge)", Decimal(low=0), why=_WIDTH),
+    }
+    parts = ()
+    forms = (
+        Form("width", {"find": "width"}),
+        Form("bias", {"find": "bias"}),
+        Form("boundary", {"find": "plane"}, parts=("plane", "width"), types=("nat", "multi")),
     )
 
-    x: Matrix[Exact]
+    x: Annotated[Points, at_most(100, entries=12)]
     y: Row[Integer]
-    find: Literal["width", "bias", "count"] = "width"
+    find: Literal["width", "bias", "count", "plane"] = "width"
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
+    def draw(cls, rng: Rng, form: Form) -> Self:
         x, y = zip(*rng.shuffled(_draw_points(rng)), strict=True)
-        return cls(x=x, y=y, find=rng.choice(("width", "bias")))
+        return cls(x=x, y=y, **form.givens)
+
+    def check(self) -> None:
+        require_signs("y", self.y)
+        require_one_each(self.x, "y", self.y)
+        require(len(set(self.y)) == 2, "y needs points of both classes")
+        require(len(self.x[0]) <= 3, "x has more than the limit of 3 features")
+        best = self.separation
+        require(dot(best.w, best.w) <= 200**2, "the margin is narrower than the limit of 0.01")
+        on_edges = sum(margin < Fraction("1.0001") for margin in best.margins(self.x, self.y))
+        reason = "more points lie on the margin's edges than it needs, so they tie as support vectors"
+        require(on_edges == len(best.support), reason)
+
+    def workload(self) -> object:
+        return len(self.separation.support)
 
     @property
-    def subject(self) -> str:
-        return _SUBJECTS[self.find]
+    def sought(self) -> str:
+        return self.find
 
     @property
     def data(self) -> Table:
-        return point_table({**coordinates(self.x), "$y$": signs(self.y)})
+        return data_table(self.x, {"$y$": signs(self.y)})
 
     @property
     def unknowns(self) -> list[str]:
@@ -130,106 +141,64 @@ class SvmSupportVectors(Template):
         assert found
         return found
 
-    @property
-    def margins(self) -> list[Fraction]:
-        plane = self.separation.plane
-        return [label * plane.score(point) for point, label in zip(self.x, self.y, strict=True)]
+    def solve(self) -> Working:
+        q, best = self.working(), self.separation
+        q.count, q.first_supports = len(best.support), 0 in best.support
+        q.support, q.w = names(best.support), best.w
+        q.first_weight = q.w[0]
+        q.bias = either(*(self.y[at] - dot(q.w, self.x[at]) for at in best.support))
+        q.plane = (*q.w, q.bias)
+        q.squared_norm = dot(q.plane[:-1], q.plane[:-1])
+        q.width = 2 / sqrt(q.squared_norm)
+        return q
 
-    def answer_kind(self) -> Answer:
-        kinds: dict[str, Answer] = {"width": Decimal(low=0), "bias": Decimal(), "count": Whole(1, len(self.x))}
-        return kinds[self.find]
-
-    def check(self) -> None:
-        require_signs("y", self.y)
-        require_one_each(self.x, "y", self.y)
-        require(len(set(self.y)) == 2, "y needs points of both classes")
-        require(len(self.x[0]) <= _MOST_FEATURES, f"x has more than the limit of {_MOST_FEATURES} features")
-        require_points(self.x, 100, _MOST_POINTS)
-        require(2 / self.separation.plane.norm >= _NARROWEST, "the margin is narrower than the limit of 0.01")
-        require(
-            sum(margin < 1 + _LEAST_SLACK for margin in self.margins) == len(self.separation.support),
-            "more points lie on the margin's edges than it needs, so they tie as support vectors",
-        )
-
-    def solve(self) -> Quantities:
+    def steps(self, q: Working) -> Iterator[str | Step]:
         best = self.separation
-        found = {"width": 2 / best.plane.norm, "bias": best.plane.b, "count": len(best.support)}
-        return {
-            "answer": found[self.find],
-            **found,
-            "w": best.plane.w,
-            "first_weight": best.plane.w[0],
-            "squared_norm": dot(best.plane.w, best.plane.w),
-            "support": names(best.support),
-            "multipliers": best.multipliers,
-            "first_supports": 0 in best.support,
-            "margins": point_table({"Value": self.margins}),
-        }
+        yield r"""Sketch the points and find the widest empty band between the classes. The support vectors lie on its
+            edges, where $w \cdot x + b = y$."""
+        equation = "$<< linear(x[at] + (1,), this.unknowns) >> = << y[at] >>$"
+        edges = [Phrase(equation, at=at) for at in best.support]
+        text = "The band touches $<<support>>$. Putting these on its edges gives << edges | listed >>."
+        yield Step(text, edges=edges)
+        opening = _ALONG_THE_PAIR if q.count == 2 else "The solution with the shortest $w$"
+        yield Step(opening + " is $w = << w | point >>$, with $b = <<bias>>$.", "first_weight")
+        margins = point_table({"Value": best.margins(self.x, self.y)})
+        yield Step(
+            r"To confirm it, $y (w \cdot x + b)$ is at least 1 everywhere: << table(*margins) >>", margins=margins
+        )
+        yield Step(_WIDEST, [name for name in ("count", "bias", "plane") if name != self.find])
+        yield _ENDINGS[self.find]
 
     def witness(self) -> Quantities:
         from solvers.witness.linear_fits import widest_margin
 
-        found = widest_margin(self.x, self.y)
-        return {"answer": found[self.find], **found}
+        return widest_margin(self.x, self.y)
 
-    def bisectors(self) -> Iterator[tuple[str, str, Plane]]:
-        """The planes that students put halfway between two points."""
-        classes = [[point for point, own in zip(self.x, self.y, strict=True) if own == label] for label in (1, -1)]
-        closest = min(product(*classes), key=lambda pair: squared_distance(*pair))
-        for id, message, pair in (
-            (
-                "closest-pair",
-                "You took the closest two points of opposite classes as the only support vectors.",
-                closest,
-            ),
-            ("class-means", "You put the edges of the margin through the class means.", [*map(centroid, classes)]),
-        ):
-            if found := through(pair, (1, -1), (0, 1)):
-                yield id, message, found.plane
+    def bisecting(self, positive: Point, negative: Point) -> Self:
+        w = [2 * (a - b) / squared_distance(positive, negative) for a, b in zip(positive, negative, strict=True)]
+        return self.varied(w=w, bias=1 - dot(w, positive))
 
     def mistakes(self) -> Iterator[Mistake]:
-        plane = self.separation.plane
-        if self.find == "count":
-            yield Mistake("one-each", "You assumed one support vector in each class.", 2)
-            yield Mistake("every-point", "You counted every training point.", len(self.x))
-            return
-        for id, message, other in self.bisectors():
-            yield Mistake(id, message, 2 / other.norm if self.find == "width" else other.b)
-        if self.find == "width":
-            yield Mistake("one-side", "You measured from the boundary to one edge only.", 1 / plane.norm)
-            yield Mistake(
-                "no-root", r"You divided by $\lVert w \rVert^2$, not $\lVert w \rVert$.", 2 / dot(plane.w, plane.w)
-            )
-        else:
-            yield Mistake("sign", "You put the classes on the wrong sides of the boundary.", -plane.b)
-            yield Mistake("unit-normal", "You scaled $w$ to length 1.", plane.b / plane.norm)
-            yield Mistake("on-the-edge", "You put the boundary through a positive support vector.", plane.b - 1)
+        q = self.solve()
+        classes = [[point for point, own in zip(self.x, self.y, strict=True) if own == label] for label in (1, -1)]
+        closest = self.bisecting(*min(product(*classes), key=lambda pair: squared_distance(*pair)))
+        message = "You took the closest two points of opposite classes as the only support vectors."
+        yield Mistake("closest-pair", message, closest)
+        message = "You put the edges of the margin through the class means."
+        yield Mistake("class-means", message, self.bisecting(*map(centroid, classes)))
+        flipped = self.varied(w=[-entry for entry in q.w], bias=-q.bias)
+        yield Mistake("sign", "You put the classes on the wrong sides of the boundary.", flipped)
+        unit = self.varied(w=[entry * q.width / 2 for entry in q.w], bias=q.bias * q.width / 2)
+        yield Mistake("unit-normal", "You scaled $w$ to length 1.", unit, ("first_weight", "bias", "plane"))
+        yield Mistake(
+            "on-the-edge", "You put the boundary through a positive support vector.", self.varied(bias=q.bias - 1)
+        )
+        yield Mistake("one-side", "You measured from the boundary to one edge only.", {"width": q.width / 2})
+        message = r"You divided by $\lVert w \rVert^2$, not $\lVert w \rVert$."
+        yield Mistake("no-root", message, {"width": 2 / q.squared_norm})
+        yield Mistake("one-each", "You assumed one support vector in each class.", {"count": 2})
+        yield Mistake("every-point", "You counted every training point.", {"count": len(self.x)})
 
     def claims(self) -> Iterator[Claim]:
-        found = self.solve()
-        yield Claim(
-            "answer" if self.find == "width" else "width",
-            "The full width of the margin, from edge to edge, is << value >>.",
-            why=r"It is $2 / \sqrt{<<squared_norm>>} << width | equals >>$.",
-            kind=Decimal(low=0),
-            wrong=[found["width"] / 2, 2 / found["squared_norm"]],
-        )
-        yield Claim(
-            "answer" if self.find == "bias" else "bias",
-            "The bias $b$ is << value >>.",
-            kind=Decimal(),
-            wrong=[-found["bias"], found["bias"] - 1, found["bias"] + 1],
-        )
-        yield Claim(
-            "first_weight",
-            "The weight $w_1$ is << value >>.",
-            kind=Decimal(),
-            wrong=[found["first_weight"] * factor for factor in (-1, 2, Fraction(1, 2))],
-        )
-        yield Claim("count", "The number of support vectors is << value >>.", kind=Whole(2, len(self.x)))
-        yield Claim(
-            "first_supports",
-            "$P_1$ is a support vector.",
-            why="The support vectors are $<<support>>$.",
-            opposite="$P_1$ is not a support vector.",
-        )
+        why = "The support vectors are $<<support>>$."
+        yield Claim("first_supports", "$P_1$ is a support vector.", why, opposite="$P_1$ is not a support vector.")

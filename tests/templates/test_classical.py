@@ -1,10 +1,10 @@
-"""Worked values, third opinions and refusals for the classical methods."""
+"""Worked values, third opinions, refusals and wording for the classical methods."""
 
 import math
 
 import numpy as np
 import pytest
-from scipy.cluster.hierarchy import linkage
+from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import cdist, pdist, squareform
 from scipy.stats import norm
 from sklearn.cluster import KMeans
@@ -16,8 +16,10 @@ from sklearn.naive_bayes import CategoricalNB, GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
-from drills.support.errors import UsageError
-from tests.support import drawn, solve, value
+from drills.audit.sharing import shared_helpers
+from drills.authoring.solved import Solved
+from drills.support.errors import DisagreementError, UsageError
+from tests.support import CATALOGUE, TEMPLATE_IDS, answer_of, drawn, run, sample, solve, value
 
 TRIANGLE = "x=[[2,0],[0,2],[0,0],[3,3]] y=1,1,-1,1"
 ROUND = "y=1,1,-1,-1,1 predicted=-1,1,-1,-1,1"
@@ -29,10 +31,6 @@ SCIPY_METRICS = {"euclidean": "euclidean", "manhattan": "cityblock"}
 
 def floats(values):
     return np.array(values, dtype=float)
-
-
-def answer(template):
-    return float(template.solve()["answer"])
 
 
 @pytest.mark.parametrize(
@@ -86,14 +84,16 @@ def test_perceptron_agrees_with_scikit_learn():
     for t in drawn("perceptron-step"):
         model = Perceptron(eta0=float(t.rate), max_iter=t.epochs, tol=None, shuffle=False)
         model.fit(floats(t.x), t.y, coef_init=floats([t.w]), intercept_init=floats([t.b]))
-        assert answer(t) == pytest.approx(model.coef_[0, t.weight - 1])
+        assert answer_of(t) == pytest.approx(model.coef_[0, t.weight - 1])
 
 
 def test_ridge_agrees_with_scikit_learn():
     for t in drawn("ridge-regression", 15):
         weights = np.full(len(t.x), 1 / len(t.x) if t.reduction == "mean" else 1)
         model = Ridge(alpha=float(t.l2), fit_intercept=t.intercept).fit(floats(t.x), floats(t.y), weights)
-        assert answer(t) == pytest.approx(model.predict(floats([t.query]))[0] if t.query else model.coef_[t.weight - 1])
+        assert answer_of(t) == pytest.approx(
+            model.predict(floats([t.query]))[0] if t.query else model.coef_[t.weight - 1]
+        )
 
 
 def test_svm_agrees_with_scikit_learn():
@@ -119,13 +119,13 @@ def test_knn_agrees_with_scikit_learn():
 
     for t in drawn("knn-vote", 15):
         majorities = (k for k in range(1, len(t.x) + 1) if share(t, k) > 0.5)
-        assert answer(t) == pytest.approx(share(t, t.k) if t.find == "share" else next(majorities))
+        assert answer_of(t) == pytest.approx(share(t, t.k) if t.find == "share" else next(majorities))
 
 
 def test_kmeans_agrees_with_scikit_learn():
     for t in drawn("kmeans-step"):
         model = KMeans(len(t.centroids), init=floats(t.centroids), n_init=1, max_iter=t.iterations, tol=0)
-        assert floats(t.solve()["centres"]) == pytest.approx(model.fit(floats(t.x)).cluster_centers_)
+        assert floats(t.solve()["moved"]) == pytest.approx(model.fit(floats(t.x)).cluster_centers_)
 
 
 def test_linkage_agrees_with_scipy():
@@ -137,13 +137,13 @@ def test_linkage_agrees_with_scipy():
         else:
             condensed = pdist(floats(t.x), metric) if t.x else squareform(floats(t.distances))
             expected = linkage(condensed, t.linkage)[t.wanted - 1, 2]
-        assert answer(t) == pytest.approx(expected)
+        assert answer_of(t) == pytest.approx(expected)
 
 
 def test_responsibilities_agree_with_scipy():
     for t in drawn("gmm-responsibility"):
         joint = floats(t.weights) * norm(floats(t.means), np.sqrt(floats(t.variances))).pdf(floats(t.x)[:, None])
-        assert floats(t.solve()["shares"]) == pytest.approx(joint[:, t.component - 1] / joint.sum(1))
+        assert floats(t.solve()["by_point"]) == pytest.approx(joint[:, t.component - 1] / joint.sum(1))
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -169,8 +169,9 @@ def test_precision_and_recall_agree_with_scikit_learn():
     for t in drawn("precision-recall", 15):
         counts = np.array(t.counts)
         actual, predicted = np.indices(counts.shape).reshape(2, -1)
+        scored = range(len(counts)) if t.macro else [t.positive - 1]
         *expected, _ = precision_recall_fscore_support(
-            actual, predicted, labels=t.scored, average="macro", sample_weight=counts.ravel()
+            actual, predicted, labels=scored, average="macro", sample_weight=counts.ravel()
         )
         assert [float(t.solve()[name]) for name in ("precision", "recall", "f1")] == pytest.approx(expected)
 
@@ -215,8 +216,88 @@ def test_ties_are_refused(line):
         ("naive-bayes-params features=3 values=2,3", "one for each feature"),
         ("precision-recall tp=0 fp=0 fn=3 tn=4", "0/0"),
         ("precision-recall tp=1 fp=2", "all of tp"),
+        ("ridge-regression x=1,2 y=1,2 l2=1 query=3 find=weights", "either query or find"),
     ],
 )
 def test_refusals_name_the_cause(line, cause):
     with pytest.raises(UsageError, match=cause):
         solve(line)
+
+
+@pytest.mark.parametrize(
+    ("line", "ask", "expected"),
+    [
+        ("ridge-regression x=[[1,0],[1,1]] y=1,3 l2=1 find=weights", "", [1, 1]),
+        ("ridge-regression x=[[1,0],[1,1]] y=1,3 l2=1", "gram", [[2, 1], [1, 1]]),
+        ("ridge-regression x=[[1,0],[1,1]] y=1,3 l2=1", "moments", [4, 3]),
+        ("ridge-regression x=[[1,0],[1,1]] y=1,3 l2=1", "objective", 3),
+        ("ridge-regression x=[[1,0,0],[0,1,0],[0,0,1]] y=2,4,6 l2=1 find=weights", "", [1, 2, 3]),
+        ("ridge-regression x=1,2,3 y=2,4,6 l2=2 intercept=true", "b", 2),
+        (f"adaboost-round {ROUND} find=distribution", "", [0.5, 0.125, 0.125, 0.125, 0.125]),
+        (f"adaboost-round {ROUND}", "normaliser", 0.8),
+        (f"svm-support-vectors {TRIANGLE} find=plane", "", [1, 1, -1]),
+        ("perceptron-step x=[[1,2],[2,1]] y=1,-1 w=0,0 find=weights", "", [-1, 1, 0]),
+        ("perceptron-step x=[[1,2],[2,1]] y=1,-1 w=0,0", "scores", [0, 5]),
+        (f"knn-vote {LINE} weights=distance", "near", [1, 2, 4]),
+        (f"knn-vote {LINE} weights=distance", "won", 0.5),
+        ("linkage-distance x=0,1,3,7 linkage=complete find=heights", "", [1, 3, 7]),
+        ("linkage-distance x=0,1,5,7 clusters=1,1,2,2", "between", [[5, 7], [4, 6]]),
+        (f"gmm-responsibility {MIXTURE} x=0", "densities", norm.pdf([0, 2])),
+        (f"gmm-responsibility {MIXTURE} x=1", "density", norm.pdf(1)),
+        (f"gmm-responsibility {MIXTURE} x=1,0 find=weight", "shares", [0.25, 1 / (1 + 3 * math.exp(-2))]),
+        ("naive-bayes-params classes=3 values=2,4 continuous=2", "tables", 12),
+        ("naive-bayes-params classes=3 continuous=2 shared_variance=true", "gaussians", 8),
+        (f"precision-recall {COUNTS}", "true_negatives", 65),
+        ("precision-recall confusion=[[20,5],[10,65]] macro=true", "precisions", [2 / 3, 13 / 14]),
+        ("precision-recall confusion=[[20,5],[10,65]] macro=true", "recalls", [0.8, 13 / 15]),
+    ],
+)
+def test_worked_stages_and_arrays(line, ask, expected):
+    assert floats(solve(line, ask=ask)[1]) == pytest.approx(floats(expected))
+
+
+def test_the_clusters_so_far_are_those_that_the_linkage_forms():
+    resumed = [t for t in drawn("linkage-distance", 40) if t.clusters]
+    assert resumed
+    for t in resumed:
+        owners = fcluster(linkage(pdist(floats(t.x), SCIPY_METRICS[t.metric]), t.linkage), 2, "maxclust")
+        assert list(owners == owners[0]) == [owner == t.clusters[0] for owner in t.clusters]
+
+
+@pytest.mark.parametrize(
+    "id", [skill.profile.id for skill in CATALOGUE.select(["classical"]) if skill.profile.id in TEMPLATE_IDS]
+)
+def test_the_witness_shares_no_code_with_the_solver(id):
+    assert not any(shared_helpers(Solved(t)) for t in drawn(id))
+
+
+def test_the_witness_notices_a_confusion_matrix_read_the_wrong_way(monkeypatch):
+    monkeypatch.setattr(CATALOGUE.template("precision-recall"), "counts", property(lambda t: t.confusion))
+    with pytest.raises(DisagreementError):
+        solve("precision-recall confusion=[[20,5],[10,65]] rows=predicted")
+
+
+def test_drawn_precision_and_recall_differ():
+    assert all(seen.fp != seen.fn for t in drawn("precision-recall", 20) for seen in t.outcomes)
+
+
+def test_a_centroid_is_bounded_by_the_points():
+    assert all(t.find == "cost" or not t.span.possible(max(map(max, t.x)) + 1) for t in drawn("kmeans-step", 20))
+
+
+def test_statements_about_a_mixture_are_rounded_alike():
+    assert all(sample("gmm-responsibility", "msq", seed).stem.count("rounded") <= 1 for seed in range(10))
+
+
+def test_a_tiny_responsibility_is_shown_with_a_power_of_ten():
+    output = run("solve gmm-responsibility weights=0.5,0.5 means=0,10 variances=1,1 x=0 component=2").stdout
+    assert "1.9287 × 10⁻²²" in " ".join(output.split())
+
+
+def test_solve_names_the_givens():
+    assert "It takes:" in run("solve linkage-distance", status=2).stderr
+
+
+def test_features_are_listed_only_where_there_are_several_kinds():
+    assert "\n- " in solve("naive-bayes-params features=3 continuous=2")[0].stem
+    assert "\n- " not in solve("naive-bayes-params features=3")[0].stem
