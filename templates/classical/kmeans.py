@@ -75,7 +75,8 @@ class KmeansStep(Template):
     @classmethod
     def draw(cls, rng: Rng, form: Form) -> Self:
         size, count = (1, 2) if form.id == "on-a-line" else (2, 2 if form.id == "cost" else rng.integer(2, 3))
-        pool = grid(1, 25, 1) if size == 1 else grid(0, 8)
+        # A small grid keeps the cost as short to write as the wrong options are.
+        pool = grid(1, 25, 1) if size == 1 else grid(0, 4 if form.id == "cost" else 8)
         x = sorted(rng.sample(pool, 3 + count + (size == 1)))
         # On a line, a start at one end leaves the second iteration something to do.
         centroids = sorted(rng.sample(x[:4] if size == 1 else rng.choice((x, pool)), count))
@@ -85,6 +86,7 @@ class KmeansStep(Template):
     def vet(self) -> None:
         q = self.solve()
         require(q.size > 1, "the cluster is a single point")
+        require(self.find != "cost" or all(q.costs), "a cluster adds nothing to the cost")
         require(len({tuple(clusters) for _, clusters in q.rounds}) == self.iterations, "an iteration changes nothing")
 
     def check(self) -> None:
