@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import accumulate
 
 import torch
 from torch import Tensor, nn
@@ -49,11 +50,23 @@ def coin_log_likelihood(heads: int, flips: int, theta: Fraction | float, ordered
     return each.sum()
 
 
-def coin_step(heads: int, flips: int, start: Fraction, rate: Fraction, logit: bool, average: bool) -> dict[str, Tensor]:
-    """`start` is the probability of heads, or with `logit` its logit."""
-    parameter = tensor(start, requires_grad=True)
-    criterion = (nn.BCEWithLogitsLoss if logit else nn.BCELoss)(reduction="mean" if average else "sum")
+def sequences(heads: int, flips: int) -> int:
+    """Counts the paths through a grid, with a step one way for a head and the other way for a tail."""
+    paths = [1] * (flips - heads + 1)
+    for _ in range(heads):
+        paths = list(accumulate(paths))
+    return paths[-1]
+
+
+def coin_step(
+    heads: int, flips: int, theta: Fraction | None, logit: Fraction | None, rate: Fraction, average: bool
+) -> dict[str, Tensor]:
+    """Descends on whichever of `theta` and `logit` is given."""
+    parameter = tensor(theta if logit is None else logit, requires_grad=True)
+    criterion = (nn.BCELoss if logit is None else nn.BCEWithLogitsLoss)(reduction="mean" if average else "sum")
     loss = criterion(parameter.expand(flips), _outcomes(heads, flips))
     (gradient,) = torch.autograd.grad(loss, parameter)
-    moved = descend(parameter, gradient, rate)
-    return {"answer": moved.sigmoid() if logit else moved, "gradient": gradient, "loss": loss}
+    found, moved = {"gradient": gradient, "loss": loss}, descend(parameter, gradient, rate)
+    if logit is None:
+        return found | {"answer": moved}
+    return found | {"before": tensor(logit).sigmoid(), "moved": moved, "answer": moved.sigmoid()}

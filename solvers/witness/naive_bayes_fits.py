@@ -5,15 +5,18 @@ from fractions import Fraction
 
 import torch
 from torch import Tensor
-from torch.distributions import Categorical, Multinomial
+from torch.distributions import Categorical
 from torch.nn import functional
 
 Words = Sequence[str]
 
 
+def _places(words: Words, known: Words) -> Tensor:
+    return torch.tensor([known.index(word) for word in words if word in known], dtype=torch.long)
+
+
 def _one_hot(words: Words, known: Words) -> Tensor:
-    places = torch.tensor([known.index(word) for word in words if word in known], dtype=torch.long)
-    return functional.one_hot(places, len(known)).double()
+    return functional.one_hot(_places(words, known), len(known)).double()
 
 
 def _membership(labels: Words) -> Tensor:
@@ -21,49 +24,70 @@ def _membership(labels: Words) -> Tensor:
     return _one_hot(labels, list(dict.fromkeys(labels))).T
 
 
-def _fitted(labels: Words, log_likelihood: Tensor, probe: Tensor) -> dict[str, Tensor]:
-    prior = Categorical(_membership(labels).sum(1))
-    return {
-        "posteriors": (prior.logits + log_likelihood).softmax(0),
-        "first_prior": prior.probs[0],
-        "first_likelihood": probe[0],
-        "second_likelihood": probe[1],
-    }
-
-
-def _log_likelihoods(labels: Words, one_hot: Tensor, seen: Tensor, alpha: Fraction) -> Tensor:
-    """Classes by features, from examples by features by values."""
-    counts = torch.einsum("ce,efv->cfv", _membership(labels), one_hot)
+def _log_probability(counts: Tensor, alpha: Fraction, seen: Tensor) -> Tensor:
+    """Under distributions fitted along the last axis of `counts`."""
     # Logits, because torch clamps a probability of 0 to a small positive one.
-    found: Tensor = Categorical(logits=(counts + float(alpha)).log()).log_prob(seen)
+    found: Tensor = Categorical(logits=(counts.double() + float(alpha)).log()).log_prob(seen)
     return found
 
 
+def _classified(sizes: Tensor, terms: Tensor, distinct: int | None = None) -> dict[str, Tensor]:
+    """`terms` are log-likelihoods, classes by factors. Those after the first `distinct` are repeats."""
+    prior, likelihoods = Categorical(sizes.double()), terms[:, :distinct].exp()
+    scores = prior.logits + terms.sum(1)
+    return {
+        "first_prior": prior.probs[0],
+        "likelihoods": likelihoods.T,
+        "first_likelihood": likelihoods[0, 0],
+        "last_likelihood": likelihoods[1, -1],
+        "scores": scores.exp(),
+        "answer": scores.softmax(0)[0],
+    }
+
+
+def from_counts(
+    class_counts: Sequence[int], match_counts: Sequence[Sequence[int]], values: Sequence[int], alpha: Fraction
+) -> dict[str, Tensor]:
+    """Writes out a training set with these counts, in which the query's value is 0, and fits it."""
+
+    def fitted(rows: int, matches: int, size: int) -> Tensor:
+        column = (torch.arange(rows) >= matches).long()
+        return _log_probability(column.bincount(minlength=size), alpha, torch.tensor(0))
+
+    terms = [
+        torch.stack([fitted(rows, matches, size) for matches, size in zip(counts, values, strict=True)])
+        for rows, counts in zip(class_counts, match_counts, strict=True)
+    ]
+    return _classified(torch.repeat_interleave(torch.tensor(class_counts)).bincount(), torch.stack(terms))
+
+
 def categorical(data: Sequence[Words], labels: Words, query: Words, alpha: Fraction) -> dict[str, Tensor]:
-    """The likelihoods reported are those of the first feature."""
-    features = []
+    """The answer is the largest posterior."""
+    members, features = _membership(labels), []
     for column, wanted in zip(zip(*data, strict=True), query, strict=True):
         values = sorted(set(column))
-        seen = torch.tensor([values.index(wanted)])
-        features.append(_log_likelihoods(labels, _one_hot(column, values)[:, None], seen, alpha))
-    return _fitted(labels, torch.cat(features, 1).sum(1), features[0][:, 0].exp())
+        features.append(_log_probability(members @ _one_hot(column, values), alpha, _places([wanted], values)))
+    terms = torch.stack(features, 1)
+    best, place = (members.sum(1).log() + terms.sum(1)).softmax(0).max(0)
+    return _classified(members.sum(1), terms) | {"answer": best, "predicts_first": place == 0}
 
 
-def _bags(documents: Sequence[Words], query: Words) -> tuple[Tensor, Tensor, int]:
-    """Word counts of the documents and of the query, and the place of the query's first known word."""
-    vocabulary = sorted({word for document in documents for word in document})
-    bags, asked = torch.stack([_one_hot(words, vocabulary).sum(0) for words in documents]), _one_hot(query, vocabulary)
-    return bags, asked.sum(0), int(asked[0].argmax())
+def _bags(documents: Sequence[Words], query: Words) -> tuple[Tensor, Tensor]:
+    """Word counts of the documents and of the query, with the words in order of appearance from the query on."""
+    words = [word for document in documents for word in document]
+    vocabulary = sorted(set(words), key=[*query, *words].index)
+    bags = torch.stack([_one_hot(text, vocabulary).sum(0) for text in (*documents, query)])
+    return bags[:-1], bags[-1].long()
 
 
 def multinomial(documents: Sequence[Words], labels: Words, query: Words, alpha: Fraction) -> dict[str, Tensor]:
-    bags, asked, first = _bags(documents, query)
-    model = Multinomial(int(asked.sum()), logits=(_membership(labels) @ bags + float(alpha)).log())
-    return _fitted(labels, model.log_prob(asked), model.probs[:, first])
+    (bags, asked), members = _bags(documents, query), _membership(labels)
+    different, repeats = asked.nonzero().flatten(), torch.repeat_interleave((asked - 1).relu())
+    terms = _log_probability((members @ bags)[:, None], alpha, torch.cat([different, repeats]))
+    return _classified(members.sum(1), terms, len(different))
 
 
 def bernoulli(documents: Sequence[Words], labels: Words, query: Words, alpha: Fraction) -> dict[str, Tensor]:
-    bags, asked, first = _bags(documents, query)
-    present = functional.one_hot((bags > 0).long(), 2).double()
-    terms = _log_likelihoods(labels, present, (asked > 0).long(), alpha)
-    return _fitted(labels, terms.sum(1), terms[:, first].exp())
+    (bags, asked), members = _bags(documents, query), _membership(labels)
+    counts = torch.einsum("ce,ewv->cwv", members, functional.one_hot((bags > 0).long(), 2).double())
+    return _classified(members.sum(1), _log_probability(counts, alpha, (asked > 0).long()))

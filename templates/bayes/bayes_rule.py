@@ -2,181 +2,221 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Literal, NamedTuple, Self
+from functools import reduce
+from operator import add
+from typing import Annotated, Literal, NamedTuple, Self
 
-from drills import Claim, Count, Decimal, Distribution, Mistake, NonNegative, Quantities, Rng, Row, Template, require
-from solvers.exact.bayes import first_posterior
-from solvers.exact.reals import dot
+from drills import (
+    Array,
+    Ask,
+    Count,
+    Decimal,
+    Distribution,
+    Form,
+    Mistake,
+    NonNegative,
+    Phrase,
+    Quantities,
+    Rng,
+    Row,
+    Step,
+    Template,
+    Working,
+    at_most,
+    require,
+)
+from solvers.exact.bayes import joint, normalised
+from solvers.exact.reals import dot, either, shares
 
-MOST_REPEATS = 10
-NEAREST_TO_CERTAIN = Fraction(1, 10**6)
 
-
-class _Events(NamedTuple):
+class _Story(NamedTuple):
+    setup: str
     first: str
     seen: str
     unseen: str
+    always: str = ""  # how the evidence reads after "both" or "all 3"
 
 
-_EVENTS = {
-    "plain": _Events("the class is $C_1$", "$E$ is observed", "$E$ is not observed"),
-    "clinic": _Events("the person has the condition", "the test is positive", "the test is negative"),
-    "factory": _Events("the part came from machine 1", "the part is faulty", "the part is sound"),
-    "mail": _Events("the message is spam", "the filter flags it", "the filter lets it through"),
+_PLAIN = r"""An example belongs to exactly one of these classes. The table gives each one's prior, and the likelihood of
+    an observation $E$ under it. << table(["$i$", "$P(C_i)$", "$p(E \\mid C_i)$"], this.rows) >>"""
+_CLINIC = """Of the people who come for screening, << 100 * prior[0] >>% have a certain condition. A test is positive
+    for << 100 * likelihood[0] >>% of those who have it, and negative for << 100 * (1 - likelihood[1]) >>% of those who
+    do not. One of these people is picked at random for the test."""
+_FACTORY = """A factory makes all its parts on << prior | length >> machines:
+    << table(["Machine", "Share of all parts", "Share of its parts that are faulty"], this.rows) >>
+    A part is picked at random."""
+_MAIL = """Of all messages, << 100 * prior[0] >>% are spam. A filter flags << 100 * likelihood[0] >>% of the spam and
+    << 100 * likelihood[1] >>% of the other messages. A message is picked at random."""
+_TRIALS = """ There are <<repeats>> trials on the same example, each of which may show $E$. They are independent given
+    the class."""
+_TESTS = """ The test is done << "twice" if repeats == 2 else repeats ~ " times" >>, and the results are independent
+    given whether the person has the condition."""
+_CLASS, _ILL = "the class is $C_1$", "the person has the condition"
+_STORIES = {
+    "plain": _Story(_PLAIN, _CLASS, "$E$ is observed", "$E$ is not observed"),
+    "clinic": _Story(_CLINIC, _ILL, "the test is positive", "the test is negative"),
+    "factory": _Story(_FACTORY, "the part came from machine 1", "the part is faulty", "the part is sound"),
+    "mail": _Story(_MAIL, "the message is spam", "the message is flagged", "the message is not flagged"),
 }
-_FIRST_OF_SEVERAL = {
-    "plain": _Events("the class is $C_1$", "the first trial shows $E$", "the first trial does not show $E$"),
-    "clinic": _Events("the person has the condition", "the first test is positive", "the first test is negative"),
+_REPEATED = {
+    "plain": _Story(
+        _PLAIN + _TRIALS, _CLASS, "the first trial shows $E$", "the first trial does not show $E$", "trials show $E$"
+    ),
+    "clinic": _Story(
+        _CLINIC + _TESTS, _ILL, "the first test is positive", "the first test is negative", "tests are positive"
+    ),
 }
 
 
 class BayesRule(Template):
     """Posterior of a class by Bayes' rule."""
 
-    id = "bayes-rule"
-    topic = "bayes"
+    id, topic = "bayes-rule", "bayes"
     answer = Decimal(low=0, high=1)
-    marks = 2
-    minutes = 3
-    setup = r"""
-        <% if setting == "clinic" %> Of the people who come for screening, << 100 * prior[0] >>% have a certain
-        condition. A test is positive for << 100 * likelihood[0] >>% of those who have it, and negative for
-        << 100 * (1 - likelihood[1]) >>% of those who do not. One of these people is picked at random for the test.
-        <% elif setting == "mail" %> Of all messages, << 100 * prior[0] >>% are spam. A filter flags
-        << 100 * likelihood[0] >>% of the spam and << 100 * likelihood[1] >>% of the other messages. A message is
-        picked at random.
-        <% elif setting == "factory" %> A factory makes all its parts on << prior | length >> machines:
-        << table(["Machine", "Share of all parts", "Share of its parts that are faulty"], this.rows) >>
-        A part is picked at random.
-        <% else %> An example belongs to exactly one of these classes. The table gives each one's prior, and the
-        likelihood of an observation $E$ under it.
-        << table(["$i$", "$P(C_i)$", "$p(E \\mid C_i)$"], this.rows) >> <% endif %>
-        <% if repeats > 1 and setting == "clinic" %> The test is done
-        <% if repeats == 2 %> twice, <% else %> <<repeats>> times, <% endif %> and the results are independent
-        given whether the person has the condition.
-        <% elif repeats > 1 %> There are <<repeats>> trials on the same example, each of which may show $E$. They are
-        independent given the class. <% endif %>
-    """
-    ask = "Given that << this.evidence >>, what is the probability that << this.events.first >>?"
-    steps = (
-        r"""Let $D$ be the event that << this.evidence >><% if setting != "plain" %>, and $C_1$ that
-        << this.events.first >><% endif %>. By Bayes' rule,
-        $$P(C_1 \mid D) = \frac{P(C_1) \, p(D \mid C_1)}{\sum_i P(C_i) \, p(D \mid C_i)}.$$""",
-        r"""<% if setting == "clinic" %> Without the condition, a test is positive with probability
-        $1 - << 1 - likelihood[1] >> = << likelihood[1] >>$. <% endif %>""",
-        r"""The terms of the sum are <% for share, chance, term in zip(prior, likelihood, terms) %>
-        $<<share>> \times <<chance>><% if repeats > 1 %>^<<repeats>><% endif %>
-        << term | equals >>$<< "." if loop.last else " and" if loop.revindex == 2 else "," >> <% endfor %>""",
-        r"$P(C_1 \mid D) = \frac{<< terms[0] | approx >>}{<< terms | sum | approx >>} << answer | equals >>$.",
+    marks, minutes = 2, 3
+    asks = {
+        # A divisor needs a fourth place, which the statements of an MSQ would not share.
+        "evidence": Ask(
+            kind=lambda t: Decimal(0, max(t.likelihood) ** t.repeats, places=4),
+            question="What is the probability that << this.observed >>?",
+        ),
+        "answer": Ask(
+            question="Given that << this.observed >>, what is the probability that << this.story.first >>?",
+            claim="Given that << this.observed >>, the probability that << this.story.first >> is << value >>.",
+        ),
+        "posteriors": Ask(
+            kind=Array(Decimal(0, 1)),
+            question="""Given that << this.observed >>, what is the probability of each
+                << "machine" if setting == "factory" else "class" >>, in the order of the table?""",
+            why="By Bayes' rule, divide each term by the sum: $(<< posteriors | map('approx') | join >>)$.",
+        ),
+        "once": Ask(
+            "the overall probability that << this.story.seen >>",
+            lambda t: Decimal(min(t.likelihood), max(t.likelihood)),
+            why="$<< dot(prior, likelihood) >> << once | equals >>$.",
+        ),
+        "together": Ask(
+            "the joint probability that << this.story.first >> and << this.observed >>",
+            why="It is the first term of the sum, $<< together | approx >>$.",
+        ),
+        "otherwise": Ask(
+            question="Given only that << this.story.unseen >>, what is the probability that << this.story.first >>?",
+            claim="""Given only that << this.story.unseen >>, the probability that << this.story.first >> is
+                << value >>.""",
+            why=r"$\frac{<< prior[0] >> \times (1 - << likelihood[0] >>)}{1 - <<once>>} << otherwise | equals >>$.",
+        ),
+    }
+    parts = ("evidence", "answer")
+    forms = (
+        Form("screening", {"setting": "clinic", "repeats": 1}),
+        Form("repeated-test", when=lambda t: t.repeats > 1, difficulty=2, minutes=4),
+        Form("two-classes", when=lambda t: len(t.prior) == 2, parts=("evidence", "answer", "otherwise")),
+        Form("three-classes", parts=("evidence", "posteriors")),
     )
 
     prior: Distribution
-    likelihood: Row[NonNegative]
-    repeats: Count = 1
+    likelihood: Row[NonNegative]  # of one observation, under each class
+    repeats: Annotated[Count, at_most(10)] = 1  # independent observations, all alike
     setting: Literal["plain", "clinic", "factory", "mail"] = "plain"
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        setting: Literal["plain", "clinic", "factory", "mail"] = rng.choice(("plain", "clinic", "factory", "mail"))
-        if setting in ("clinic", "mail"):
-            rare = rng.decimal(0.02, 0.2, 0.01) if setting == "clinic" else rng.decimal(0.1, 0.45, 0.05)
-            prior: tuple[Fraction, ...] = (rare, 1 - rare)
-            likelihood: tuple[Fraction, ...] = (rng.decimal(0.7, 0.95, 0.05), rng.decimal(0.04, 0.2, 0.02))
-        else:
-            prior, parts = rng.distribution(3), 100 if setting == "factory" else 20
-            likelihood = tuple(Fraction(share, parts) for share in rng.sample(range(2, 19), 3))
-        repeats = 2 if setting == "clinic" and rng.chance(0.4) else 1
-        drawn = cls(prior=prior, likelihood=likelihood, repeats=repeats, setting=setting)
-        require(0.05 < drawn.solve()["answer"] < 0.95, "the posterior is extreme")
-        return drawn
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        if form.id == "three-classes":
+            factory = rng.chance(0.5)
+            chances = tuple(Fraction(share, 100 if factory else 20) for share in rng.sample(range(2, 19), 3))
+            return cls(prior=rng.distribution(3), likelihood=chances, setting="factory" if factory else "plain")
+        mail, repeats = form.id == "two-classes", 2 if form.id == "repeated-test" else 1
+        rare = rng.decimal(0.1, 0.45, 0.05) if mail else rng.decimal(0.02, 0.2, 0.01)
+        chances = (rng.decimal(0.7, 0.95, 0.05), rng.decimal(0.04, 0.2, 0.02))
+        return cls(prior=(rare, 1 - rare), likelihood=chances, repeats=repeats, setting="mail" if mail else "clinic")
 
-    @property
-    def events(self) -> _Events:
-        return (_EVENTS if self.repeats == 1 else _FIRST_OF_SEVERAL)[self.setting]
-
-    @property
-    def evidence(self) -> str:
-        if self.repeats == 1:
-            return self.events.seen
-        every = "both" if self.repeats == 2 else f"all {self.repeats}"
-        return f"{every} tests are positive" if self.setting == "clinic" else f"{every} trials show $E$"
-
-    @property
-    def rows(self) -> list[tuple[int, Fraction, Fraction]]:
-        return list(zip(range(1, len(self.prior) + 1), self.prior, self.likelihood, strict=True))
+    def vet(self) -> None:
+        require(0.05 < self.solve().answer < 0.95, "the posterior is extreme")
 
     def check(self) -> None:
         classes = len(self.prior)
         require(classes >= 2, "prior needs at least two classes")
         require(len(self.likelihood) == classes, f"likelihood needs one value for each of the {classes} classes")
-        require(self.repeats <= MOST_REPEATS, f"repeats is beyond the limit of {MOST_REPEATS}")
         require(dot(self.prior, self.likelihood), "the evidence is impossible, so there is no posterior")
         require(self.setting == "plain" or max(self.likelihood) <= 1, "this setting needs likelihoods of at most 1")
         require(self.setting in ("plain", "factory") or classes == 2, "this setting has two classes")
-        require(self.setting in ("plain", "clinic") or self.repeats == 1, "this setting has no repeats")
-
-    def posterior(self, likelihood: list[Fraction]) -> Fraction | None:
-        return first_posterior(self.prior, [[chance] * self.repeats for chance in likelihood])
-
-    def solve(self) -> Quantities:
-        terms = [share * chance**self.repeats for _, share, chance in self.rows]
-        return {
-            "answer": terms[0] / sum(terms),
-            "terms": terms,
-            "once": dot(self.prior, self.likelihood),
-            "together": terms[0],
-            "otherwise": first_posterior(self.prior, [[1 - chance] for chance in self.likelihood]),
-        }
+        require(self.setting in _REPEATED or self.repeats == 1, "this setting has no repeats")
 
     @property
-    def may_be_unseen(self) -> bool:
-        """Not so of a density, or of evidence that is all but certain."""
-        return max(self.likelihood) <= 1 and dot(self.prior, self.likelihood) <= 1 - NEAREST_TO_CERTAIN
+    def story(self) -> _Story:
+        return (_STORIES if self.repeats == 1 else _REPEATED)[self.setting]
+
+    @property
+    def setup(self) -> str:
+        return self.story.setup
+
+    @property
+    def observed(self) -> str:
+        every = "both" if self.repeats == 2 else f"all {self.repeats}"
+        return self.story.seen if self.repeats == 1 else f"{every} {self.story.always}"
+
+    @property
+    def rows(self) -> list[tuple[int, Fraction, Fraction]]:
+        return list(zip(range(1, len(self.prior) + 1), self.prior, self.likelihood, strict=True))
+
+    def solve(self) -> Working:
+        q = self.working()
+        q.terms = [joint(share, [chance] * self.repeats) for _, share, chance in self.rows]
+        evidence = reduce(add, q.terms)
+        if is_chance := max(self.likelihood) <= 1:  # a density has no probability to ask for
+            q.together, q.evidence = q.terms[0], evidence
+            evidence = q.evidence
+        updated = list(self.prior)  # one observation at a time, with each posterior as the next prior
+        for _ in range(self.repeats):
+            updated = shares([share * chance for share, chance in zip(updated, self.likelihood, strict=True)])
+        routes = zip(q.terms, updated, strict=True)
+        q.posteriors = [either(term / evidence, normalised(term, q.terms), last) for term, last in routes]
+        q.answer = q.posteriors[0]
+        if is_chance:
+            q.once = evidence if self.repeats == 1 else dot(self.prior, self.likelihood)
+            unseen = [share * (1 - chance) for _, share, chance in self.rows]
+            q.otherwise = either(unseen[0] / (1 - q.once), normalised(unseen[0], unseen)) if any(unseen) else None
+        return q
+
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        first = "" if self.setting == "plain" else ", and $C_1$ that << this.story.first >>"
+        yield rf"""Let $D$ be the event that << this.observed >>{first}. Summed over the classes,
+            $p(D) = \sum_i P(C_i) \, p(D \mid C_i)$."""
+        if self.setting == "clinic":
+            yield """Without the condition, a test is positive with probability
+                $1 - << 1 - likelihood[1] >> = << likelihood[1] >>$."""
+        term = r"$<<share>> \times <<chance>>" + "^<<repeats>>" * (self.repeats > 1) + " << term | equals >>$"
+        terms = [Phrase(term, share=s, chance=c, term=t) for (_, s, c), t in zip(self.rows, q.terms, strict=True)]
+        yield Step("The terms are << each | listed >>, so $p(D) << terms | sum | equals >>$.", "evidence", each=terms)
+        yield r"""By Bayes' rule, $P(C_1 \mid D) = \frac{P(C_1) \, p(D \mid C_1)}{p(D)} =
+            \frac{<< terms[0] | approx >>}{<< terms | sum | approx >>} << answer | equals >>$."""
 
     def witness(self) -> Quantities:
         from solvers.witness.joint_tables import diagnosis
 
-        found = diagnosis(self.prior, self.likelihood, self.repeats)
-        return found if self.may_be_unseen else {"answer": found["answer"]}
+        return diagnosis(self.prior, self.likelihood, self.repeats)
 
     def mistakes(self) -> Iterator[Mistake]:
-        found, chances = self.solve(), [chance**self.repeats for chance in self.likelihood]
-        yield Mistake("reversed", "You gave the probability of the evidence given the class.", chances[0])
-        yield Mistake("no-prior", "You left out the prior.", chances[0] / sum(chances))
-        yield Mistake("not-normalised", "You did not divide by the probability of the evidence.", found["together"])
-        yield Mistake("prior", "You gave the prior, which ignores the evidence.", self.prior[0])
+        q, chances = self.solve(), [chance**self.repeats for chance in self.likelihood]
+        reverse = {"answer": chances[0], "together": chances[0], "otherwise": 1 - self.likelihood[0]}
+        yield Mistake("reversed", "You gave the probability of the evidence given the class.", reverse)
+        unweighted = {"answer": shares(chances)[0], "posteriors": shares(chances), "evidence": sum(chances)}
+        yield Mistake("no-prior", "You left out the prior.", unweighted)
+        undivided = {"answer": q.terms[0], "posteriors": q.terms, "otherwise": self.prior[0] * (1 - self.likelihood[0])}
+        yield Mistake("not-normalised", "You did not divide by the probability of the evidence.", undivided)
+        unchanged = {"answer": self.prior[0], "posteriors": self.prior, "otherwise": self.prior[0]}
+        yield Mistake("prior", "You gave the prior, which ignores the evidence.", unchanged)
+        first = {"evidence": q.terms[0], "once": self.prior[0] * self.likelihood[0]}
+        yield Mistake("one-class", "You counted only the first of the ways in which it can happen.", first)
+        yield Mistake(
+            "complement", "You took 1 minus the posterior given the opposite evidence.", {"otherwise": 1 - q.answer}
+        )
         if self.setting == "clinic":
-            yield Mistake(
-                "true-negatives",
-                "You used the rate of true negatives where that of false positives belongs.",
-                self.posterior([self.likelihood[0], 1 - self.likelihood[1]]),
-            )
+            negatives = self.varied(likelihood=(self.likelihood[0], 1 - self.likelihood[1]))
+            message = "You used the rate of true negatives where that of false positives belongs."
+            yield Mistake("true-negatives", message, negatives)
         if self.repeats > 1:
-            yield Mistake(
-                "one-trial", "You counted the evidence only once.", self.prior[0] * self.likelihood[0] / found["once"]
-            )
-
-    def claims(self) -> Iterator[Claim]:
-        (first, seen, unseen), found = self.events, self.solve()
-        yield Claim("answer", f"Given that {self.evidence}, the probability that {first} is << value >>.")
-        if not self.may_be_unseen:
-            return
-        yield Claim(
-            "once",
-            f"With nothing else known, the probability that {seen} is << value >>.",
-            why=r"""$<< dot(prior, likelihood) >> << once | equals >>$.""",
-            wrong=[sum(self.likelihood) / len(self.prior), self.prior[0] * self.likelihood[0], sum(self.likelihood)],
-        )
-        yield Claim(
-            "together",
-            f"The joint probability that {first} and {self.evidence} is << value >>.",
-            why="It is the first term of the sum, $<< together | approx >>$.",
-            wrong=[self.likelihood[0] ** self.repeats, self.prior[0] * found["once"], found["answer"]],
-        )
-        yield Claim(
-            "otherwise",
-            f"Given only that {unseen}, the probability that {first} is << value >>.",
-            why=r"""$\frac{<< prior[0] >> \times (1 - << likelihood[0] >>)}{1 - <<once>>}
-            << otherwise | equals >>$.""",
-            wrong=[1 - found["answer"], 1 - self.likelihood[0], self.prior[0]],
-        )
+            yield Mistake("one-trial", "You counted the evidence only once.", self.varied(repeats=1))
+        if self.repeats > 1 and "evidence" in q:
+            message = "You took the results to be independent even when the class is unknown."
+            yield Mistake("independent", message, self.varied(evidence=q.once**self.repeats))

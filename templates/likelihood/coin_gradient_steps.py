@@ -2,164 +2,168 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Self
+from typing import Annotated, Self
 
-from drills import Answer, Claim, Decimal, Exact, Mistake, Positive, Probability, Quantities, Rng, require
-from solvers.exact.activations import sigmoid
-from solvers.exact.reals import log
-from templates.likelihood.coin_likelihoods import NEAREST_TO_AN_END, TRIALS, Flips
+from drills import (
+    Answer,
+    Ask,
+    Decimal,
+    Exact,
+    Form,
+    Mistake,
+    Positive,
+    Probability,
+    Quantities,
+    Rng,
+    Step,
+    Working,
+    at_most,
+    require,
+)
+from solvers.exact.bayes import coin_log_likelihood
+from solvers.exact.reals import either, exp, log
+from templates.likelihood.coin_likelihoods import NEAREST_TO_AN_END, Flips
+from templates.likelihood.coins import MLE_WORKING, TRIALS
 
-LARGEST_LOGIT = 20
-LARGEST_RATE = 100
+_SATURATED = 100  # beyond this logit, theta is 0 or 1 to every digit shown
+_LOSS = rf"""{TRIALS} The loss $J$ is the negative log-likelihood of the observed sequence, in nats,
+    << "averaged" if average else "summed" >> over the << this.words.trial >>s. """
+_IN_THETA = r"Gradient descent on $\theta$ starts at $\theta = <<theta>>$ with learning rate $\eta = <<rate>>$."
+_IN_LOGIT = r"""The model sets $\theta = 1 / (1 + e^{-w})$. Gradient descent on $w$ starts at $w = <<logit>>$ with
+    learning rate $\eta = <<rate>>$."""
+
+
+def _sigmoid(w: Fraction) -> Fraction:
+    return either(1 / (1 + exp(-w)), exp(w) / (1 + exp(w))) if abs(w) < _SATURATED else Fraction(w > 0)
 
 
 class CoinGradientStep(Flips):
     """One gradient step on a coin's negative log-likelihood, in its bias or in its logit."""
 
     id = "coin-gradient-step"
-    difficulty = 2
-    marks = 3
-    minutes = 4
-    setup = (
-        TRIALS
-        + r""". The loss $J$ is the negative log-likelihood of the observed sequence, in nats,
-        << "averaged" if average else "summed" >> over the << this.words[1] >>s.
-        <% if logit is none %> Gradient descent on $\theta$ starts at $\theta = <<theta>>$
-        <% else %> The model sets $\theta = 1 / (1 + e^{-w})$. Gradient descent on $w$ starts at $w = <<logit>>$
-        <% endif %> with learning rate $\eta = <<rate>>$."""
-    )
-    ask = r"What is $\theta$ after one step?"
-    steps = (
-        r"""With $h$ << this.words[2] >> in $N$ trials,
-        $$<< "N J" if average else "J" >> = -h \ln \theta - (N - h) \ln(1 - \theta).$$
-        Its derivative in $<< this.parameter >>$ is
-        <% if logit is none %> $\frac{N - h}{1 - \theta} - \frac{h}{\theta}$.
-        <% else %> $N \theta - h$, because $\frac{d\theta}{dw} = \theta (1 - \theta)$. <% endif %>""",
-        r"""<% if logit is none %> Here that is $\frac{<< this.tails >>}{<< 1 - theta >>} - \frac{<<heads>>}{<<theta>>}
-        <% else %> At the start $\theta << before | equals >>$, so that is $<<flips>> \times <<before>> - <<heads>>
-        <% endif %> << summed | equals >>$.
-        <% if average %> Dividing by <<flips>> gives the derivative of $J$, $<< gradient | approx >>$. <% endif %>""",
-        r"""Step against the gradient: $<< this.parameter >> \leftarrow << this.start >> - <<rate>> \times
-        << gradient | approx >> << moved | equals >>$.
-        <% if not 0 <= answer <= 1 %> That is no probability, so the learning rate is too large. <% endif %>""",
-        r"""<% if logit is not none %> $\theta = 1 / (1 + e^{<< (-moved) | approx >>}) << answer | equals >>$.
-        <% endif %>""",
+    difficulty, marks, minutes = 2, 3, 4
+    asks = {
+        "before": Ask(r"the starting value of $\theta$", Decimal(0, 1)),
+        "loss": Ask(
+            "the starting value of $J$",
+            Decimal(low=0),
+            why=r"""$J = -(<<heads>> \ln <<unchanged>> + << this.tails >> \ln << 1 - unchanged >>)
+                <% if average %> / <<flips>> <% endif %> << loss | equals >>$.""",
+        ),
+        "gradient": Ask("the derivative of $J$ with respect to $<< this.parameter >>$ at the start", Decimal()),
+        "moved": Ask("$w$ after one step", Decimal()),
+        "answer": Ask(r"$\theta$ after one step"),
+        "mle": Ask(r"the value of $\theta$ at which $J$ is smallest", Decimal(0, 1), why=MLE_WORKING),
+    }
+    forms = (
+        Form("in-theta", when=lambda t: t.logit is None, parts=("loss", "gradient", "answer")),
+        Form("in-the-logit", minutes=5, parts=("before", "gradient", "moved", "answer")),
     )
 
-    rate: Positive
-    theta: Probability | None = None
-    logit: Exact | None = None
+    rate: Annotated[Positive, at_most(100)]
+    theta: Probability | None = None  # the start, if descent is on theta
+    logit: Annotated[Exact | None, at_most(20)] = None  # the start, if descent is on the logit
     average: bool = False
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        data, average = cls.draw_data(rng, 20), rng.chance(0.4)
-        if rng.chance(0.4):
-            rate = rng.decimal(0.5, 2, 0.5) if average else rng.decimal(0.05, 0.25, 0.05)
-            drawn = cls(**data, average=average, rate=rate, logit=rng.decimal(-1.5, 1.5, 0.5))
-        else:
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        data, average = cls.draw_data(rng, 6, 20), rng.chance(0.4)
+        if form.id == "in-theta":
             rate = rng.decimal(0.05, 0.2, 0.05) if average else rng.decimal(0.005, 0.02, 0.005)
-            drawn = cls(**data, average=average, rate=rate, theta=rng.decimal(0.2, 0.8, 0.1))
-        after = drawn.solve()["answer"]
-        require(0.05 < after < 0.95 and abs(after - drawn.before) > 0.02, "the step is too long or too short")
-        return drawn
+            return cls(**data, average=average, rate=rate, theta=rng.decimal(0.2, 0.8, 0.1))
+        rate = rng.decimal(0.5, 2, 0.5) if average else rng.decimal(0.05, 0.25, 0.05)
+        return cls(**data, average=average, rate=rate, logit=rng.choice((-1, 1)) * rng.decimal(0.5, 1.5, 0.5))
 
-    @property
-    def parameter(self) -> str:
-        return r"\theta" if self.logit is None else "w"
-
-    @property
-    def start(self) -> Fraction:
-        return self.theta or self.logit or Fraction()
-
-    @property
-    def before(self) -> Fraction:
-        return self.theta_at(self.start)
-
-    @property
-    def divisor(self) -> int:
-        return self.flips if self.average else 1
-
-    def theta_at(self, parameter: Fraction) -> Fraction:
-        return parameter if self.logit is None else sigmoid(parameter)
-
-    def after(self, gradient: Fraction) -> Fraction:
-        return self.theta_at(self.start - self.rate * gradient)
-
-    def answer_kind(self) -> Answer:
-        return self.answer if 0 <= self.solve()["answer"] <= 1 else Decimal()
+    def vet(self) -> None:
+        q = self.solve()
+        require(0.05 < q.answer < 0.95 and abs(q.answer - q.unchanged) > 0.02, "the step is too long or too short")
 
     def check(self) -> None:
         super().check()
         require((self.theta is None) != (self.logit is None), "give either theta or logit as the starting point")
-        require(self.rate <= LARGEST_RATE, f"rate is beyond the limit of {LARGEST_RATE}")
-        require(abs(self.start) <= LARGEST_LOGIT, f"logit is beyond the limit of {LARGEST_LOGIT} either way")
         require(
             self.theta is None or min(self.theta, 1 - self.theta) >= NEAREST_TO_AN_END,
             "theta is limited to the range from 0.0001 to 0.9999, as the loss has no gradient at 0 or 1",
         )
 
-    def solve(self) -> Quantities:
-        theta = self.before
-        by_logit = self.flips * theta - self.heads
-        by_theta = by_logit / (theta * (1 - theta))
-        summed = by_theta if self.logit is None else by_logit
-        gradient = summed / self.divisor
-        return {
-            "answer": self.after(gradient),
-            "before": theta,
-            "unchanged": theta,
-            "summed": summed,
-            "gradient": gradient,
-            "other_gradient": (by_logit if self.logit is None else by_theta) / self.divisor,
-            "moved": self.start - self.rate * gradient,
-            "loss": -(self.heads * log(theta) + self.tails * log(1 - theta)) / self.divisor,
-            "best_theta": self.best_theta,
-        }
+    @property
+    def setup(self) -> str:
+        return _LOSS + (_IN_THETA if self.logit is None else _IN_LOGIT)
+
+    @property
+    def parameter(self) -> str:
+        return r"\theta" if self.logit is None else "w"
+
+    def answer_kind(self) -> Answer:
+        return self.answer if 0 <= self.solve().answer <= 1 else Decimal()
+
+    def slope(self, theta: Fraction, heads: Fraction | int, tails: Fraction | int, *, in_logit: bool) -> Fraction:
+        """Of the loss, where the outcomes have these weights."""
+        by_theta, by_logit = tails / (1 - theta) - heads / theta, (heads + tails) * theta - heads
+        link = theta * (1 - theta)
+        return either(by_logit, by_theta * link) if in_logit else either(by_theta, by_logit / link)
+
+    def solve(self) -> Working:
+        q, divisor = self.working(), self.flips if self.average else 1
+        q.before = None if self.logit is None else _sigmoid(self.logit)
+        q.unchanged = theta = self.theta or q.before
+        q.loss = -coin_log_likelihood(theta, self.heads, self.tails) / divisor
+        q.in_logit = self.logit is not None
+        q.summed = self.slope(theta, self.heads, self.tails, in_logit=q.in_logit)
+        weights = Fraction(self.heads, divisor), Fraction(self.tails, divisor)
+        q.gradient = either(q.summed / divisor, self.slope(theta, *weights, in_logit=q.in_logit))
+        q.moved = None if self.logit is None else self.logit - self.rate * q.gradient
+        q.answer = theta - self.rate * q.gradient if self.logit is None else _sigmoid(q.moved)
+        q.mle = Fraction(self.heads, self.flips)
+        return q
+
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield r"""With $h$ << this.words.successes >> in $N$ trials,
+            $<< "N J" if average else "J" >> = -h \ln \theta - (N - h) \ln(1 - \theta)$."""
+        if self.logit is None:
+            slope = r"""Its derivative in $\theta$ is $\frac{N - h}{1 - \theta} - \frac{h}{\theta} =
+                \frac{<< this.tails >>}{<< 1 - theta >>} - \frac{<<heads>>}{<<theta>>} << summed | equals >>$."""
+        else:
+            yield Step(r"At the start, $\theta = 1 / (1 + e^{<< -logit >>}) << before | equals >>$.", "before")
+            slope = r"""As $\frac{d\theta}{dw} = \theta (1 - \theta)$, the derivative of
+                $<< "N J" if average else "J" >>$ in $w$ is
+                $N \theta - h = <<flips>> \times <<before>> - <<heads>> << summed | equals >>$."""
+        mean = " Dividing by <<flips>> gives the derivative of $J$, $<< gradient | approx >>$."
+        yield Step(slope + mean * self.average, "gradient")
+        update = r"""Step against the gradient: $<< this.parameter >> \leftarrow <<start>> - <<rate>> \times
+            << gradient | approx >> << end | equals >>$."""
+        if self.logit is None:
+            warning = " That is no probability, so the learning rate is too large."
+            yield Step(update + warning * (not 0 <= q.answer <= 1), start=self.theta, end=q.answer)
+        else:
+            yield Step(update, "moved", start=self.logit, end=q.moved)
+            yield r"Then $\theta = 1 / (1 + e^{<< (-moved) | approx >>}) << answer | equals >>$."
 
     def witness(self) -> Quantities:
         from solvers.witness.bayes import coin_mode
         from solvers.witness.likelihood_fits import coin_step
 
-        found = coin_step(self.heads, self.flips, self.start, self.rate, self.logit is not None, self.average)
-        return {**found, "best_theta": coin_mode(self.heads, self.tails)}
-
-    def wrong_gradients(self) -> Iterator[tuple[str, str, Fraction]]:
-        found, theta = self.solve(), self.before
-        yield "uphill", "You stepped up the loss, not down.", -found["gradient"]
-        if self.average:
-            yield "summed", "You summed the loss instead of averaging it.", found["summed"]
-        else:
-            yield "averaged", "You averaged the loss instead of summing it.", found["summed"] / self.flips
-        if self.logit is None:
-            inner = -(self.heads / theta + self.tails / (1 - theta)) / self.divisor
-            yield "inner-sign", r"You missed the minus sign in the derivative of $\ln(1 - \theta)$.", inner
-            yield "logit-gradient", r"You used the derivative in the logit, not in $\theta$.", found["other_gradient"]
-        else:
-            yield "no-chain-rule", r"You used the derivative in $\theta$, not in $w$.", found["other_gradient"]
+        found = coin_step(self.heads, self.flips, self.theta, self.logit, self.rate, self.average)
+        return {**found, "mle": coin_mode(self.heads, self.flips)}
 
     def mistakes(self) -> Iterator[Mistake]:
-        for id, message, gradient in self.wrong_gradients():
-            yield Mistake(id, message, self.after(gradient))
-        yield Mistake("converged", "You gave the maximum-likelihood estimate, not one step.", self.best_theta)
-        if self.logit is not None:
-            yield Mistake("logit", r"You gave the new $w$, not $\theta$.", self.solve()["moved"])
-
-    def claims(self) -> Iterator[Claim]:
-        loss = self.solve()["loss"]
-        yield Claim("answer", r"After one step, $\theta$ is << value >>.")
-        yield self.best_claim(r"$J$ is smallest when $\theta$ is << value >>.")
-        yield Claim(
-            "gradient",
-            "At the start, the derivative of $J$ with respect to $<< this.parameter >>$ is << value >>.",
-            kind=Decimal(),
-            wrong=[gradient for _, _, gradient in self.wrong_gradients()],
-        )
-        yield Claim(
-            "loss",
-            "At the start, $J$ is << value >>.",
-            why=r"""$-(<<heads>> \ln <<before>> + << this.tails >> \ln << 1 - before >>)
-            <% if average %> / <<flips>> <% endif %> << loss | equals >>$.""",
-            kind=Decimal(low=0),
-            wrong=[loss / log(10), loss / log(2), loss * self.flips if self.average else loss / self.flips],
-        )
+        q, divisor = self.solve(), self.flips if self.average else 1
+        yield Mistake("uphill", "You stepped up the loss, not down.", self.varied(rate=-self.rate))
+        yield Mistake("sign", "You left out the minus sign of the loss.", {"loss": -q.loss, "gradient": -q.gradient})
+        if self.average:
+            yield Mistake("summed", "You summed the loss instead of averaging it.", self.varied(average=False))
+        else:
+            yield Mistake("averaged", "You averaged the loss instead of summing it.", self.varied(average=True))
+        other = self.varied(in_logit=not q.in_logit)
+        if self.theta is None:
+            yield Mistake("no-chain-rule", r"You used the derivative in $\theta$, not in $w$.", other)
+            yield Mistake("logit", r"You gave the new $w$, not $\theta$.", q.moved)
+            mirrored = {"before": 1 - q.before, "answer": 1 - q.answer}
+            yield Mistake("exponent", "You used $e^w$ in place of $e^{-w}$.", mirrored)
+        else:
+            yield Mistake("logit-gradient", r"You used the derivative in the logit, not in $\theta$.", other)
+            inner = self.varied(gradient=-(self.heads / self.theta + self.tails / (1 - self.theta)) / divisor)
+            yield Mistake("inner-sign", r"You missed the minus sign in the derivative of $\ln(1 - \theta)$.", inner)
+        yield Mistake("converged", "You gave the maximum-likelihood estimate, not one step.", q.mle)
+        yield Mistake("base-ten", "You used logarithms to base 10.", {"loss": q.loss / log(10)})
+        yield from self.mle_mistakes()

@@ -5,25 +5,31 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Self
 
-from drills import Answer, Claim, Decimal, Mistake, Probability, Quantities, Rng, require
+from drills import (
+    Answer,
+    Ask,
+    Decimal,
+    Form,
+    Mistake,
+    Phrase,
+    Probability,
+    Quantities,
+    Rng,
+    Step,
+    Whole,
+    Working,
+    require,
+)
+from solvers.exact.bayes import coin_likelihood, coin_log_likelihood
 from solvers.exact.reals import log
-from templates.likelihood.coins import Coin
+from templates.likelihood.coins import MLE_WORKING, TRIALS, Coin
 
 MOST_FLIPS = 1000
 NEAREST_TO_AN_END = Fraction(1, 10_000)
 
 _HALF = Fraction(1, 2)
-TRIALS = r"""<< this.words[0] >> with probability $\theta$, independently at each << this.words[1] >>.
-    In << flips | counted(this.words[1]) >>, the number of << this.words[2] >> is <<heads>>"""
-
-
-def _working(theta: str, quantity: str) -> str:
-    """The likelihood or its logarithm, written out at the value named `theta`."""
-    return rf"""$<% if not ordered %> << this.orders_shown >> << "+" if logarithm else "\\times" >> <% endif %>
-    <% for count, chance in [(heads, {theta}), (this.tails, 1 - {theta})] if count %>
-    <% if logarithm %> << "" if loop.first else "+" >> <<count>> \ln <<chance>>
-    <% else %> << "" if loop.first else "\\times" >> <<chance>>^<<count>> <% endif %> <% endfor %>
-    << {quantity} | equals >>$."""
+_LONGEST_COUNT = 10**9  # a larger number of sequences is left as a symbol
+_COUNT_PARTS = ("orders", "answer", "mle", "peak")
 
 
 class Flips(Coin):
@@ -32,153 +38,128 @@ class Flips(Coin):
         require(self.flips, "flips must be 1 or more")
         require(self.flips <= MOST_FLIPS, f"flips is beyond the limit of {MOST_FLIPS:,}")
 
-    @property
-    def best_theta(self) -> Fraction:
-        return Fraction(self.heads, self.flips)
-
-    def best_claim(self, text: str, places: int = 3) -> Claim:
-        return Claim(
-            "best_theta",
-            text,
-            why=r"The maximum-likelihood estimate is $\frac{<<heads>>}{<<flips>>} << best_theta | equals >>$.",
-            kind=Decimal(0, 1, places=places),
-            wrong=[1 - self.best_theta, Fraction(self.heads + 1, self.flips + 2), _HALF],
-        )
-
 
 class CoinLikelihood(Flips):
     """Likelihood or log-likelihood of a coin's bias, from a sequence or from a count."""
 
     id = "coin-likelihood"
     minutes = 2
-    setup = (
-        TRIALS
-        + r"""<% if ordered %>, and the outcomes were recorded in order. The likelihood $L(\theta)$ is the probability
-        of that one sequence.
-        <% else %>; the order was not recorded. The likelihood $L(\theta)$ is the probability of that count.
-        <% endif %>"""
-    )
-    ask = r"What is $<< this.symbol >>(<<theta>>)$<% if logarithm %>, with its sign<% endif %>?"
-    steps = (
-        r"""With $h$ << this.words[2] >> in $N$ trials, any one sequence has probability
-        $\theta^h (1 - \theta)^{N - h}$.""",
-        r"""<% if not ordered %> The number of sequences with this count is
-        $\frac{N!}{h! \, (N - h)!} = << this.orders_written >>$. <% endif %>""",
-        "So $<< this.symbol >>(<<theta>>)$ is " + _working("theta", "answer"),
+    setup = rf"""{TRIALS} <% if ordered %> The outcomes were recorded in order, and the likelihood $L(\theta)$ is the
+    probability of that one sequence. <% else %> The order was not recorded, and the likelihood $L(\theta)$ is the
+    probability of that count. <% endif %>"""
+    asks = {
+        "orders": Ask(kind=lambda t: Whole(1, 2**t.flips), question="How many sequences of outcomes give this count?"),
+        "answer": Ask(
+            "$<< this.symbol >>(<<theta>>)$",
+            question="What is $<< this.symbol >>(<<theta>>)$<< ', with its sign' if logarithm else '' >>?",
+        ),
+        "mle": Ask(
+            r"the value of $\theta$ at which $L(\theta)$ is largest",
+            lambda t: Decimal(0, 1, places=t.answer_kind().places),
+            why=MLE_WORKING,
+        ),
+        "peak": Ask(
+            r"the largest value of $<< this.symbol >>(\theta)$",
+            why="At the maximum-likelihood estimate it is $<< this.written(mle) >> << peak | equals >>$.",
+        ),
+        "fair": Ask("$<< this.symbol >>(0.5)$", why="$<< this.written() >> << fair | equals >>$."),
+    }
+    parts = ("answer", "mle", "peak")
+    forms = (
+        Form("sequence", {"ordered": True, "logarithm": False}),
+        Form("count", {"ordered": False, "logarithm": False}, parts=_COUNT_PARTS),
+        Form("log-of-a-sequence", {"ordered": True, "logarithm": True}),
+        Form("log-of-a-count", {"ordered": False, "logarithm": True}, parts=_COUNT_PARTS),
     )
 
     theta: Probability
-    ordered: bool = True
+    ordered: bool = True  # the data are one sequence, not a count
     logarithm: bool = False
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        ordered, logarithm = rng.chance(0.55), rng.chance(0.4)
-        flips = rng.integer(4, 9) if not ordered else rng.integer(6, 20) if logarithm else rng.integer(3, 5)
-        drawn = cls(
-            heads=rng.integer(1, flips - 1),
-            flips=flips,
-            theta=rng.decimal(0.15, 0.85, 0.05),
-            ordered=ordered,
-            logarithm=logarithm,
-            setting=rng.choice(("coin", "coin", "advert", "parts")),
-        )
-        require(drawn.theta not in (_HALF, drawn.best_theta), "the coin is fair, or fits best")
-        require(logarithm or drawn.likelihood(drawn.theta) >= 0.02, "the likelihood is tiny")
-        return drawn
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        flips = {"sequence": (3, 7), "log-of-a-sequence": (6, 20)}.get(form.id, (5, 10))
+        return cls(**cls.draw_data(rng, *flips), **form.givens, theta=rng.decimal(0.15, 0.85, 0.05))
+
+    def vet(self) -> None:
+        require(self.theta not in (_HALF, Fraction(self.heads, self.flips)), "the coin is fair, or fits best")
+        require(self.heads != self.tails, "the outcomes are equally frequent, so it does not matter which is which")
+        require(self.ordered or min(self.heads, self.tails) > 1, "the sequences are too easy to count")
+        require(self.logarithm or self.likelihood >= 0.005, "the likelihood is tiny")
+
+    def check(self) -> None:
+        super().check()
+        margin = min(self.theta, 1 - self.theta)
+        require(not 0 < margin < NEAREST_TO_AN_END, "theta is nearer to 0 or 1 than the limit of 0.0001")
+        if self.logarithm:
+            require(self.likelihood, "the data are impossible at this theta, so the log-likelihood is minus infinity")
+        else:
+            reason = "the likelihood is below the limit of 1e-26, so ask for its logarithm with logarithm=true"
+            require(not 0 < self.likelihood < 1e-26, reason)
 
     @property
     def symbol(self) -> str:
         return r"\ln L" if self.logarithm else "L"
 
     @property
-    def orders(self) -> int:
-        return math.comb(self.flips, self.heads)
+    def sequences(self) -> int | None:
+        return None if self.ordered else math.comb(self.flips, self.heads)
 
     @property
-    def orders_written(self) -> str:
-        factorials = rf"\frac{{{self.flips}!}}{{{self.heads}! \, {self.tails}!}}"
-        return str(self.orders) if self.orders < 10**9 else factorials
-
-    @property
-    def orders_shown(self) -> str:
-        return r"\ln " * self.logarithm + self.orders_written
-
-    @property
-    def places(self) -> int:
-        return 3 if self.logarithm else 4
+    def likelihood(self) -> Fraction:
+        return coin_likelihood(self.theta, self.heads, self.tails, self.sequences)
 
     def answer_kind(self) -> Answer:
-        return Decimal(high=0) if self.logarithm else Decimal(0, 1, places=self.places)
+        return Decimal(high=0) if self.logarithm else Decimal(0, 1, places=4)
 
-    def check(self) -> None:
-        super().check()
-        require(
-            not 0 < min(self.theta, 1 - self.theta) < NEAREST_TO_AN_END,
-            "theta is nearer to 0 or 1 than the limit of 0.0001",
-        )
-        require(
-            self.likelihood(self.theta) or not self.logarithm,
-            "the data are impossible at this theta, so the log-likelihood is minus infinity",
-        )
-        require(
-            self.logarithm or not 0 < self.likelihood(self.theta) < 1e-26,
-            "the likelihood is below the limit of 1e-26, so ask for its logarithm with logarithm=true",
-        )
+    def written(self, theta: Fraction = _HALF) -> Phrase:
+        """The likelihood or its logarithm, with the numbers put in."""
+        term, joint = (r"<<n>> \ln <<p>>", " + ") if self.logarithm else ("<<p>>^<<n>>", r" \times ")
+        terms = [Phrase(term, p=p, n=n) for p, n in ((theta, self.heads), (1 - theta, self.tails)) if n]
+        if count := self.sequences:
+            terms.insert(
+                0, Phrase(r"\ln <<c>>" if self.logarithm else "<<c>>", c=count if count < _LONGEST_COUNT else "C")
+            )
+        return Phrase("<< terms | join(joint) >>", terms=terms, joint=joint)
 
-    def likelihood(self, theta: Fraction) -> Fraction:
-        return (1 if self.ordered else self.orders) * theta**self.heads * (1 - theta) ** self.tails
+    def solve(self) -> Working:
+        q, at = self.working(), coin_log_likelihood if self.logarithm else coin_likelihood
+        q.tails, q.orders = self.tails, self.sequences
+        q.answer = at(self.theta, self.heads, q.tails, q.orders)
+        q.mle = Fraction(self.heads, self.flips)
+        q.peak, q.fair = (at(theta, self.heads, q.tails, q.orders) for theta in (q.mle, _HALF))
+        return q
 
-    def asked(self, likelihood: Fraction) -> Fraction | None:
-        return likelihood if not self.logarithm else log(likelihood) if likelihood else None
-
-    def solve(self) -> Quantities:
-        thetas = {"answer": self.theta, "fair": _HALF, "peak": self.best_theta}
-        found = {name: self.asked(self.likelihood(theta)) for name, theta in thetas.items()}
-        return {**found, "half": _HALF, "best_theta": self.best_theta}
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield r"""With $h$ << this.words.successes >> in $N$ trials, any one sequence has probability
+            $\theta^h (1 - \theta)^{N - h}$."""
+        if q.orders:
+            count = r"The number of sequences with this count is $C = \frac{<<flips>>!}{<<heads>>! \, <<tails>>!}"
+            yield Step(count + (" = <<orders>>$." if q.orders < _LONGEST_COUNT else "$."), "orders")
+        yield "So $<< this.symbol >>(<<theta>>) = << this.written(theta) >> << answer | equals >>$."
 
     def witness(self) -> Quantities:
+        from solvers.witness import likelihood_fits as fits
         from solvers.witness.bayes import coin_mode
-        from solvers.witness.likelihood_fits import coin_log_likelihood
 
-        best = coin_mode(self.heads, self.tails)
-        thetas = {"answer": float(self.theta), "fair": 0.5, "peak": best}
-        logs = {name: coin_log_likelihood(self.heads, self.flips, at, self.ordered) for name, at in thetas.items()}
-        return {"best_theta": best, **{name: value if self.logarithm else value.exp() for name, value in logs.items()}}
-
-    def slips(self, theta: Fraction) -> Iterator[Mistake]:
-        right, orders = self.likelihood(theta), 1 if self.ordered else self.orders
-        if self.ordered:
-            yield Mistake(
-                "every-order",
-                "You multiplied by the number of orders, but the data are one sequence.",
-                self.asked(right * self.orders),
-            )
-        else:
-            yield Mistake("one-order", "You left out the binomial coefficient.", self.asked(right / orders))
-        yield Mistake("swapped", r"You swapped $\theta$ and $1 - \theta$.", self.asked(self.likelihood(1 - theta)))
-        yield Mistake(
-            "one-outcome", r"You left out the factors of $1 - \theta$.", self.asked(orders * theta**self.heads)
-        )
-        if self.logarithm and right:
-            yield Mistake("base-ten", "You used logarithms to base 10.", log(right, "10"))
-            yield Mistake("sign", "You gave the negative log-likelihood.", -log(right))
+        mle = coin_mode(self.heads, self.flips)
+        thetas = {"answer": float(self.theta), "fair": 0.5, "peak": mle}
+        logs = {name: fits.coin_log_likelihood(self.heads, self.flips, at, self.ordered) for name, at in thetas.items()}
+        found = {"mle": mle, **{name: value if self.logarithm else value.exp() for name, value in logs.items()}}
+        return found if self.ordered else found | {"orders": fits.sequences(self.heads, self.flips)}
 
     def mistakes(self) -> Iterator[Mistake]:
-        return self.slips(self.theta)
-
-    def claims(self) -> Iterator[Claim]:
-        yield Claim("answer", "$<< this.symbol >>(<<theta>>)$ is << value >>.")
-        yield self.best_claim(r"$L(\theta)$ is largest when $\theta$ is << value >>.", self.places)
-        yield Claim(
-            "fair",
-            "$<< this.symbol >>(0.5)$ is << value >>.",
-            why=_working("half", "fair"),
-            wrong=[slip.value for slip in self.slips(_HALF)],
-        )
-        yield Claim(
-            "peak",
-            r"The largest value of $<< this.symbol >>(\theta)$ is << value >>.",
-            why=r"At $\theta = h / N$ it is " + _working("best_theta", "peak"),
-            wrong=[slip.value for slip in self.slips(self.best_theta)],
-        )
+        if self.ordered:
+            message = "You multiplied by the number of orders, but the data are one sequence."
+            yield Mistake("every-order", message, self.varied(ordered=False))
+        else:
+            yield Mistake("one-order", "You left out the binomial coefficient.", self.varied(ordered=True))
+            permutations = self.varied(orders=math.perm(self.flips, self.heads))
+            yield Mistake("permutations", "You left $h!$ out of the binomial coefficient.", permutations)
+        yield Mistake("swapped", r"You swapped $\theta$ and $1 - \theta$.", self.varied(theta=1 - self.theta))
+        yield Mistake("one-outcome", r"You left out the factors of $1 - \theta$.", self.varied(tails=0))
+        yield from self.mle_mistakes()
+        if self.logarithm:
+            q, logs = self.solve(), ("answer", "peak", "fair")
+            yield Mistake("base-ten", "You used logarithms to base 10.", {name: q[name] / log(10) for name in logs})
+            yield Mistake("sign", "You gave the negative log-likelihood.", {name: -q[name] for name in logs})

@@ -2,29 +2,45 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
-from drills import Claim, Decimal, Mistake, Natural, Positive, Quantities, Rng, Template, require
-from solvers.exact import bayes as exact
+from drills import (
+    Array,
+    Ask,
+    Decimal,
+    Form,
+    Mistake,
+    Natural,
+    Positive,
+    Quantities,
+    Rng,
+    Step,
+    Template,
+    Whole,
+    Working,
+    require,
+)
+from solvers.exact.bayes import beta_mode
 from solvers.exact.reals import ratio
 
 SMALLEST_SHAPE = Fraction(1, 1000)
 
+
+class _Words(NamedTuple):
+    event: str
+    trial: str
+    successes: str
+
+
 _WORDS = {
-    "coin": ("A coin lands heads", "flip", "heads", "tails"),
-    "advert": ("A visitor clicks an advert", "visit", "clicks", "visits without a click"),
-    "parts": ("A part passes inspection", "inspection", "passes", "failures"),
+    "coin": _Words("A coin lands heads", "flip", "heads"),
+    "advert": _Words("A visitor clicks an advert", "visit", "clicks"),
+    "parts": _Words("A part passes inspection", "inspection", "passes"),
 }
-_DATA = r"""
-    << this.words[0] >> with unknown probability $\theta$, independently at each << this.words[1] >>.
-    In << flips | counted(this.words[1]) >>, the number of << this.words[2] >> is <<heads>>.
-"""
-_PRIOR = r"""The prior on $\theta$ is <% if a == b == 1 %> uniform on $[0, 1]$.
-    <% else %> $\mathrm{Beta}(<<a>>, <<b>>)$, with density proportional to $\theta^{a - 1} (1 - \theta)^{b - 1}$
-    for $a = <<a>>$ and $b = <<b>>$. <% endif %>"""
-_POSTERIOR = r"""The posterior adds the counts to the prior's parameters:
-    $\mathrm{Beta}(<<a>> + <<heads>>, <<b>> + <<this.tails>>) = \mathrm{Beta}(<< a + heads >>,
-    << b + this.tails >>)$."""
+TRIALS = r"""<< this.words.event >> with unknown probability $\theta$, independently at each << this.words.trial >>.
+    In << flips | counted(this.words.trial) >>, the number of << this.words.successes >> is <<heads>>."""
+MLE_WORKING = r"The maximum-likelihood estimate is $\frac{<<heads>>}{<<flips>>} << mle | equals >>$."
+_MLE = Ask(r"the maximum-likelihood estimate of $\theta$", why=MLE_WORKING)
 
 
 class Coin(Template):
@@ -37,16 +53,12 @@ class Coin(Template):
     setting: Literal["coin", "advert", "parts"] = "coin"
 
     @staticmethod
-    def draw_data(rng: Rng, most: int) -> dict[str, Any]:
-        flips = rng.integer(6, most)
-        return {
-            "heads": rng.integer(1, flips - 1),
-            "flips": flips,
-            "setting": rng.choice(("coin", "coin", "advert", "parts")),
-        }
+    def draw_data(rng: Rng, fewest: int, most: int) -> dict[str, Any]:
+        flips, setting = rng.integer(fewest, most), rng.choice(("coin", "coin", "advert", "parts"))
+        return {"heads": rng.integer(1, flips - 1), "flips": flips, "setting": setting}
 
     @property
-    def words(self) -> tuple[str, ...]:
+    def words(self) -> _Words:
         return _WORDS[self.setting]
 
     @property
@@ -56,212 +68,174 @@ class Coin(Template):
     def check(self) -> None:
         require(self.heads <= self.flips, f"{self.heads} heads cannot come from {self.flips} flips")
 
+    def mle_mistakes(self) -> Iterator[Mistake]:
+        smoothed = self.varied(mle=Fraction(self.heads + 1, self.flips + 2))
+        yield Mistake("smoothed", "You added one to each count, which gives a posterior mean.", smoothed)
+        other = self.varied(mle=ratio(self.tails, self.flips))
+        yield Mistake("other-outcome", "You estimated the probability of the other outcome.", other)
+
 
 class CoinMle(Coin):
     """Maximum-likelihood estimate of a coin's bias."""
 
-    id = "coin-mle"
+    id, sought = "coin-mle", "mle"
     minutes = 1
-    setup = _DATA
-    ask = r"What is the maximum-likelihood estimate of $\theta$?"
+    setup = TRIALS
+    asks = {
+        "mle": _MLE,
+        "twice": Ask(
+            """the probability, at the maximum-likelihood estimate, of two << this.words.successes >> in the next two
+            << this.words.trial >>s""",
+            why=r"By independence it is $<< mle | frac >>^2 << twice | equals >>$.",
+        ),
+        "uniform_mean": Ask(
+            r"the posterior mean of $\theta$ under a uniform prior",
+            why=r"The prior adds one to each count: $\frac{<<heads>> + 1}{<<flips>> + 2} << uniform_mean | equals >>$.",
+        ),
+        "one_more": Ask(
+            """the maximum-likelihood estimate after one more << this.words.trial >> that adds to the
+            << this.words.successes >>""",
+            why=r"Both counts rise by one: $\frac{<< heads + 1 >>}{<< flips + 1 >>} << one_more | equals >>$.",
+        ),
+    }
+    parts = ("mle", "twice", "uniform_mean")
     steps = (
-        r"""With $h$ << this.words[2] >> in $N$ trials the log-likelihood is
-        $h \ln \theta + (N - h) \ln(1 - \theta)$ plus
-        a constant, which is largest at $\theta = h / N$.""",
-        r"$\hat{\theta} = \frac{<<heads>>}{<<flips>>} << answer | equals >>$.",
+        r"""With $h$ << this.words.successes >> in $N$ trials the log-likelihood is
+        $h \ln \theta + (N - h) \ln(1 - \theta)$ plus a constant, which is largest at $\theta = h / N$.""",
+        MLE_WORKING,
     )
 
     @classmethod
     def draw(cls, rng: Rng) -> Self:
-        return cls(**cls.draw_data(rng, 60))
+        return cls(**cls.draw_data(rng, 6, 60))
 
     def check(self) -> None:
         super().check()
         require(self.flips, "with no flips, every value is as likely as any other")
 
-    def solve(self) -> Quantities:
-        h, n = self.heads, self.flips
-        return {
-            "answer": Fraction(h, n),
-            "one_more": Fraction(h + 1, n + 1),
-            "uniform_mean": Fraction(h + 1, n + 2),
-            "twice": Fraction(h, n) ** 2,
-        }
+    def solve(self) -> Working:
+        q = self.working()
+        q.mle = Fraction(self.heads, self.flips)
+        q.twice = q.mle**2
+        q.uniform_mean = Fraction(self.heads + 1, self.flips + 2)
+        q.one_more = Fraction(self.heads + 1, self.flips + 1)
+        return q
 
     def witness(self) -> Quantities:
         from solvers.witness.bayes import coin_mean, coin_mode
+        from solvers.witness.likelihood_fits import coin_log_likelihood
 
-        estimate = coin_mode(self.heads, self.tails)
+        mle = coin_mode(self.heads, self.flips)
         return {
-            "answer": estimate,
-            "one_more": coin_mode(self.heads + 1, self.tails),
-            "uniform_mean": coin_mean(self.heads, self.tails, Fraction(1), Fraction(1)),
-            "twice": estimate * estimate,
+            "mle": mle,
+            "twice": coin_log_likelihood(2, 2, mle, ordered=True).exp(),
+            "uniform_mean": coin_mean(self.heads, self.flips),
+            "one_more": coin_mode(self.heads + 1, self.flips + 1),
         }
 
     def mistakes(self) -> Iterator[Mistake]:
-        yield Mistake(
-            "smoothed",
-            "You added one to each count, which gives a posterior mean.",
-            Fraction(self.heads + 1, self.flips + 2),
-        )
-        yield Mistake(
-            "other-outcome",
-            "You estimated the probability of the other outcome.",
-            Fraction(self.tails, self.flips),
-        )
-        yield Mistake(
-            "odds",
-            "You divided by the other outcome's count, not by the number of trials.",
-            ratio(self.heads, self.tails),
-        )
+        h, n, mle = self.heads, self.flips, self.solve().mle
+        yield from self.mle_mistakes()
+        yield Mistake("odds", "You divided by the other outcome's count, not by all the trials.", ratio(h, self.tails))
+        yield Mistake("doubled", "You added the two probabilities instead of multiplying them.", {"twice": 2 * mle})
+        yield Mistake("no-prior", "You ignored the prior.", {"uniform_mean": mle})
+        yield Mistake("one-count", "You added one to only one of the counts.", {"uniform_mean": ratio(h + 1, n + 1)})
+        yield Mistake("same-trials", "You left the number of trials as it was.", {"one_more": ratio(h + 1, n)})
 
-    def claims(self) -> Iterator[Claim]:
-        h, n = self.heads, self.flips
-        yield Claim("answer", r"The maximum-likelihood estimate of $\theta$ is << value >>.")
-        yield Claim(
-            "one_more",
-            """If one more << this.words[1] >> raised the number of << this.words[2] >> by one, the
-            maximum-likelihood estimate would be << value >>.""",
-            why=r"$\frac{<< heads + 1 >>}{<< flips + 1 >>} << one_more | equals >>$.",
-            wrong=[Fraction(h + 1, n), Fraction(h, n + 1)],
-        )
-        yield Claim(
-            "uniform_mean",
-            r"Under a uniform prior, the posterior mean of $\theta$ is << value >>.",
-            why=r"$\frac{<<heads>> + 1}{<<flips>> + 2} << uniform_mean | equals >>$.",
-            wrong=[Fraction(h, n), Fraction(h + 1, n + 1)],
-        )
-        yield Claim(
-            "twice",
-            """At the maximum-likelihood estimate, the next two << this.words[1] >>s give two << this.words[2] >>
-            with probability << value >>.""",
-            why=r"$<< answer | frac >>^2 << twice | equals >>$.",
-            wrong=[Fraction(2 * h, n), Fraction(h, 2 * n)],
-        )
+
+_POSTERIOR = Step(
+    r"""<% if a == b == 1 %> The uniform prior is $\mathrm{Beta}(1, 1)$. <% endif %>
+    The posterior adds the count of each outcome to the prior's parameters:
+    $\mathrm{Beta}(<<a>> + <<heads>>, <<b>> + <<this.tails>>) = \mathrm{Beta}(<<shapes>>)$.""",
+    "shapes",
+)
+_MEAN = r"""The mean of $\mathrm{Beta}(a', b')$ is $\frac{a'}{a' + b'}$, here
+    $\frac{<< shapes[0] >>}{<< shapes | sum >>} << mean | equals >>$."""
+_MODE = r"""<% if shapes | min < 1 %> A parameter is below 1, so the density rises without bound towards
+    $\theta = <<mode>>$. <% else %> The mode of $\mathrm{Beta}(a', b')$ is $\frac{a' - 1}{a' + b' - 2}$, here
+    $\frac{<< shapes[0] - 1 >>}{<< (shapes | sum) - 2 >>} << mode | equals >>$. <% endif %>"""
 
 
 class BayesianCoin(Coin):
-    setup = _DATA + _PRIOR
+    setup = rf"""{TRIALS} The prior on $\theta$ is <% if a == b == 1 %> uniform on $[0, 1]$. <% else %>
+    $\mathrm{{Beta}}(a, b)$ with $a = <<a>>$ and $b = <<b>>$, whose density is proportional to
+    $\theta^{{a - 1}} (1 - \theta)^{{b - 1}}$. <% endif %>"""
+    asks = {
+        "prior_mean": Ask(
+            r"the prior mean of $\theta$", why=r"$\frac{<<a>>}{<<a>> + <<b>>} << prior_mean | equals >>$."
+        ),
+        "mle": _MLE,
+        "shapes": Ask(
+            kind=lambda t: Array(Whole(low=1) if t.a.denominator == t.b.denominator == 1 else Decimal(low=0)),
+            question=r"""The posterior is $\mathrm{Beta}(a', b')$, with density proportional to
+                $\theta^{a' - 1} (1 - \theta)^{b' - 1}$. What are $a'$ and $b'$?""",
+        ),
+        "mean": Ask(r"the posterior mean of $\theta$", why=_MEAN),
+        "mode": Ask(r"the maximum a posteriori (MAP) estimate of $\theta$", why=_MODE),
+    }
+    forms = (Form("uniform-prior", {"a": 1, "b": 1}), Form("beta-prior"))
 
     a: Positive = Fraction(1)
     b: Positive = Fraction(1)
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        a, b = (1, 1) if rng.chance(0.2) else (rng.integer(1, 6), rng.integer(2, 6))
-        return cls(**cls.draw_data(rng, 30), a=Fraction(a), b=Fraction(b))
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        prior = form.givens or {"a": rng.integer(1, 6), "b": rng.integer(2, 6)}
+        return cls(**cls.draw_data(rng, 6, 40 if form.givens else 30), **prior)
+
+    def vet(self) -> None:
+        require(self.a + self.heads != self.b + self.tails, "the posterior is symmetric, so its mean is its mode")
 
     def check(self) -> None:
         super().check()
         require(min(self.a, self.b) >= SMALLEST_SHAPE, "a and b are limited to 0.001 and above")
 
-    def estimates(self) -> dict[str, Fraction | None]:
-        """None where one does not exist."""
-        a, b = self.a + self.heads, self.b + self.tails
-        return {
-            "mean": exact.beta_mean(a, b),
-            "mode": exact.beta_mode(a, b),
-            "mle": ratio(self.heads, self.flips),
-            "prior_mean": exact.beta_mean(self.a, self.b),
-        }
+    def solve(self) -> Working:
+        q = self.working()
+        q.prior_mean, q.mle = self.a / (self.a + self.b), ratio(self.heads, self.flips)
+        q.shapes = [self.a + self.heads, self.b + self.tails]
+        q.mean, q.mode = q.shapes[0] / (q.shapes[0] + q.shapes[1]), beta_mode(*q.shapes)
+        return q
 
-    def witnessed_estimates(self) -> dict[str, float]:
-        from solvers.witness.bayes import coin_mean, coin_mode
+    def witness(self) -> Quantities:
+        from solvers.witness.bayes import coin_estimates
 
-        found = {
-            "mean": coin_mean(self.heads, self.tails, self.a, self.b),
-            "mode": coin_mode(self.heads, self.tails, self.a, self.b),
-            "mle": coin_mode(self.heads, self.tails),
-            "prior_mean": coin_mean(0, 0, self.a, self.b),
-        }
-        return {name: found[name] for name, value in self.estimates().items() if value is not None}
+        return coin_estimates(self.heads, self.flips, self.a, self.b)
 
-    def claims(self) -> Iterator[Claim]:
-        estimates = self.estimates()
-        wordings = {
-            "mean": ("posterior mean", r"\frac{<< a + heads >>}{<< a + b + flips >>}"),
-            "mode": ("MAP estimate", r"\frac{<< a + heads >> - 1}{<< a + b + flips >> - 2}"),
-            "mle": ("maximum-likelihood estimate", r"\frac{<<heads>>}{<<flips>>}"),
-            "prior_mean": ("prior mean", r"\frac{<<a>>}{<< a + b >>}"),
-        }
-        for name, (called, working) in wordings.items():
-            if estimates[name] is not None:
-                text = rf"The {called} of $\theta$ is << value >>."
-                yield Claim(name, text, f"${working} << {name} | equals >>$.", wrong=list(estimates.values()))
+    def mistakes(self) -> Iterator[Mistake]:
+        q = self.solve()
+        message = "You ignored the prior, which gives the maximum-likelihood estimate."
+        yield Mistake("mle", message, {"mean": q.mle, "mode": q.mle})
+        yield Mistake("mode", "You found the posterior's mode, not its mean.", {"mean": q.mode})
+        yield Mistake("mean", "You found the posterior's mean, not its mode.", {"mode": q.mean})
+        yield Mistake("swapped-prior", "You swapped $a$ and $b$.", self.varied(a=self.b, b=self.a))
+        message = "You added all the trials to the prior's second parameter, not only the other outcome's count."
+        yield Mistake("trials-as-failures", message, self.varied(shapes=[q.shapes[0], self.b + self.flips]))
+        message = "You gave the powers in the density, which are one less than the parameters."
+        yield Mistake("powers", message, {"shapes": [shape - 1 for shape in q.shapes]})
+        message = "You added only the prior's first parameter to the denominator."
+        yield Mistake("half-the-prior", message, {"mean": q.shapes[0] / (self.flips + self.a)})
+        mode = ratio(q.shapes[0] - 1, sum(q.shapes) - 1)
+        yield Mistake("minus-one", "You took 1 off the denominator, not 2.", {"mode": mode})
+        yield Mistake("smoothed", "You included the prior, which gives the posterior mean.", {"mle": q.mean})
 
 
 class CoinPosteriorMean(BayesianCoin):
     """Posterior mean of a coin's bias under a Beta prior."""
 
-    id = "coin-posterior-mean"
-    ask = r"What is the posterior mean of $\theta$?"
-    steps = (
-        _POSTERIOR,
-        r"""The mean of $\mathrm{Beta}(a', b')$ is $\frac{a'}{a' + b'}$, here
-        $\frac{<< a + heads >>}{<< a + b + flips >>} << answer | equals >>$.""",
-    )
-
-    def solve(self) -> Quantities:
-        estimates = self.estimates()
-        return {"answer": estimates["mean"], **estimates}
-
-    def witness(self) -> Quantities:
-        estimates = self.witnessed_estimates()
-        return {"answer": estimates["mean"], **estimates}
-
-    def mistakes(self) -> Iterator[Mistake]:
-        estimates, top = self.estimates(), self.heads + self.a
-        yield Mistake("mle", "You ignored the prior, which gives the maximum-likelihood estimate.", estimates["mle"])
-        yield Mistake("mode", "You found the posterior's mode, not its mean.", estimates["mode"])
-        yield Mistake(
-            "half-the-prior",
-            "You added only $a$ to the denominator, not $a + b$.",
-            top / (self.flips + self.a),
-        )
-        yield Mistake(
-            "trials-as-failures",
-            "You added all the trials to $b$, not only the other outcome's count.",
-            top / (top + self.b + self.flips),
-        )
+    id, sought = "coin-posterior-mean", "mean"
+    parts = ("shapes", "mean")
+    steps = (_POSTERIOR, _MEAN)
 
 
 class CoinMap(BayesianCoin):
     """MAP estimate of a coin's bias under a Beta prior."""
 
-    id = "coin-map"
+    id, sought = "coin-map", "mode"
     difficulty = 2
-    ask = r"What is the maximum a posteriori (MAP) estimate of $\theta$?"
-    steps = (
-        _POSTERIOR,
-        r"""<% if a + heads < 1 or b + this.tails < 1 %> A parameter is below 1, so the density rises without bound
-        towards $\theta = <<answer>>$.
-        <% else %> The mode of $\mathrm{Beta}(a', b')$ is $\frac{a' - 1}{a' + b' - 2}$, here
-        $\frac{<< a + heads - 1 >>}{<< a + b + flips - 2 >>} << answer | equals >>$. <% endif %>""",
-    )
+    parts = ("shapes", "mode", "mean")
+    steps = (_POSTERIOR, _MODE)
 
     def check(self) -> None:
         super().check()
-        require(
-            self.estimates()["mode"] is not None,
-            "the posterior is flat or peaks at both ends, so it has no single mode",
-        )
-
-    def solve(self) -> Quantities:
-        estimates = self.estimates()
-        return {"answer": estimates["mode"], **estimates}
-
-    def witness(self) -> Quantities:
-        estimates = self.witnessed_estimates()
-        return {"answer": estimates["mode"], **estimates}
-
-    def mistakes(self) -> Iterator[Mistake]:
-        estimates, weight = self.estimates(), self.a + self.b + self.flips
-        yield Mistake("mle", "You ignored the prior, which gives the maximum-likelihood estimate.", estimates["mle"])
-        yield Mistake("mean", "You found the posterior's mean, not its mode.", estimates["mean"])
-        yield Mistake("minus-one", "You took 1 off the denominator, not 2.", ratio(self.heads + self.a - 1, weight - 1))
-        yield Mistake(
-            "swapped-prior",
-            "You swapped $a$ and $b$.",
-            exact.beta_mode(self.heads + self.b, self.tails + self.a),
-        )
+        require(self.solve().mode is not None, "the posterior is flat or peaks at both ends, so it has no single mode")

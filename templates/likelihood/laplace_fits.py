@@ -1,249 +1,218 @@
 """Maximum-likelihood estimates of a Laplace distribution's location and scale."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from fractions import Fraction
 from statistics import median
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from drills import Claim, Decimal, Exact, Mistake, Quantities, Rng, Row, Template, require
-from solvers.exact.reals import log, mean, sqrt
+from drills import Answer, Ask, Decimal, Exact, Form, Mistake, Quantities, Rng, Row, Step, Template, Working, require
+from solvers.exact.reals import either, log, mean, sqrt, total
 
 LARGEST_RANGE = 100_000
 
-Setting = Literal["plain", "sensor", "delays"]
-
-_MODEL = r"""
-    << {"plain": "The observations", "sensor": "A sensor's readings",
-    "delays": "The delays of a train, in minutes and negative when it is early,"}[setting] >>
-    are <<data>>. They are modelled as independent draws from the Laplace density
-    $$p(x) = \frac{1}{2b} \exp\left(-\frac{\lvert x - \mu \rvert}{b}\right).$$
-"""
-_LOG_LIKELIHOOD = r"""The log-likelihood of $N$ observations is
-    $$-N \ln(2b) - \frac{1}{b} \sum_i \lvert x_i - \mu \rvert.$$"""
+_OBSERVATIONS = {
+    "plain": "The observations",
+    "sensor": "A sensor's readings",
+    "delays": "The delays of a train, in minutes and negative when it is early,",
+}
+_MODEL = r"""<< this.observations >> are <<data>>. They are modelled as independent draws from the Laplace density
+    $$p(x) = \frac{1}{2b} \exp\left(-\frac{\lvert x - \mu \rvert}{b}\right).$$ """
+_RULE = r"""The log-likelihood of $N$ observations is $$-N \ln(2b) - \frac{1}{b} \sum_i \lvert x_i - \mu \rvert.$$ """
+_MEDIAN = r"""For any $b$, the best $\mu$ has the smallest sum of distances, so it is a median. In order, the
+    observations are << data | sort >>."""
+_SCALE = r"""The derivative in $b$ is 0 where $b$ is the mean distance from $\mu$:
+    $\hat{b} = (<< distances | join(" + ") >>) / << data | length >> << scale | equals >>$."""
+_MEAN = r"You took the sample mean for $\mu$, as for a Gaussian."
 
 
 class LaplaceSample(Template):
     topic = "likelihood"
+    answer = Decimal(low=0)
+    asks = {
+        "location": Ask(r"the maximum-likelihood estimate of $\mu$", lambda t: t.within_data),
+        "scale": Ask("the maximum-likelihood estimate of $b$", lambda t: Decimal(0, t.span), why=_SCALE),
+        "log_likelihood": Ask(
+            "the log-likelihood (in nats) of the data under the fitted distribution",
+            Decimal(),
+            why=r"""It is $-<< data | length >> \ln(2 \times << scale | approx >>) -
+                << distances | sum >> / << scale | approx >> << log_likelihood | equals >>$.""",
+        ),
+        "deviation": Ask(
+            "the standard deviation of the fitted Laplace distribution",
+            why=r"Its variance is $2 b^2$, and $\sqrt{2} \times << scale | approx >> << deviation | equals >>$.",
+        ),
+        "mean": Ask(
+            "the maximum-likelihood estimate of the mean of a Gaussian fitted to the same data",
+            lambda t: t.within_data,
+            why=r"It is the sample mean, $\frac{<< data | sum >>}{<< data | length >>} << mean | equals >>$.",
+        ),
+    }
+    parts = ("location", "scale", "log_likelihood")
 
     data: Row[Exact]
-    setting: Setting = "plain"
+    setting: Literal["plain", "sensor", "delays"] = "plain"
 
     @staticmethod
-    def draw_data(rng: Rng, count: int, scale: int) -> tuple[Fraction, ...]:
+    def draw_data(rng: Rng, count: int) -> dict[str, Any]:
         """Skewed by one far value, so that the mean and the median part."""
-        start = rng.integer(-4, 20)
-        values = [
-            *rng.sample(range(start, start + 12), count - 1),
-            start + 6 + rng.choice((-1, 1, 1)) * rng.integer(9, 20),
-        ]
-        data = tuple(Fraction(value, scale) for value in rng.shuffled(values))
-        require(mean(data) != median(data), "the mean is the median")
-        return data
+        start, unit = rng.integer(-4, 20), rng.choice((1, 1, 2, 10))
+        near, far = rng.sample(range(start, start + 12), count - 1), rng.choice((-1, 1, 1)) * rng.integer(9, 20)
+        data = [Fraction(value, unit) for value in rng.shuffled([*near, start + 6 + far])]
+        return {"data": data, "setting": rng.choice(tuple(_OBSERVATIONS))}
+
+    def vet(self) -> None:
+        require(mean(self.data) != median(self.data), "the mean is the median")
+
+    def check(self) -> None:
+        require(self.span <= LARGEST_RANGE, f"the values span more than the limit of {LARGEST_RANGE:,}")
 
     @property
-    def known_location(self) -> Fraction | None:
-        return None
+    def observations(self) -> str:
+        return _OBSERVATIONS[self.setting]
 
     @property
     def centre(self) -> Fraction:
-        return median(self.data) if self.known_location is None else self.known_location
+        return median(self.data)
+
+    @property
+    def span(self) -> Fraction:
+        return max(self.centre, *self.data) - min(self.centre, *self.data)
+
+    @property
+    def within_data(self) -> Answer:
+        return Decimal(min(self.data), max(self.data))
 
     @property
     def flat_top(self) -> bool:
         """Whether a whole interval of locations is best."""
-        ordered = sorted(self.data)
-        return self.known_location is None and ordered[(len(ordered) - 1) // 2] != ordered[len(ordered) // 2]
+        return median(self.data) not in self.data
 
-    @property
-    def within_data(self) -> Decimal:
-        return Decimal(min(self.data), max(self.data))
+    def fit(self, *, asks_location: bool) -> Working:
+        q, count = self.working(), len(self.data)
+        q.centre, q.mean = self.centre, mean(self.data)
+        q.location = q.centre if asks_location else None
+        q.distances = [abs(value - (q.location if asks_location else q.centre)) for value in self.data]
+        q.scale = mean(q.distances) if self.span else None
+        if q.scale is not None:
+            logs = either(log(2 * q.scale), log(2) + log(q.scale))
+            q.log_likelihood = either(-count * logs - total(q.distances) / q.scale, -count * (logs + 1))
+            q.deviation = either(sqrt(2) * q.scale, sqrt(2 * q.scale**2))
+        return q
 
-    def distances(self, centre: Fraction) -> list[Fraction]:
-        return [abs(value - centre) for value in self.data]
-
-    def check(self) -> None:
-        values = (*self.data, self.centre)
-        require(max(values) - min(values) <= LARGEST_RANGE, f"the values span more than the limit of {LARGEST_RANGE:,}")
-
-    def estimates(self) -> Quantities:
-        distances = self.distances(self.centre)
-        scale = mean(distances)
-        found = {"location": self.centre, "mean": mean(self.data), "distances": distances, "scale": scale}
-        if not scale:
-            return found
-        return found | {"log_likelihood": -len(self.data) * (log(2 * scale) + 1), "deviation": sqrt(2) * scale}
-
-    def witnessed_estimates(self) -> Quantities:
-        from solvers.witness.likelihood_fits import laplace_fit
-
-        return laplace_fit(self.data, self.known_location)
-
-    def fit_claims(self, slips: Sequence[Fraction]) -> Iterator[Claim]:
-        """`slips` are wrong values of the scale."""
-        count, scale = len(self.data), self.estimates()["scale"]
-        yield Claim(
-            "log_likelihood",
-            "The largest value of the log-likelihood, in nats, is << value >>.",
-            why=r"""At the estimates it is $-N (\ln(2 \hat{b}) + 1) << log_likelihood | equals >>$, with
-            $\hat{b} << scale | equals >>$.""",
-            kind=Decimal(),
-            wrong=[-count * log(2 * scale), *(-count * (log(2 * slip) + 1) for slip in (scale / 2, *slips) if slip)],
+    def mistakes(self) -> Iterator[Mistake]:
+        q, count = self.solve(), len(self.data)
+        yield Mistake(
+            "median", "You gave the median, which is the estimate for a Laplace.", {"mean": median(self.data)}
         )
-        yield Claim(
-            "mean",
-            "A Gaussian of unknown mean, fitted to the same data by maximum likelihood, has mean << value >>.",
-            why=r"It is the sample mean, $\frac{<< data | sum >>}{<< data | length >>} << mean | equals >>$.",
-            kind=self.within_data,
-            wrong=[median(self.data), (min(self.data) + max(self.data)) / 2],
-        )
+        if q.location is not None:
+            unsorted = self.varied(centre=(self.data[(count - 1) // 2] + self.data[count // 2]) / 2)
+            yield Mistake("not-sorted", "You took the middle of the list without sorting it.", unsorted)
+        if q.scale is None:
+            return
+        middle = self.varied(scale=median(q.distances))
+        yield Mistake("median-distance", "You took the median of the distances, not their mean.", middle)
+        if count > 1:
+            fewer = self.varied(scale=total(q.distances) / (count - 1))
+            yield Mistake("one-fewer", "You divided the sum of the distances by $N - 1$, not by $N$.", fewer)
+        yield Mistake("no-distances", "You left out the distances' term.", {"log_likelihood": q.log_likelihood + count})
+        yield Mistake("no-two", "You left the 2 out of $2b$.", {"log_likelihood": q.log_likelihood + count * log(2)})
+        yield Mistake("scale-itself", "You took $b$ for the standard deviation.", {"deviation": q.scale})
+        yield Mistake("variance", "You gave the variance.", {"deviation": 2 * q.scale**2})
 
 
 class LaplaceLocation(LaplaceSample):
     """Maximum-likelihood location of a Laplace distribution."""
 
-    id = "laplace-location"
-    answer = Decimal()
-    setup = (
-        _MODEL
-        + r"""Both $\mu$ and $b$ are unknown. <% if this.flat_top %> If a whole interval of values of $\mu$
-        maximises the
-        likelihood, its midpoint is taken as the estimate. <% endif %>"""
-    )
-    ask = r"What is the maximum-likelihood estimate of $\mu$?"
-    steps = (
-        _LOG_LIKELIHOOD
-        + " For any $b$ it is largest where the sum of the distances is smallest, which is at a median.",
-        "In order, the observations are << data | sort >>.",
-        r"""<% if this.flat_top %> Every point between the middle two is a median, and their midpoint is
-        <% else %> The median is <% endif %> $\hat{\mu} << answer | equals >>$.""",
-    )
+    id, sought = "laplace-location", "location"
+    setup = rf"""{_MODEL} Both $\mu$ and $b$ are unknown. <% if this.flat_top %> If a whole interval of values of $\mu$
+    maximises the likelihood, its midpoint is taken as the estimate. <% endif %>"""
+    forms = (Form("odd-sample", when=lambda t: len(t.data) % 2), Form("even-sample"))
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        data = cls.draw_data(rng, rng.choice((5, 6, 7, 7, 9)), rng.choice((1, 2, 10)))
-        return cls(data=data, setting=rng.choice(("plain", "sensor", "delays")))
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        return cls(**cls.draw_data(rng, rng.choice((5, 7, 7, 9) if form.id == "odd-sample" else (6, 8))))
 
-    def answer_kind(self) -> Decimal:
-        return self.within_data
+    def solve(self) -> Working:
+        return self.fit(asks_location=True)
 
-    def solve(self) -> Quantities:
-        return {"answer": self.centre, **self.estimates()}
+    def steps(self, q: Working) -> Iterator[str]:
+        yield from (_RULE, _MEDIAN)
+        found = "Every point between the middle two is a median, and their midpoint" if self.flat_top else "The median"
+        yield found + r" is $\hat{\mu} << location | equals >>$."
 
     def witness(self) -> Quantities:
-        found = self.witnessed_estimates()
-        return {"answer": found["location"], **found}
+        from solvers.witness.likelihood_fits import laplace_fit
+
+        return laplace_fit(self.data, None)
 
     def mistakes(self) -> Iterator[Mistake]:
-        data = self.data
-        yield Mistake("mean", "You gave the mean, which is the estimate for a Gaussian.", mean(data))
-        yield Mistake(
-            "not-sorted",
-            "You took the middle of the list without sorting it.",
-            (data[(len(data) - 1) // 2] + data[len(data) // 2]) / 2,
-        )
-        yield Mistake("mid-range", "You went halfway between the extremes.", (min(data) + max(data)) / 2)
-        yield Mistake("scale", r"You estimated $b$, not $\mu$.", mean(self.distances(self.centre)))
-
-    def claims(self) -> Iterator[Claim]:
-        yield Claim("answer", r"The maximum-likelihood estimate of $\mu$ is << value >>.")
-        if any(distances := self.distances(self.centre)):
-            slips = [mean(self.distances(mean(self.data))), median(distances)]
-            yield Claim(
-                "scale",
-                "The maximum-likelihood estimate of $b$ is << value >>.",
-                why=r"""It is the mean distance from the median,
-                $\frac{<< distances | sum >>}{<< data | length >>} << scale | equals >>$.""",
-                kind=Decimal(low=0),
-                wrong=slips,
-            )
-            yield from self.fit_claims(slips)
+        yield Mistake("mean", _MEAN, self.varied(centre=mean(self.data)))
+        halfway = self.varied(centre=(min(self.data) + max(self.data)) / 2)
+        yield Mistake("mid-range", r"You put $\mu$ halfway between the extremes.", halfway)
+        yield Mistake("scale", r"You estimated $b$, not $\mu$.", self.solve().scale)
+        yield from super().mistakes()
 
 
 class LaplaceScale(LaplaceSample):
     """Maximum-likelihood scale of a Laplace distribution."""
 
-    id = "laplace-scale"
-    answer = Decimal(low=0)
-    difficulty = 2
-    marks = 2
-    minutes = 4
-    setup = (
-        _MODEL
-        + r"""<% if mu is none %> Both $\mu$ and $b$ are unknown.
-        <% else %> It is known that $\mu = <<mu>>$, and only $b$ is fitted. <% endif %>"""
-    )
-    ask = "What is the maximum-likelihood estimate of $b$?"
-    steps = (
-        _LOG_LIKELIHOOD + r" Its derivative in $b$ is 0 where $b$ is the mean distance from $\mu$.",
-        r"""<% if mu is none %> The best $\mu$ minimises the sum of the distances, so it is the median, $<<location>>$.
-        <% if this.flat_top %> Any other point between the middle two observations gives the same sum. <% endif %>
-        <% endif %>""",
-        r"""The distances from $<<location>>$ add up to $<< distances | join(" + ") >> = << distances | sum >>$.""",
-        r"$\hat{b} = \frac{<< distances | sum >>}{<< data | length >>} << answer | equals >>$.",
+    id, sought = "laplace-scale", "scale"
+    difficulty, marks, minutes = 2, 2, 4
+    setup = rf"""{_MODEL} <% if mu is none %> Both $\mu$ and $b$ are unknown.
+    <% else %> It is known that $\mu = <<mu>>$, and only $b$ is fitted. <% endif %>"""
+    forms = (
+        Form("odd-sample", when=lambda t: t.mu is None and len(t.data) % 2),
+        Form("even-sample", when=lambda t: t.mu is None, parts=("scale", "log_likelihood")),
+        Form("known-location", minutes=3, parts=("scale", "log_likelihood")),
     )
 
-    mu: Exact | None = None
+    mu: Exact | None = None  # the location, if it is known
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        data = cls.draw_data(rng, rng.choice((5, 5, 6, 7)), rng.choice((1, 1, 2, 10)))
-        mu = Fraction(round(median(data)) + rng.choice((-1, 1))) if rng.chance(0.25) else None
-        require(mu is None or min(data) < mu < max(data), "the known location is outside the data")
-        return cls(data=data, mu=mu, setting=rng.choice(("plain", "sensor", "delays")))
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        givens = cls.draw_data(rng, rng.choice({"odd-sample": (5, 7), "even-sample": (6,)}.get(form.id, (5, 6, 7))))
+        mu = round(median(givens["data"])) + rng.choice((-1, 1)) if form.id == "known-location" else None
+        return cls(**givens, mu=mu)
 
-    @property
-    def known_location(self) -> Fraction | None:
-        return self.mu
+    def vet(self) -> None:
+        super().vet()
+        require(min(self.data) < self.centre < max(self.data), "the known location is outside the data")
 
     def check(self) -> None:
         super().check()
-        require(
-            any(self.distances(self.centre)),
-            "every observation equals the location, so the likelihood grows without bound as b shrinks",
-        )
+        require(self.span, "every observation equals the location, so the likelihood grows without bound as b shrinks")
 
-    def solve(self) -> Quantities:
-        found = self.estimates()
-        return {"answer": found["scale"], **found}
+    @property
+    def centre(self) -> Fraction:
+        return median(self.data) if self.mu is None else self.mu
+
+    def solve(self) -> Working:
+        # The setup does not say which of an even sample's medians to take.
+        return self.fit(asks_location=self.mu is None and len(self.data) % 2 == 1)
+
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield _RULE
+        if self.mu is None:
+            others = " Any other point between the middle two gives the same sum." * self.flat_top
+            yield Step(_MEDIAN + " The median is $<<centre>>$." + others, "location")
+        yield _SCALE
 
     def witness(self) -> Quantities:
-        found = self.witnessed_estimates()
-        return {"answer": found["scale"], **found}
+        from solvers.witness.likelihood_fits import laplace_fit
+
+        found = laplace_fit(self.data, self.mu)
+        if self.mu is not None or len(self.data) % 2 == 0:
+            found["centre"] = found.pop("location")
+        return found
 
     def mistakes(self) -> Iterator[Mistake]:
-        distances, about_mean = self.distances(self.centre), self.distances(mean(self.data))
-        yield Mistake("about-the-mean", "You measured the distances from the sample mean.", mean(about_mean))
-        yield Mistake("median-distance", "You took the median of the distances, not their mean.", median(distances))
+        yield Mistake("about-the-mean", _MEAN, self.varied(centre=mean(self.data)))
+        centre = mean(self.data) if self.mu is None else self.mu
+        deviation = self.varied(scale=sqrt(mean((value - centre) ** 2 for value in self.data)))
         yield Mistake(
-            "standard-deviation",
-            "You found the standard deviation, which is the estimate for a Gaussian.",
-            sqrt(mean(distance**2 for distance in (about_mean if self.mu is None else distances))),
+            "standard-deviation", "You took the data's standard deviation for $b$, as for a Gaussian.", deviation
         )
-        if len(distances) > 1:
-            yield Mistake("one-fewer", "You divided by $N - 1$, not by $N$.", sum(distances) / (len(distances) - 1))
         if self.mu is not None:
-            yield Mistake(
-                "about-the-median",
-                r"You measured the distances from the median, although $\mu$ is known.",
-                mean(self.distances(median(self.data))),
-            )
-
-    def claims(self) -> Iterator[Claim]:
-        scale = self.estimates()["scale"]
-        yield Claim("answer", "The maximum-likelihood estimate of $b$ is << value >>.")
-        yield from self.fit_claims([mistake.value for mistake in self.mistakes()])
-        if self.mu is None and not self.flat_top:
-            yield Claim(
-                "location",
-                r"The maximum-likelihood estimate of $\mu$ is << value >>.",
-                why="It is the median, $<<location>>$.",
-                kind=self.within_data,
-                wrong=[mean(self.data), self.data[len(self.data) // 2]],
-            )
-        else:
-            yield Claim(
-                "deviation",
-                "The fitted Laplace distribution has standard deviation << value >>.",
-                why=r"Its variance is $2 b^2$, and $\sqrt{2} \, \hat{b} << deviation | equals >>$.",
-                wrong=[scale, 2 * scale, 2 * scale**2],
-            )
+            message = r"You measured the distances from the median, although $\mu$ is known."
+            yield Mistake("about-the-median", message, self.varied(centre=median(self.data)))
+        yield from super().mistakes()

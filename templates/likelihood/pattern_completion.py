@@ -6,63 +6,99 @@ from fractions import Fraction
 from itertools import product
 from typing import Self
 
-from drills import Claim, Count, Decimal, Mistake, NonNegative, Quantities, Rng, Row, Template, require
+from drills import (
+    Ask,
+    Count,
+    Decimal,
+    Form,
+    Mistake,
+    NonNegative,
+    Quantities,
+    Rng,
+    Row,
+    Step,
+    Template,
+    Working,
+    require,
+)
 from solvers.exact.reals import ratio, total
 
 HIDDEN = "x"
 MOST_PIXELS = 7
 
+_SHARE = r"""$<< rows | join(" + ") or 0 >><% if this.counted %>$ of the $<< joint | sum >>$ images, a share of
+    $<< share | approx >><% elif rows | length > 1 %> = <<share>><% endif %>$."""
+
 
 class PatternCompletion(Template):
-    """Probability of a hidden pixel given the visible ones, from a joint table.
+    """Probability of a hidden pixel given the visible ones, from a joint table."""
 
-    `joint` lists probabilities or counts in binary order (00, 01, 10, 11), and `image` is such as `1x0`.
-    """
-
-    id = "pattern-completion"
-    topic = "likelihood"
+    id, topic = "pattern-completion", "likelihood"
     answer = Decimal(low=0, high=1)
-    difficulty = 2
-    marks = 2
-    minutes = 3
-    setup = r"""
-        An image has << image | length >> pixels, each 0 or 1.
-        <% if this.counted %> A generative model gives each image its share of a training set with these counts.
-        <% else %> A generative model gives the images these probabilities. <% endif %>
-        <% if 0 in joint %> Any image not listed has probability 0. <% endif %>
-        << table(this.header, this.rows) >>
-        A damaged image shows $<< this.shown >>$, and the rest of it is hidden.
-    """
-    ask = "Given what is visible, what probability does the model give to $x_<<target>> = 1$?"
-    steps = (
-        r"""Condition on what is visible: keep the rows that agree with it, and find the share of their total that
-        has $x_<<target>> = 1$.""",
-        r"""The rows with $<< this.shown >>$ total
-        $<% if agreeing | length > 1 %> << agreeing | join(" + ") >> = <% endif %> << agreeing | sum >>$.""",
-        r"""Of these, the rows with $x_<<target>> = 1$ total
-        $<% if lit | length > 1 %> << lit | join(" + ") >> = <% endif %> << lit | sum >>$.""",
-        r"""$P(x_<<target>> = 1 \mid << this.shown >>) = \frac{<< lit | sum >>}{<< agreeing | sum >>}
-        << answer | equals >>$.""",
-    )
+    difficulty, marks, minutes = 2, 2, 3
+    asks = {
+        "evidence": Ask("the marginal probability $P(<< this.shown >>)$"),
+        "together": Ask("the joint probability $P(x_<<target>> = 1, << this.shown >>)$"),
+        "answer": Ask(
+            r"$P(x_<<target>> = 1 \mid << this.shown >>)$",
+            question="Given what is visible, what probability does the model give to $x_<<target>> = 1$?",
+        ),
+        "marginal": Ask(
+            "the marginal probability $P(x_<<target>> = 1)$",
+            why="The rows with $x_<<target>> = 1$ hold $<< marginal * (joint | sum) >>$ out of $<< joint | sum >>$.",
+        ),
+        "best": Ask(
+            "the conditional probability of the most probable completion of the whole image",
+            lambda t: Decimal(Fraction(1, len(t.weights(t.seen))), 1),
+            why=r"""The largest of the rows that agree has the share
+                $\frac{<< agreeing | max >>}{<< agreeing | sum >>} << best | equals >>$.""",
+        ),
+    }
+    forms = (Form("three-pixels", when=lambda t: len(t.image) <= 3), Form("four-pixels"))
+    interchangeable = ("image",)
 
-    joint: Row[NonNegative]
-    image: str
-    target: Count
+    joint: Row[NonNegative]  # probabilities or counts, in binary order: 00, 01, 10, 11
+    image: str  # such as 1x0, where x is hidden
+    target: Count  # the place of the hidden pixel that is asked about
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        pixels, listed = rng.choice(((3, 8), (3, 8), (4, 10)))
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        pixels, listed = (3, 8) if form.id == "three-pixels" else (4, 12)
         counts = rng.shuffled([*rng.split(rng.choice((40, 50, 100)), listed), *[0] * (2**pixels - listed)])
         scale = sum(counts) if sum(counts) > 40 and rng.chance(0.8) else 1
-        target, *visible = rng.sample(range(pixels), 1 + rng.integer(1, pixels - 2))
+        target, *visible = rng.sample(range(pixels), pixels - 1)
         image = "".join(rng.choice("01") if place in visible else HIDDEN for place in range(pixels))
-        drawn = cls(joint=tuple(Fraction(count, scale) for count in counts), image=image, target=target + 1)
-        found = drawn.solve()
-        require(len(found["agreeing"]) >= 3, "there is nothing to sum over")
-        require(found["agreeing"].count(max(found["agreeing"])) == 1, "two completions tie as the most probable")
-        require(0.05 < found["answer"] < 0.95, "the hidden pixel is all but certain")
-        require(abs(found["answer"] - found["marginal"]) > 0.02, "the visible pixels tell next to nothing")
-        return drawn
+        return cls(joint=tuple(Fraction(count, scale) for count in counts), image=image, target=target + 1)
+
+    def vet(self) -> None:
+        q = self.solve()
+        require(len(q.agreeing) >= 3 and len(q.lit) >= 2, "there is nothing to sum over")
+        require(q.agreeing.count(max(q.agreeing)) == 1, "two completions tie as the most probable")
+        require(0.05 < q.answer < 0.95, "the hidden pixel is all but certain")
+        require(abs(q.answer - q.marginal) > 0.02, "the visible pixels tell next to nothing")
+
+    def check(self) -> None:
+        pixels, whole = len(self.image), all(weight.denominator == 1 for weight in self.joint)
+        require(re.fullmatch(f"[01{HIDDEN}]+", self.image), "write image as 0, 1 or x (hidden) for each pixel: 1x0")
+        require(pixels <= MOST_PIXELS, f"image is beyond the limit of {MOST_PIXELS} pixels")
+        require(len(self.joint) == 2**pixels, f"joint needs {2**pixels} entries, one for each image in binary order")
+        require(whole or not self.counted, "joint must hold probabilities that sum to 1, or whole counts")
+        require(self.seen, "image needs at least one visible pixel")
+        require(self.image[self.target - 1 : self.target] == HIDDEN, "target is the place of a hidden pixel, from 1")
+        require(self.weights(self.seen), "the visible pixels have probability 0, so there is nothing to condition on")
+
+    def workload(self) -> object:
+        return self.counted, len(self.weights(self.seen))
+
+    @property
+    def setup(self) -> str:
+        counts = "each image its share of a training set with these counts."
+        return (
+            "An image has << image | length >> pixels, each 0 or 1. A generative model gives "
+            + (counts if self.counted else "the images these probabilities.")
+            + " Any image not listed has probability 0." * (0 in self.joint)
+            + "<< table(this.header, this.rows) >> A damaged image shows $<< this.shown >>$, and the rest is hidden."
+        )
 
     @property
     def counted(self) -> bool:
@@ -89,69 +125,40 @@ class PatternCompletion(Template):
         """Of the images that have these pixels."""
         return [row[-1] for row in self.rows if all(row[place] == pixel for place, pixel in pixels.items())]
 
-    def check(self) -> None:
-        pixels = len(self.image)
-        require(re.fullmatch(f"[01{HIDDEN}]+", self.image), "write image as 0, 1 or x (hidden) for each pixel: 1x0")
-        require(pixels <= MOST_PIXELS, f"image is beyond the limit of {MOST_PIXELS} pixels")
-        require(len(self.joint) == 2**pixels, f"joint needs {2**pixels} entries, one for each image in binary order")
-        require(
-            not self.counted or all(weight.denominator == 1 for weight in self.joint),
-            "joint must hold probabilities that sum to 1, or whole counts",
-        )
-        require(self.seen, "image needs at least one visible pixel")
-        require(self.image[self.target - 1 : self.target] == HIDDEN, "target is the place of a hidden pixel, from 1")
-        require(self.weights(self.seen), "the visible pixels have probability 0, so there is nothing to condition on")
+    def solve(self) -> Working:
+        q, wanted, whole = self.working(), {self.target - 1: 1}, total(self.joint)
+        q.agreeing, q.lit = self.weights(self.seen), self.weights(self.seen | wanted)
+        q.evidence, q.together = total(q.agreeing) / whole, total(q.lit) / whole
+        q.answer = q.together / q.evidence
+        q.marginal, q.best = total(self.weights(wanted)) / whole, max(q.agreeing) / whole / q.evidence
+        return q
 
-    def solve(self) -> Quantities:
-        wanted = {self.target - 1: 1}
-        agreeing, lit = self.weights(self.seen), self.weights(self.seen | wanted)
-        return {
-            "answer": total(lit) / total(agreeing),
-            "agreeing": agreeing,
-            "lit": lit,
-            "together": total(lit) / total(self.joint),
-            "evidence": total(agreeing) / total(self.joint),
-            "marginal": total(self.weights(wanted)) / total(self.joint),
-            "best": max(agreeing) / total(agreeing),
-        }
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield "To condition on what is visible, keep the rows that agree with it and divide by their total."
+        yield Step("The rows with $<< this.shown >>$ hold " + _SHARE, "evidence", rows=q.agreeing, share=q.evidence)
+        yield Step("Those that also have $x_<<target>> = 1$ hold " + _SHARE, "together", rows=q.lit, share=q.together)
+        yield r"""$P(x_<<target>> = 1 \mid << this.shown >>) = \frac{<< together | approx >>}{<< evidence | approx >>}
+            << answer | equals >>$."""
 
     def witness(self) -> Quantities:
         from solvers.witness.joint_tables import completion
 
-        return completion(self.joint, len(self.image), self.seen, self.target - 1)
+        return completion(self.joint, self.image, self.target - 1)
 
     def mistakes(self) -> Iterator[Mistake]:
-        found = self.solve()
+        q = self.solve()
+        undivided = {"answer": q.together, "best": q.best * q.evidence}
         yield Mistake(
-            "joint", "You gave the joint probability, without dividing by that of what is visible.", found["together"]
+            "joint", "You gave the joint probability, without dividing by that of what is visible.", undivided
         )
-        yield Mistake("marginal", "You ignored the visible pixels.", found["marginal"])
-        yield Mistake(
-            "reversed",
-            "You found the probability of the visible pixels given the hidden one.",
-            ratio(found["together"], found["marginal"]),
-        )
-        yield Mistake("other-value", "You found the probability that the pixel is 0.", 1 - found["answer"])
-
-    def claims(self) -> Iterator[Claim]:
-        found = self.solve()
-        yield Claim("answer", r"$P(x_<<target>> = 1 \mid << this.shown >>)$ is << value >>.")
-        yield Claim(
-            "evidence",
-            "Before anything is seen, $P(<< this.shown >>)$ is << value >>.",
-            why="The rows that agree hold $<< agreeing | sum >>$ out of $<< joint | sum >>$.",
-            wrong=[found["together"], 1 - found["evidence"], Fraction(1, 2 ** len(self.seen))],
-        )
-        yield Claim(
-            "marginal",
-            "Before anything is seen, $P(x_<<target>> = 1)$ is << value >>.",
-            why="""All the rows with $x_<<target>> = 1$ hold $<< marginal * (joint | sum) >>$ out of
-            $<< joint | sum >>$.""",
-            wrong=[found["answer"], found["together"], 1 - found["marginal"]],
-        )
-        yield Claim(
-            "best",
-            "The most probable completion of the whole image has conditional probability << value >>.",
-            why=r"$\frac{<< agreeing | max >>}{<< agreeing | sum >>} << best | equals >>$.",
-            wrong=[found["best"] * found["evidence"], max(found["answer"], 1 - found["answer"])],
-        )
+        yield Mistake("marginal", "You ignored the visible pixels.", {"answer": q.marginal, "together": q.marginal})
+        message = "You found the probability of the visible pixels given the hidden one."
+        yield Mistake("reversed", message, ratio(q.together, q.marginal))
+        other = {"answer": 1 - q.answer, "together": q.evidence - q.together, "marginal": 1 - q.marginal}
+        yield Mistake("other-value", "You took the hidden pixel to be 0.", other)
+        message = "You multiplied the marginal probabilities, as if the pixels were independent."
+        yield Mistake("independent", message, {"together": q.marginal * q.evidence})
+        message = "You counted the images, as if all were equally likely."
+        yield Mistake("uniform", message, {"evidence": Fraction(1, 2 ** len(self.seen))})
+        message = "You completed one pixel, not the whole image."
+        yield Mistake("one-pixel", message, {"best": max(q.answer, 1 - q.answer)})
