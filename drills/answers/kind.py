@@ -73,8 +73,8 @@ class Kind(ABC, Generic[V]):
         """Within the narrowest range that a key has."""
         return key == value
 
-    def apart(self, one: V, other: V, reach: Fraction = Fraction()) -> bool:
-        """Whether the two can stand in one list of options, where rounding on the way moves an answer by `reach`."""
+    def apart(self, one: V, other: V) -> bool:
+        """Whether the two can stand in one list of options."""
         return one != other
 
     def size(self, value: V) -> Any:

@@ -138,9 +138,8 @@ class Decimal(Number):
     def accepts(self, key: Fraction, value: Fraction) -> bool:
         return abs(key - value) <= self.unit
 
-    def apart(self, one: Fraction, other: Fraction, reach: Fraction = Fraction()) -> bool:
-        # Rounding along the way must never carry a student from the key to another option.
-        return abs(one - other) >= max(5 * self.unit, 3 * reach)
+    def apart(self, one: Fraction, other: Fraction) -> bool:
+        return abs(one - other) >= 5 * self.unit
 
     def typed_instruction(self, key: Fraction | None) -> str:
         return f"Round to {counted(self.places, 'decimal place')}."

@@ -1,7 +1,6 @@
 """Distractors that do not give the key away."""
 
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import Any
 
 from drills.answers.choice import Choice
@@ -23,8 +22,7 @@ def distractors(asked: Asked, wrong: Sequence[Any], count: int, rng: Rng) -> lis
         texts = [text for text in dict.fromkeys([*rng.shuffled(wrong), *rng.shuffled(kind.among)]) if text != key]
         require(texts, "there is no wrong option to offer")
         return texts[:count]
-    reach = max(asked.reach, default=Fraction())
-    usable = [value for value in wrong if kind.possible(value) and kind.apart(value, key, reach)]
+    usable = [value for value in wrong if kind.possible(value) and _is_clear_of_the_key(asked, value)]
     if count == 1 and usable:  # with no other value beside it, its side tells nothing
         return [rng.choice(usable)]
     sides = {kind.size(value) < kind.size(key) for value in usable}
@@ -41,14 +39,23 @@ def distractors(asked: Asked, wrong: Sequence[Any], count: int, rng: Rng) -> lis
 
 def _around(asked: Asked, usable: Sequence[Any], wrong: Sequence[Any], room: dict[bool, int], rng: Rng) -> list[Any]:
     """`room` is for values below the key (True) and above it."""
-    kind, key, reach = asked.kind, asked.key, max(asked.reach, default=Fraction())
+    kind, key = asked.kind, asked.key
     chosen, mistakes = [key], rng.shuffled(usable)
     for _ in range(len(usable) + _FILLER_TRIES):
         value = mistakes.pop() if mistakes else kind.filler(rng, rng.choice(chosen), key, wrong)
         side = kind.size(value) < kind.size(key)
-        if room[side] and kind.possible(value) and all(kind.apart(value, other, reach) for other in chosen):
+        stands_apart = room[side] and kind.possible(value) and all(kind.apart(value, other) for other in chosen[1:])
+        if stands_apart and _is_clear_of_the_key(asked, value):
             chosen.append(value)
             room[side] -= 1
             if not any(room.values()):
                 return chosen[1:]
     return []
+
+
+def _is_clear_of_the_key(asked: Asked, value: Any) -> bool:
+    """Rounding on the way must never carry a student from the key to another option. Its reach is slow to find."""
+    if not asked.kind.apart(value, asked.key):
+        return False
+    gap = abs(value - asked.key) if asked.kind.unit else None
+    return gap is None or gap > max(abs(asked.key) / 10, 10 * asked.kind.unit) or gap >= 3 * max(asked.reach)

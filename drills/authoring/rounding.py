@@ -20,7 +20,8 @@ KEPT_DECIMALS = 3
 
 Errors = Mapping[float, float]  # for each independent rounding, the most that it adds; known ones have keys below 0
 
-_TENTH = Fraction(1, 10)  # below it, a value keeps more decimals
+_JUST_OVER = 1 + 1e-9  # so that a float's own error never decides a tie
+_NEUTRAL = {"+": 0, "-": 0, "*": 1, "/": 1, "^": 1}  # nobody writes these steps down
 _STEPWISE = ("floor", "ceil", "//", "%")
 _SIGN_ONLY = ("neg", "abs", "max", "min")
 
@@ -56,6 +57,10 @@ class Student(Observer):
             return Observed(used[0] / used[1], self, name)
         result = operation(*used)
         return Observed(result, self, name) if isinstance(result, Fraction) else result
+
+    def would_round(self, value: Any) -> bool:
+        numbers = (bare(cell) for cell in cells_of(value) if isinstance(cell, float | Fraction))
+        return any(self._kept(number) != number for number in numbers)
 
     def _kept(self, value: Any) -> Any:
         value = bare(value)
@@ -93,6 +98,10 @@ class _Estimator(Observer):
         return Observed(bare(value), self, _Note(note.errors if note else {}, "to be rounded"))
 
     def applied(self, name: str, operation: Operation, operands: Sequence[Any]) -> Any:
+        if name in _NEUTRAL and type(operands[1]) is not Observed and operands[1] == _NEUTRAL[name]:
+            return operands[0]
+        if name in ("+", "*") and type(operands[0]) is not Observed and operands[0] == _NEUTRAL[name]:
+            return operands[1]
         plain = [bare(operand) for operand in operands]
         result = operation(*plain)
         if name in _STEPWISE or not isinstance(result, Fraction):
@@ -113,8 +122,12 @@ class _Estimator(Observer):
             top, bottom = math.log(plain[0]), math.log(plain[1])
             roundings = [errors, self._own(top), self._own(bottom)]
             errors = _combined(roundings, [1, 1 / bottom, -top / bottom**2])
-        gains_no_digit = adds and all(abs(x) >= _TENTH or 10**self._decimals % x.denominator == 0 for x in plain)
+        gains_no_digit = adds and all(map(self._has_few_decimals, plain))
         return Observed(result, self, _Note(errors, "partial sum" if gains_no_digit else "to be rounded"))
+
+    def _has_few_decimals(self, value: Fraction) -> bool:
+        """Once it is rounded. A value below a tenth keeps more."""
+        return 10 * abs(value.numerator) >= value.denominator or 10**self._decimals % value.denominator == 0
 
     def inherited(self, value: Any) -> Errors:
         note: _Note | None = self.note_on(value)
@@ -142,11 +155,11 @@ class _Estimator(Observer):
 
 
 def _slopes(name: str, operands: Sequence[Any], exact: Fraction) -> Sequence[float]:
-    a, b, result = float(operands[0]), float(operands[-1]), float(exact)
+    if name in ("+", "-"):
+        return 1, 1 if name == "+" else -1
+    a, b, result = (x.numerator / x.denominator for x in (operands[0], operands[-1], exact))
     try:
         match name:
-            case "+" | "-":
-                return 1, 1 if name == "+" else -1
             case "*":
                 return b, a
             case "/":
@@ -181,7 +194,9 @@ class Reach:
     def __init__(self, template: Template, decimals: int) -> None:
         self._estimator = _Estimator(decimals)
         self._estimated = observed_run(template, self._estimator)
-        self._rounded = Student(decimals=decimals).work(template)  # sees through floats and branches too
+        # One who really rounds sees through floats and branches too.
+        student = Student(decimals=decimals)
+        self._rounded = student.work(template) if any(map(student.would_round, self._estimated.values())) else {}
 
     def of(self, name: str, exact: Sequence[Fraction]) -> list[Fraction]:
         """For each cell of the quantity."""
@@ -193,4 +208,4 @@ class Reach:
                 abs(bare(c) - e) if isinstance(c, float | Fraction) else 0 for c, e in zip(cells, exact, strict=True)
             )
             reaches = [max(reach, float(gap)) for reach, gap in zip(reaches, gaps, strict=True)]
-        return [Fraction(reach) if math.isfinite(reach) else Fraction() for reach in reaches]
+        return [Fraction(reach * _JUST_OVER) if math.isfinite(reach) else Fraction() for reach in reaches]

@@ -35,7 +35,7 @@ class Observer(ABC):
 
     def note_on(self, value: Any) -> Any:
         """None unless this observer made the number. A solver's cache may hand back another's."""
-        return value.note if isinstance(value, Observed) and value.observer is self else None
+        return value.note if type(value) is Observed and value.observer is self else None
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -48,13 +48,13 @@ class Observer(ABC):
 
 def apply(name: str, operation: Operation, *operands: Any) -> Any:
     observer = _current.get()
-    if observer and all(isinstance(operand, int | Fraction) for operand in operands):
+    if observer and _RATIONAL.issuperset(map(type, operands)):
         return observer.applied(name, operation, operands)
     return operation(*map(bare, operands))
 
 
 def bare(value: Any) -> Any:
-    return value.exact if isinstance(value, Observed) else value
+    return value.exact if type(value) is Observed else value
 
 
 def _binary(name: str, operation: Operation) -> tuple[Any, Any]:
@@ -131,3 +131,6 @@ class Observed(Fraction):
 
     def __deepcopy__(self, memo: Any) -> "Observed":
         return self
+
+
+_RATIONAL = frozenset({int, bool, Fraction, Observed})
