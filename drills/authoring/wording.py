@@ -47,7 +47,14 @@ def fill(source: str, values: Mapping[str, Any], places: int = 3) -> str:
     """Markdown from `source`. Inexact numbers show two more decimals than `places`."""
     if "<<" not in source and "<%" not in source:
         return _constant(source)
-    return _with_numbers_printed(_compiled(source).render(values, _digits=max(places, 3) + _SPARE_DIGITS))
+    digits = max(places, 3) + _SPARE_DIGITS
+    return _with_numbers_printed(_rendered(source, {**_environment().globals, **values, "_digits": digits}))
+
+
+def _rendered(source: str, names: dict[str, Any]) -> str:
+    """`render` would copy the names twice more, which takes longer than most texts do."""
+    template = _compiled(source)
+    return "".join(template.root_render_func(template.new_context(names, shared=True)))
 
 
 @lru_cache(maxsize=4096)
@@ -126,7 +133,7 @@ def _printed(context: jinja2.runtime.Context, value: Any) -> str:
     if isinstance(value, str | bool | jinja2.Undefined):
         return str(value)
     if isinstance(value, Phrase):
-        return _compiled(value.source).render(context.get_all() | value.values)
+        return _rendered(value.source, context.get_all() | value.values)
     if isinstance(value, tuple | list | range):
         return _join(context, value, ", ")
     if type(value) is int:

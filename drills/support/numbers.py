@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from functools import lru_cache
 
 
 def round_half_away(value: Fraction, places: int) -> Fraction:
@@ -30,7 +31,12 @@ def trimmed(value: Fraction, places: int) -> str:
 
 def places_needed(value: Fraction) -> int | None:
     """How many decimals write `value` exactly, or None where 20 are not enough."""
-    return next((places for places in range(21) if 10**places % value.denominator == 0), None)
+    return _places_for(value.denominator)
+
+
+@lru_cache(maxsize=1024)
+def _places_for(denominator: int) -> int | None:
+    return next((places for places in range(21) if 10**places % denominator == 0), None)
 
 
 def exactly(value: Fraction) -> str:

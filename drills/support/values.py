@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -15,16 +16,18 @@ TOLERANCE = Fraction(1, 10**7)
 
 def plain(value: Any) -> Value:
     """From Python, SymPy, NumPy or PyTorch values, without importing any of them."""
+    if type(value) is Fraction:  # asking an abstract base class is slow, and this is asked of everything
+        return _without_noise(value)
     if isinstance(value, bool | str):
         return value
-    if isinstance(value, Fraction):
-        return _without_noise(value)
     if isinstance(value, int):
         return Fraction(value)
     if isinstance(value, float):
-        return Fraction(f"{value:.15g}") if math.isfinite(value) else value
+        return Fraction(Decimal(f"{value:.15g}")) if math.isfinite(value) else value
     if isinstance(value, tuple | list):
         return tuple(map(plain, value))
+    if isinstance(value, Fraction):
+        return _without_noise(Fraction(value))
     if hasattr(value, "tolist"):
         return plain(value.tolist())
     if hasattr(value, "evalf"):
@@ -52,9 +55,11 @@ def agree(exact: Value, witnessed: Value) -> bool:
     if isinstance(exact, tuple) and isinstance(witnessed, tuple):
         return len(exact) == len(witnessed) and all(map(agree, exact, witnessed))
     if isinstance(exact, Fraction) and isinstance(witnessed, Fraction):
+        if exact == witnessed:
+            return True
         # The cap keeps a count in the millions from passing when it is off by one.
         size = max(abs(exact), Fraction(1))
-        return exact == witnessed or abs(exact - witnessed) <= min(TOLERANCE * size, Fraction(2, 5) + size / 10**13)
+        return abs(exact - witnessed) <= min(TOLERANCE * size, Fraction(2, 5) + size / 10**13)
     return type(exact) is type(witnessed) and exact == witnessed
 
 

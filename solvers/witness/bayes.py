@@ -1,7 +1,7 @@
 """A coin's posterior from torch's losses, by numerical maximisation and quadrature."""
 
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import torch
@@ -26,12 +26,14 @@ def _log_posterior_of_logit(z: Tensor, heads: int, flips: int, a: Fraction, b: F
     return logs @ tensor([a, b]) + logs @ tensor([heads, flips - heads])
 
 
+@lru_cache(maxsize=4096)
 def coin_mode(heads: int, flips: int, a: Fraction = _FLAT, b: Fraction = _FLAT) -> float:
     """Under the flat prior, the default, it is the maximum-likelihood estimate."""
     margin = 1e-11  # torch clamps the loss's gradient nearer to the ends than this
     return argmax(partial(_log_posterior, heads=heads, flips=flips, a=a, b=b), margin, 1 - margin)
 
 
+@lru_cache(maxsize=4096)
 def coin_mean(heads: int, flips: int, a: Fraction = _FLAT, b: Fraction = _FLAT) -> float:
     """Integrates over the logit, where the density has no poles, on a grid that widens from its peak."""
     log_density = partial(_log_posterior_of_logit, heads=heads, flips=flips, a=a, b=b)

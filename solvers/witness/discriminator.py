@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 
 import torch
 from torch import Tensor, nn
@@ -17,6 +18,7 @@ def _payoff(logits: Tensor, real: float, fake: float) -> Tensor:
     return -cost
 
 
+@lru_cache(maxsize=4096)
 def best_logit(real: Fraction, fake: Fraction) -> Tensor:
     """At one point, where real and generated samples have these densities."""
     weights = float(real), float(fake)

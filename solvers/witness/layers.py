@@ -1,5 +1,6 @@
 """Shapes and parameter counts read off real modules in a real forward pass."""
 
+import math
 import warnings
 from collections.abc import Sequence
 
@@ -7,6 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from solvers.architecture import Layer, Stage
+
+_SMALL_INPUT, _SMALL_LAYER = 16_384, 128
 
 
 class Uninitialised:
@@ -30,7 +33,7 @@ class ConvTranspose2d(Uninitialised, nn.ConvTranspose2d):
 
 @torch.no_grad()
 def run(shape: Sequence[int], layers: Sequence[Layer], bias: bool = True) -> list[Stage]:
-    x = torch.zeros(1, *shape)
+    x = _example(shape, layers)
     stages = []
     for layer in layers:
         module, x = _APPLY[layer.kind](x, layer, bias)
@@ -42,7 +45,7 @@ def run(shape: Sequence[int], layers: Sequence[Layer], bias: bool = True) -> lis
 @torch.no_grad()
 def outputs(shape: Sequence[int], layers: Sequence[Layer], *, channels_last: bool = False) -> list[Tensor]:
     """Each layer's, for one example."""
-    x = torch.zeros(1, *shape).movedim(-1 if channels_last else 1, 1)
+    x = _example(shape, layers).movedim(-1 if channels_last else 1, 1)
     maps = []
     for layer in layers:
         _, x = _APPLY[layer.kind](x, layer, True)
@@ -65,9 +68,16 @@ def stamp(k: int, dilation: int) -> int:
     return run((1, 1, 1), [Layer("tconv", 1, (1, k), dilation=dilation)])[0].shape[-1]
 
 
+def _example(shape: Sequence[int], layers: Sequence[Layer]) -> Tensor:
+    """In float32, torch first plans each new shape of convolution, which takes far longer than a small one does."""
+    sizes = [size for layer in layers for size in (layer.width, 8 * max(layer.kernel), 32 * layer.stride)]
+    is_small = math.prod(shape) <= _SMALL_INPUT and len(layers) <= 5 and max(sizes, default=0) <= _SMALL_LAYER
+    return torch.zeros(1, *shape, dtype=torch.float64 if is_small else torch.float32)
+
+
 def _dense(x: Tensor, layer: Layer, bias: bool) -> tuple[nn.Module, Tensor]:
     flat = nn.Flatten()(x)
-    module = Linear(flat.shape[1], layer.width, bias)
+    module = Linear(flat.shape[1], layer.width, bias, dtype=x.dtype)
     return module, module(flat)
 
 
@@ -79,7 +89,9 @@ def _pool(x: Tensor, layer: Layer, bias: bool) -> tuple[nn.Module, Tensor]:
 def _conv(x: Tensor, layer: Layer, bias: bool) -> tuple[nn.Module, Tensor]:
     # torch has no strided "same". A stride keeps every s-th position of the stride-1 output.
     stride, kept = (1, layer.stride) if layer.padding == "same" else (layer.stride, 1)
-    module = Conv2d(x.shape[1], layer.width, layer.kernel, stride, layer.padding, layer.dilation, layer.groups, bias)
+    module = Conv2d(
+        x.shape[1], layer.width, layer.kernel, stride, layer.padding, layer.dilation, layer.groups, bias, dtype=x.dtype
+    )
     with warnings.catch_warnings(action="ignore"):  # "same" with an even kernel copies its input
         return module, module(x)[..., ::kept, ::kept]
 
@@ -96,6 +108,7 @@ def _tconv(x: Tensor, layer: Layer, bias: bool) -> tuple[nn.Module, Tensor]:
             layer.groups,
             bias,
             layer.dilation,
+            dtype=x.dtype,
         )
 
     if isinstance(layer.padding, int):

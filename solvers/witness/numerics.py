@@ -9,8 +9,10 @@ from torch import Tensor
 
 Vector = Sequence[Fraction]
 
-_GRID = 512
-_ZOOMS = 5
+_GRID = 2048
+_ZOOMS = 4
+_NARROW = 1e-4  # in a wider cell, a slope that does not bend may still twist
+_CLOSE_ENOUGH = 1e-9  # some eight times the error that it leaves
 
 
 def tensor(values: Any, requires_grad: bool = False) -> Tensor:
@@ -37,6 +39,14 @@ def argmax(objective: Callable[[Tensor], Tensor], low: float, high: float) -> fl
     """
     for _ in range(_ZOOMS):
         edges = torch.linspace(low, high, _GRID + 1, dtype=torch.float64)
-        rising = int((slope_at(objective, edges[1:-1]) > 0).sum())
-        low, high = edges[rising].item(), edges[rising + 1].item()
+        slopes = slope_at(objective, edges[1:-1])
+        rising = int((slopes > 0).sum())
+        low, high = edges[rising : rising + 2].tolist()
+        if 0 < rising < _GRID - 2 and high - low < _NARROW:
+            before, after, beyond = slopes[rising - 1 : rising + 2].tolist()
+            bend = abs(before - 2 * after + beyond) * (high - low)
+            if bend < _CLOSE_ENOUGH * min(abs(low), 1) * (
+                before - after
+            ):  # the slope is straight enough to interpolate
+                return low + (high - low) * before / (before - after)
     return (low + high) / 2
