@@ -62,7 +62,6 @@ def pivots(symmetric: Rows) -> Vector | None:
     return tuple(found)
 
 
-@lru_cache(maxsize=64)
 def eigenvalues(rows: Rows) -> Vector:
     """Of a matrix whose eigenvalues are known to be real and not negative."""
     if is_diagonal(rows):
@@ -70,7 +69,13 @@ def eigenvalues(rows: Rows) -> Vector:
     if len(rows) == 2:
         half, determinant = trace(rows) / 2, determinant_2x2(rows)
         larger = half + sqrt(half**2 - determinant)
+        # The quotient is exactly 0 for a singular matrix, and loses no digits of a small eigenvalue.
         return larger, determinant / larger if larger else larger
+    return _characteristic_roots(rows)
+
+
+@lru_cache(maxsize=64)
+def _characteristic_roots(rows: Rows) -> Vector:
     import sympy
 
     roots = sympy.Matrix(rows).charpoly().real_roots(radicals=False)
