@@ -1,115 +1,145 @@
 """The size of a table of action values."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import product
 from math import prod
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from drills import Claim, Count, Mistake, Quantities, Rng, Row, Template, Whole, require
+from drills import (
+    Ask,
+    Count,
+    Form,
+    Mistake,
+    Phrase,
+    Quantities,
+    Rng,
+    Row,
+    Step,
+    Template,
+    Whole,
+    Working,
+    at_most,
+    require,
+)
 
 _MOST_ENTRIES = 10**12
-_MOST_LEVELS = 10**6
 _MOST_VARIABLES = 20
+_MOST_LISTED = 100_000  # entries that the witness counts one by one
+
+# By setting: the state, and what makes it finer.
+_WORDS = {
+    "robot": (
+        """A robot's state is the readings of << levels | length >> sensors, which are divided into
+        << this.each(levels, "bin") >>. Every combination can occur.""",
+        "each sensor had twice as many bins",
+    ),
+    "game": (
+        """The state of a game consists of << levels | length >> variables, which can take
+        << this.each(levels, "value") >>. Every combination can occur.""",
+        "each variable had twice as many values",
+    ),
+}
+_ONE_VARIABLE = 'An agent\'s environment has << levels[0] | counted("state") >>.', "there were twice as many states"
+_ACTIONS = """
+    <% if actions | length == 1 %> Every state offers the same << actions[0] | counted("action") >>.
+    <% else %> In every state, one action sets << actions | length >> controls at once, which have
+    << this.each(actions, "position") >>. <% endif %>
+    No state is terminal, and the agent learns by tabular Q-learning."""
 
 
 class QTableSize(Template):
     """Entries in a Q table over several state variables."""
 
-    id = "q-table-size"
-    topic = "rl"
+    id, topic = "q-table-size", "rl"
     answer = Whole(low=1)
     minutes = 1.5
-    setup = r"""
-        <% macro each(sizes, noun) %><% if sizes | min == sizes | max %><< sizes[0] | counted(noun) >> each
-        <%- else %><< sizes | listed >> <<noun>>s respectively<% endif %><% endmacro %>
-        <% if levels | length == 1 %> An agent's environment has << levels[0] | counted("state") >>.
-        <% elif setting == "robot" %> A robot's state is the readings of << levels | length >> sensors, which are
-        divided into << each(levels, "bin") >>.
-        <% else %> The state of a game consists of << levels | length >> variables, which can take
-        << each(levels, "value") >>. <% endif %>
-        <% if levels | length > 1 %> Every combination can occur. <% endif %>
-        <% if actions | length == 1 %> Every state offers the same << actions[0] | counted("action") >>.
-        <% else %> In every state, one action sets << actions | length >> controls at once, which have
-        << each(actions, "position") >>. <% endif %>
-        No state is terminal, and the agent learns by tabular Q-learning.
-    """
-    ask = "How many entries does its Q table have?"
-    steps = (
-        "The table has one entry for each pair of a state and an action.",
-        r"<% if levels | length > 1 %> There are $<< levels | shape >> = <<states>>$ states. <% endif %>",
-        r"<% if actions | length > 1 %> There are $<< actions | shape >> = <<choices>>$ actions. <% endif %>",
-        r"The number of entries is $<<states>> \times <<choices>> = <<answer>>$.",
+    asks = {
+        "states": Ask(
+            question="How many states are there?",
+            claim="A table of state values $V(s)$ would have << value >> entries.",
+        ),
+        "choices": Ask(
+            question="How many different actions are there?",
+            claim="A network that maps a state to all its action values would have << value >> outputs.",
+        ),
+        "answer": Ask(question="How many entries does its Q table have?", claim="The Q table has << value >> entries."),
+        "finer": Ask(
+            question="How many entries would the Q table have if << this.words[1] >>?",
+            claim="If << this.words[1] >>, the Q table would have << value >> entries.",
+            why=r"Each doubling doubles the count: $2^<< levels | length >> \times <<answer>> = <<finer>>$.",
+        ),
+    }
+    forms = (
+        Form("one-control", when=lambda t: len(t.actions) == 1, parts=("states", "answer", "finer")),
+        Form("several-controls", parts=("states", "choices", "answer", "finer")),
     )
 
-    levels: Row[Count]
-    actions: Row[Count]
+    levels: Annotated[Row[Count], at_most(10**6)]  # how many values each state variable takes
+    actions: Annotated[Row[Count], at_most(10**6)]  # how many positions each control has
     setting: Literal["game", "robot"] = "game"
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        levels = [rng.choice((3, 4, 5, 6, 8, 10, 12, 20)) for _ in range(rng.integer(2, 4))]
-        actions = [rng.integer(2, 5), rng.integer(3, 5)] if rng.chance(0.35) else [rng.integer(2, 9)]
-        return cls(levels=tuple(levels), actions=tuple(actions), setting=rng.choice(("game", "robot")))
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        count = rng.integer(2, 4)
+        levels = tuple(rng.choice((3, 4, 5, 6, 8, 10, 12, 20) if count < 4 else (2, 3, 4, 5, 6)) for _ in range(count))
+        actions = (rng.integer(2, 9),) if form.id == "one-control" else (rng.integer(2, 5), rng.integer(3, 5))
+        return cls(levels=levels, actions=actions, setting=rng.choice(("game", "robot")))
+
+    def vet(self) -> None:
+        require(self.solve().finer <= _MOST_LISTED, "the table is too large for its entries to be listed")
 
     def check(self) -> None:
         sizes = self.levels + self.actions
-        require(
-            len(sizes) <= _MOST_VARIABLES, f"levels and actions together exceed the limit of {_MOST_VARIABLES} sizes"
-        )
-        require(max(sizes) <= _MOST_LEVELS, f"a size is beyond the limit of {_MOST_LEVELS:,}")
+        require(len(sizes) <= _MOST_VARIABLES, f"levels and actions exceed the limit of {_MOST_VARIABLES} sizes in all")
         require(prod(sizes) <= _MOST_ENTRIES, f"the table is beyond the limit of {_MOST_ENTRIES:,} entries")
 
-    def solve(self) -> Quantities:
-        states, choices = prod(self.levels), prod(self.actions)
-        return {
-            "answer": states * choices,
-            "states": states,
-            "choices": choices,
-            "finer": 2 ** len(self.levels) * states * choices,
-        }
+    @property
+    def words(self) -> tuple[str, str]:
+        return _WORDS[self.setting] if len(self.levels) > 1 else _ONE_VARIABLE
+
+    @property
+    def setup(self) -> str:
+        return self.words[0] + _ACTIONS
+
+    @staticmethod
+    def each(sizes: Sequence[int], noun: str) -> Phrase:
+        alike, unlike = "<< sizes[0] | counted(noun) >> each", "<< sizes | listed >> <<noun>>s respectively"
+        return Phrase(alike if min(sizes) == max(sizes) else unlike, sizes=sizes, noun=noun)
+
+    def solve(self) -> Working:
+        q = self.working()
+        q.states, q.choices = prod(self.levels), prod(self.actions)
+        q.answer = q.states * q.choices
+        q.finer = 2 ** len(self.levels) * q.answer
+        return q
+
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield "The table has one entry for each pair of a state and an action."
+        for name, noun, sizes in (("states", "states", self.levels), ("choices", "actions", self.actions)):
+            count = "<< sizes | shape >> = <<count>>" if len(sizes) > 1 else "<<count>>"
+            yield Step(f"The number of {noun} is ${count}$.", name, sizes=sizes, count=q[name])
+        yield r"The number of entries is $<<states>> \times <<choices>> = <<answer>>$."
 
     def witness(self) -> Quantities:
         from solvers.witness.conditional_tables import cells
 
-        return {
-            "answer": cells(self.levels + self.actions),
-            "states": cells(self.levels),
-            "choices": cells(self.actions),
-            "finer": cells([*(2 * level for level in self.levels), *self.actions]),
-        }
+        def listed(*sizes: int) -> int:
+            """Beyond any drawn table, the size of a tensor with these axes has to do."""
+            return size if (size := cells(sizes)) > _MOST_LISTED else sum(1 for _ in product(*map(range, sizes)))
+
+        levels, actions = self.levels, self.actions
+        found = {"states": listed(*levels), "choices": listed(*actions), "answer": listed(*levels, *actions)}
+        return found | {"finer": listed(*(2 * level for level in levels), *actions)}
 
     def mistakes(self) -> Iterator[Mistake]:
-        states, choices = prod(self.levels), prod(self.actions)
-        yield Mistake("states-only", "You counted the states alone, as for a table of state values.", states)
-        yield Mistake("added-levels", "You added the state variables' sizes.", sum(self.levels) * choices)
-        yield Mistake("added-controls", "You added the controls' positions.", states * sum(self.actions))
-        yield Mistake("added-actions", "You added the number of actions to the number of states.", states + choices)
-        yield Mistake("transitions", "You counted next states too, as for a transition model.", states**2 * choices)
-
-    def claims(self) -> Iterator[Claim]:
-        states, choices = prod(self.levels), prod(self.actions)
-        doubled = (
-            "each sensor had twice as many bins"
-            if self.setting == "robot"
-            else "each variable had twice as many values"
-        )
-        if len(self.levels) == 1:
-            doubled = "there were twice as many states"
-        yield Claim("answer", "The Q table has << value >> entries.")
-        yield Claim(
-            "states",
-            "A table of state values $V(s)$ would have << value >> entries.",
-            why="It has one entry for each of the <<states>> states.",
-            wrong=[sum(self.levels), states * choices],
-        )
-        yield Claim(
-            "choices",
-            "For a DQN that maps a state to all its action values, the number of outputs would be << value >>.",
-            why="It has one output for each of the <<choices>> actions.",
-            wrong=[sum(self.actions), len(self.levels), states, 1],
-        )
-        yield Claim(
-            "finer",
-            f"If {doubled}, the Q table would have << value >> entries.",
-            why=r"Each doubling doubles the count: $2^<< levels | length >> \times <<answer>> = <<finer>>$.",
-            wrong=[2 * states * choices, 2 * len(self.levels) * states * choices, 2 ** len(self.levels) * states],
-        )
+        q, varied = self.solve(), self.varied
+        yield Mistake("added-levels", "You added the state variables' sizes.", varied(states=sum(self.levels)))
+        yield Mistake("added-controls", "You added the controls' positions.", varied(choices=sum(self.actions)))
+        yield Mistake("states-for-actions", "You counted the states, not the actions.", {"choices": q.states})
+        for id, message, entries in (
+            ("states-only", "You counted the states alone, as for a table of state values.", q.states),
+            ("added-actions", "You added the number of actions to the number of states.", q.states + q.choices),
+            ("transitions", "You counted next states too, as for a transition model.", q.states * q.answer),
+        ):
+            yield Mistake(id, message, varied(answer=entries))
+        yield Mistake("doubled-once", "You doubled the count only once.", {"finer": 2 * q.answer})

@@ -4,9 +4,23 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from drills import Claim, Count, Decimal, Exact, Mistake, Probability, Quantities, Rng, Row, Template, require
-from solvers.exact.reals import mean
-from solvers.exact.temporal_difference import epsilon_greedy_value, updated
+from drills import (
+    Ask,
+    Count,
+    Decimal,
+    Exact,
+    Mistake,
+    Probability,
+    Quantities,
+    Rng,
+    Row,
+    Step,
+    Template,
+    Working,
+    require,
+)
+from solvers.exact.reals import either, mean, total
+from templates.rl.action_policies import action_names
 
 if TYPE_CHECKING:
     from solvers.witness.temporal_difference import Policy
@@ -14,29 +28,34 @@ if TYPE_CHECKING:
 _TRANSITION = r"""
     An agent learns a table of action values by << this.method >>, with step size $\alpha = <<alpha>>$ and discount
     $\gamma = <<gamma>>$. It takes action $a$ in state $s$, where $Q(s, a) = <<q>>$, receives reward $<<reward>>$
-    and reaches a different state $s'$<% if terminal %>, which is terminal and ends the episode. The table happens
-    to hold
-    <% else %>, which is not terminal. The table holds <% endif %> these values for $s'$:
+    and reaches a different state $s'$, which is <% if terminal %> terminal and ends the episode. The table happens to
+    hold <% else %> not terminal. The table holds <% endif %> these values for $s'$:
     << table(["Action $a'$"] + this.actions, [["$Q(s', a')$"] + q_next | list]) >>
 """
-
-
-def _steps(next_value: str) -> tuple[str, ...]:
-    return (
-        r"""The update is $Q \leftarrow Q + \alpha (\text{target} - Q)$, where the target is the reward plus
-        $\gamma$ times
-        the value of what follows.""",
-        f"<% if terminal %> Nothing follows a terminal state, so its value is 0. <% else %> {next_value} <% endif %>",
-        r"The target is $<<reward>> + <<gamma>> \times << following | approx >> << target | equals >>$.",
-        r"$Q(s, a) \leftarrow <<q>> + <<alpha>> \times (<< target | approx >> - <<q>>) << answer | equals >>$.",
-    )
+_RULE = r"""The update is $Q \leftarrow Q + \alpha (\text{target} - Q)$, where the target is the reward plus $\gamma$
+    times the value of what follows."""
+_TARGET = r"The target is $<<reward>> + <<gamma>> \times << following | approx >> << target | equals >>$."
 
 
 class Update(Template):
     topic = "rl"
     answer = Decimal()
-    ask = "What is $Q(s, a)$ after this one update?"
+    asks = {
+        "target": Ask("the target that $Q(s, a)$ moves towards"),
+        "error": Ask(
+            "the TD error (target minus old value)", why="$<< target | approx >> - <<q>> << error | equals >>$."
+        ),
+        "change": Ask(
+            question="What does the update add to $Q(s, a)$?",
+            claim="The update adds << value >> to $Q(s, a)$.",
+            why=r"$<<alpha>> \times << error | approx >> << change | equals >>$.",
+        ),
+        "answer": Ask("$Q(s, a)$ after this one update"),
+    }
+    parts: ClassVar[tuple[str, ...]] = ("target", "answer")
+    interchangeable: ClassVar[tuple[str, ...]] = ("q_next",)
     method: ClassVar[str]
+    next_value_step: ClassVar[str]
 
     q: Exact
     alpha: Probability
@@ -46,7 +65,7 @@ class Update(Template):
     terminal: bool = False
 
     @staticmethod
-    def draw_transition(rng: Rng, ending: float) -> dict[str, Any]:
+    def draw_transition(rng: Rng) -> dict[str, Any]:
         scale = rng.choice((1, 1, 2))
         return {
             "q": Fraction(rng.integer(-4, 12), scale),
@@ -54,136 +73,99 @@ class Update(Template):
             "reward": rng.choice((-5, -2, -1, 0, 1, 2, 3, 4, 5, 10)),
             "gamma": rng.choice((0.5, 0.6, 0.8, 0.9, 0.9, 0.95)),
             "q_next": [Fraction(value, scale) for value in rng.sample(range(-4, 13), rng.integer(2, 4))],
-            "terminal": rng.chance(ending),
         }
+
+    def vet(self) -> None:
+        require(self.solve().error, "the update changes nothing")
 
     @property
     def actions(self) -> list[str]:
-        return [f"$a_{{{number}}}$" for number in range(1, len(self.q_next) + 1)]
+        return action_names(len(self.q_next))
 
     def next_value(self) -> Fraction:
         raise NotImplementedError
 
     def policy(self) -> "Policy":
+        """The witness's counterpart of `next_value`."""
         raise NotImplementedError
 
-    def after(self, following: Fraction) -> Fraction:
-        return updated(self.q, self.alpha, self.reward + self.gamma * following)
+    def solve(self) -> Working:
+        w = self.working()
+        w.following = None if self.terminal else self.next_value()
+        w.target = self.reward if self.terminal else self.reward + self.gamma * w.following
+        w.error = w.target - self.q
+        w.change = self.alpha * w.error
+        w.answer = either(self.q + w.change, (1 - self.alpha) * self.q + self.alpha * w.target)
+        w.unchanged = self.q
+        return w
 
-    def solve(self) -> Quantities:
-        following = Fraction() if self.terminal else self.next_value()
-        target, new = self.reward + self.gamma * following, self.after(following)
-        return {
-            "answer": new,
-            "unchanged": self.q,
-            "following": following,
-            "target": target,
-            "error": target - self.q,
-            "change": new - self.q,
-        }
+    def steps(self, w: Working) -> Iterator[str | Step]:
+        yield _RULE
+        if self.terminal:
+            yield Step("Nothing follows a terminal state, so the target is the reward, $<<reward>>$.", "target")
+        else:
+            yield from (Step(self.next_value_step, "following"), Step(_TARGET, "target"))
+        yield r"$Q(s, a) \leftarrow <<q>> + <<alpha>> \times (<< target | approx >> - <<q>>) << answer | equals >>$."
 
     def witness(self) -> Quantities:
         from solvers.witness.temporal_difference import td_step
 
-        return td_step(
-            self.q, self.q_next, self.reward, self.gamma, self.alpha, None if self.terminal else self.policy()
-        )
+        policy = None if self.terminal else self.policy()
+        return td_step(self.q, self.q_next, self.reward, self.gamma, self.alpha, policy)
 
     def mistakes(self) -> Iterator[Mistake]:
-        found = self.solve()
-        yield Mistake(
-            "no-old-value",
-            "You did not subtract the old value inside the bracket.",
-            self.q + self.alpha * found["target"],
-        )
-        yield Mistake("target-only", "You gave the target, as if the step size were 1.", found["target"])
-        yield Mistake(
-            "swapped-weights",
-            r"You weighted the old value by $\alpha$, not the target.",
-            updated(found["target"], self.alpha, self.q),
-        )
+        w, varied = self.solve(), self.varied
+        yield Mistake("no-old-value", "You did not subtract the old value from the target.", varied(error=w.target))
+        yield Mistake("error-reversed", "You subtracted the target from the old value.", varied(error=-w.error))
+        yield Mistake("target-only", "You went all the way to the target, as if the step size were 1.", varied(alpha=1))
+        message = r"You weighted the old value by $\alpha$, not the target."
+        yield Mistake("swapped-weights", message, varied(alpha=1 - self.alpha))
+        yield Mistake("reward-discounted", "You discounted the reward.", varied(reward=self.gamma * self.reward))
         if self.terminal:
-            yield Mistake(
-                "past-the-end",
-                "You added a next value after a terminal state.",
-                self.after(self.next_value()),
-            )
+            yield Mistake("past-the-end", "You added a next value after a terminal state.", varied(terminal=False))
         else:
-            yield Mistake(
-                "no-discount",
-                "You left out the discount.",
-                updated(self.q, self.alpha, self.reward + self.next_value()),
-            )
-            yield from self.rival_methods()
+            yield Mistake("no-discount", "You left out the discount.", varied(gamma=1))
+            yield from (Mistake(id, message, varied(following=value)) for id, message, value in self.rival_values())
 
-    def rival_methods(self) -> Iterator[Mistake]:
-        yield Mistake("maximum", "You used the largest next value, as Q-learning does.", self.after(max(self.q_next)))
-        yield Mistake(
-            "average",
-            "You averaged the next values, as for a uniformly random policy.",
-            self.after(mean(self.q_next)),
-        )
-
-    def claims(self) -> Iterator[Claim]:
-        found = self.solve()
-        targets = [self.reward + self.gamma * value for value in (*self.q_next, mean(self.q_next))]
-        yield Claim("answer", "After this one update, $Q(s, a)$ is << value >>.")
-        yield Claim("target", "The target that $Q(s, a)$ moves towards is << value >>.", wrong=targets)
-        yield Claim(
-            "error",
-            "The TD error (target minus old value) is << value >>.",
-            why="$<< target | approx >> - <<q>> << error | equals >>$.",
-            wrong=[found["target"], found["change"], *(target - self.q for target in targets)],
-        )
-        yield Claim(
-            "change",
-            "The update adds << value >> to $Q(s, a)$.",
-            why=r"$<<alpha>> \times << error | approx >> << change | equals >>$.",
-            wrong=[
-                found["error"],
-                self.alpha * found["target"],
-                *(self.alpha * (target - self.q) for target in targets),
-            ],
-        )
+    def rival_values(self) -> Iterator[tuple[str, str, Fraction]]:
+        """Each slip about the value of what follows, with the value that it takes."""
+        yield "average", "You averaged the next values, as for a uniformly random policy.", mean(self.q_next)
+        if not isinstance(self, QLearning):
+            yield "maximum", "You used the largest next value, as Q-learning does.", max(self.q_next)
 
 
 class QLearning(Update):
     """One Q-learning update."""
 
-    id = "q-learning"
-    method = "Q-learning"
+    id, method = "q-learning", "Q-learning"
     setup = _TRANSITION
-    steps = _steps(r"Q-learning uses the largest next value, $\max_{a'} Q(s', a') = <<following>>$.")
+    next_value_step = r"Q-learning uses the largest next value, $\max_{a'} Q(s', a') = <<following>>$."
 
     @classmethod
     def draw(cls, rng: Rng) -> Self:
-        return cls(**cls.draw_transition(rng, ending=0.12))
+        return cls(**cls.draw_transition(rng), terminal=rng.chance(0.12))
 
     def next_value(self) -> Fraction:
         return max(self.q_next)
 
     def policy(self) -> "Policy":
-        from solvers.witness.temporal_difference import greedy
+        from solvers.witness.temporal_difference import exploring
 
-        return greedy
-
-    def rival_methods(self) -> Iterator[Mistake]:
-        return (mistake for mistake in super().rival_methods() if mistake.id != "maximum")
+        return exploring(Fraction())
 
 
 class Sarsa(Update):
     """One SARSA update."""
 
-    id = "sarsa"
-    method = "SARSA"
+    id, method = "sarsa", "SARSA"
     setup = _TRANSITION + "<% if not terminal %> In $s'$ it goes on to take action $a_<<action>>$. <% endif %>"
-    steps = _steps(r"SARSA uses the action that is really taken next: $Q(s', a_<<action>>) = <<following>>$.")
+    next_value_step = "SARSA uses the action that is really taken next: $Q(s', a_<<action>>) = <<following>>$."
 
     action: Count
 
     @classmethod
     def draw(cls, rng: Rng) -> Self:
-        transition = cls.draw_transition(rng, ending=0)
+        transition = cls.draw_transition(rng)
         return cls(**transition, action=rng.integer(1, len(transition["q_next"])))
 
     def check(self) -> None:
@@ -201,43 +183,45 @@ class Sarsa(Update):
 class ExpectedSarsa(Update):
     """One Expected SARSA update under an ε-greedy policy."""
 
-    id = "expected-sarsa"
-    method = "Expected SARSA"
-    difficulty = 2
-    marks = 2
-    minutes = 3
+    id, method = "expected-sarsa", "Expected SARSA"
+    difficulty, marks, minutes = 2, 2, 3
     setup = (
         _TRANSITION
         + r"""Its policy is $\varepsilon$-greedy: with probability $\varepsilon = <<epsilon>>$ it picks uniformly
-        among all
-        the actions, the greedy one included, and otherwise it picks the greedy one."""
+        among all the actions, the greedy one included, and otherwise it picks the greedy one."""
     )
-    steps = _steps(
-        r"""Expected SARSA averages over the policy: $1 - \varepsilon$ times the largest value plus $\varepsilon$
-        times the mean, or
-        $<< 1 - epsilon >> \times << q_next | max >> + <<epsilon>> \times << (q_next | sum) / (q_next | length) >>
-        << following | equals >>$."""
-    )
+    asks = {
+        "following": Ask(
+            "the expected value of $Q(s', a')$ under the policy", lambda t: Decimal(min(t.q_next), max(t.q_next))
+        ),
+        **Update.asks,
+    }
+    parts = ("following", "target", "answer")
+    interchangeable = ()
+    next_value_step = r"""Expected SARSA averages over the policy: $1 - \varepsilon$ times the largest value plus
+        $\varepsilon$ times the mean, or $<< 1 - epsilon >> \times << q_next | max >> + <<epsilon>> \times
+        << (q_next | sum) / (q_next | length) >> << following | equals >>$."""
 
     epsilon: Probability
 
     @classmethod
     def draw(cls, rng: Rng) -> Self:
-        return cls(**cls.draw_transition(rng, ending=0), epsilon=Fraction(rng.choice((1, 2, 2, 3, 4, 5, 6)), 10))
+        return cls(**cls.draw_transition(rng), epsilon=Fraction(rng.choice((1, 2, 2, 3, 4, 5, 6)), 10))
 
     def next_value(self) -> Fraction:
-        return epsilon_greedy_value(self.q_next, self.epsilon)
+        *others, best = sorted(self.q_next)
+        share = self.epsilon / len(self.q_next)
+        action_by_action = (1 - self.epsilon + share) * best + total(share * value for value in others)
+        return either((1 - self.epsilon) * best + self.epsilon * mean(self.q_next), action_by_action)
 
     def policy(self) -> "Policy":
         from solvers.witness.temporal_difference import exploring
 
         return exploring(self.epsilon)
 
-    def rival_methods(self) -> Iterator[Mistake]:
-        yield from super().rival_methods()
+    def rival_values(self) -> Iterator[tuple[str, str, Fraction]]:
+        yield from super().rival_values()
         *others, best = sorted(self.q_next)
         if others:
             following = (1 - self.epsilon) * best + self.epsilon * mean(others)
-            yield Mistake(
-                "greedy-excluded", "You left the greedy action out of the exploration.", self.after(following)
-            )
+            yield "greedy-excluded", "You left the greedy action out of the exploration.", following
