@@ -14,13 +14,16 @@ def moments(x: Vector, y: Vector, sample: bool) -> dict[str, Tensor]:
     # Measured from the first point, so that a large offset costs no digits.
     data = tensor([[value - row[0] for value in row] for row in (x, y)])
     cov = torch.cov(data, correction=int(sample))
+    correlation = torch.corrcoef(data)[0, 1]
     return {
+        "means": tensor([x, y]).mean(1),
+        "matrix": cov,
+        "variances": cov.diag(),
         "answer": cov[0, 1],
         "var_x": cov[0, 0],
         "var_y": cov[1, 1],
         "var_sum": data.sum(0).var(correction=int(sample)),
-        "correlation": torch.corrcoef(data)[0, 1],
-    }
+    } | ({} if correlation.isnan() else {"correlation": correlation})
 
 
 def kept_shares(values: Vector, singular: bool) -> Tensor:
@@ -40,10 +43,10 @@ def components_needed(shares: Tensor, wanted: Fraction) -> int:
 
 
 def leading_axis(cov: Sequence[Vector]) -> tuple[Tensor, Tensor]:
-    """Its first non-zero entry is positive. The eigenvalues come with it, the largest last."""
+    """Its first non-zero entry is positive. The eigenvalues come with it, the largest first."""
     values, vectors = torch.linalg.eigh(tensor(cov))
     axis = vectors[:, -1]
-    return axis * axis[axis != 0][0].sign(), values
+    return axis * axis[axis != 0][0].sign(), values.flip(0)
 
 
 def projection(point: Vector, mean: Vector, axis: Tensor) -> dict[str, Tensor]:
@@ -51,4 +54,5 @@ def projection(point: Vector, mean: Vector, axis: Tensor) -> dict[str, Tensor]:
     basis, centre = functional.normalize(axis, dim=0, eps=0)[:, None], tensor(mean)
     code = torch.linalg.lstsq(basis, (tensor(point) - centre)[:, None]).solution[0]
     rebuilt = functional.linear(code, basis, centre)
-    return {"answer": code[0], "first_rebuilt": rebuilt[0], "distance": torch.dist(rebuilt, tensor(point))}
+    found = {"unit": basis[:, 0], "answer": code[0], "rebuilt": rebuilt, "first_rebuilt": rebuilt[0]}
+    return found | {"distance": torch.dist(rebuilt, tensor(point))}

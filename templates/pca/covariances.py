@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Self
+from typing import Literal, Self
 
-from drills import Claim, Decimal, Exact, Mistake, Quantities, Rng, Row, Template, require
-from solvers.exact.principal_axes import deviations, scatter
-from solvers.exact.reals import dot, mean, ratio, sqrt
+from drills import Array, Ask, Decimal, Exact, Form, Mistake, Quantities, Rng, Row, Step, Template, Working, require
+from solvers.exact.reals import dot, either, mean, sqrt, total
 
 LARGEST_SPREAD = 10**8
+
+_SPREAD = Decimal(low=0)
 
 
 def _draw_feature(rng: Rng, count: int) -> tuple[Fraction, ...]:
@@ -19,50 +20,63 @@ def _draw_feature(rng: Rng, count: int) -> tuple[Fraction, ...]:
 
 
 class Covariance(Template):
-    """Covariance of two features, dividing by N or by N - 1."""
+    """Covariance of two features, or their covariance matrix, dividing by N or by N - 1."""
 
-    id = "covariance"
-    topic = "pca"
+    id, topic = "covariance", "pca"
     answer = Decimal()
-    marks = 2
-    minutes = 3
+    marks, minutes = 2, 3
     setup = r"""
         Two features are measured on $N = << x | length >>$ examples:
         << table(["Example", "$x$", "$y$"], zip(range(1, x | length + 1), x, y)) >>
         Variances and covariances are computed with the divisor $<< "N - 1" if sample else "N" >>$.
     """
-    ask = "What is the covariance of $x$ and $y$, with its sign?"
-    steps = (
-        r"""$\mathrm{Cov}(x, y) = \frac{1}{<< "N - 1" if sample else "N" >>}
-        \sum_i (x_i - \bar{x})(y_i - \bar{y})$.""",
-        r"""The means are $\bar{x} = <<mean_x>>$ and $\bar{y} = <<mean_y>>$, so the deviations are $(<<from_x>>)$ and
-        $(<<from_y>>)$.""",
-        r"""Their products add up to $<< products | join(" + ") >> = << products | sum >>$.""",
-        r"$\mathrm{Cov}(x, y) = \frac{<< products | sum >>}{<< this.divisor >>} << answer | equals >>$.",
+    asks = {
+        "means": Ask(kind=Array(), question="What are the means of $x$ and of $y$?"),
+        "answer": Ask(
+            "the covariance of $x$ and $y$", question="What is the covariance of $x$ and $y$, with its sign?"
+        ),
+        "variances": Ask(kind=Array(_SPREAD), question="What are the variances of $x$ and of $y$?"),
+        "matrix": Ask("the covariance matrix, with $x$ as the first feature", Array(), marks=2),
+        "var_x": Ask("the variance of $x$", _SPREAD),
+        "var_y": Ask("the variance of $y$", _SPREAD),
+        "var_sum": Ask(
+            "the variance of $x + y$",
+            _SPREAD,
+            why=r"""It is the two variances plus twice the covariance:
+                $<<var_x>> + <<var_y>> + 2 \times <<answer>> << var_sum | equals >>$.""",
+        ),
+        "correlation": Ask(
+            "the Pearson correlation of $x$ and $y$",
+            Decimal(-1, 1),
+            why=r"""It is the covariance over the root of the product of the variances:
+                $<<answer>> / \sqrt{<<var_x>> \times <<var_y>>} << correlation | equals >>$.""",
+        ),
+    }
+    forms = (
+        Form("one-entry", {"find": "covariance"}, parts=("means", "answer", "variances", "correlation")),
+        Form(
+            "matrix",
+            {"find": "matrix"},
+            difficulty=2,
+            marks=3,
+            minutes=5,
+            parts=("means", "matrix", "var_sum"),
+            types=("nat", "multi"),
+        ),
     )
 
     x: Row[Exact]
     y: Row[Exact]
-    sample: bool = True
+    sample: bool = True  # whether the divisor is N - 1
+    find: Literal["covariance", "matrix"] = "covariance"
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
+    def draw(cls, rng: Rng, form: Form) -> Self:
         count = rng.integer(4, 6)
-        x, y = _draw_feature(rng, count), _draw_feature(rng, count)
-        require(abs(scatter(x, y)) >= 3, "the features are nearly uncorrelated")
-        return cls(x=x, y=y, sample=rng.chance(0.6))
+        return cls(x=_draw_feature(rng, count), y=_draw_feature(rng, count), sample=rng.chance(0.6), **form.givens)
 
-    @property
-    def divisor(self) -> int:
-        return len(self.x) - self.sample
-
-    @property
-    def other_divisor(self) -> int:
-        return len(self.x) - (not self.sample)
-
-    @property
-    def correlation(self) -> Fraction | None:
-        return ratio(scatter(self.x, self.y), sqrt(scatter(self.x, self.x) * scatter(self.y, self.y)))
+    def vet(self) -> None:
+        require(abs(total(self.solve().products)) >= 3, "the features are nearly uncorrelated")
 
     def check(self) -> None:
         require(len(self.x) == len(self.y), f"x has {len(self.x)} values but y has {len(self.y)}")
@@ -72,72 +86,63 @@ class Covariance(Template):
             f"the range of x times that of y is beyond the limit of {LARGEST_SPREAD:,}; use larger units",
         )
 
-    def solve(self) -> Quantities:
-        x, y = self.x, self.y
-        cov, var_x, var_y = (scatter(*pair) / self.divisor for pair in ((x, y), (x, x), (y, y)))
-        return {
-            "answer": cov,
-            "mean_x": mean(x),
-            "mean_y": mean(y),
-            "from_x": deviations(x),
-            "from_y": deviations(y),
-            "products": [a * b for a, b in zip(deviations(x), deviations(y), strict=True)],
-            "var_x": var_x,
-            "var_y": var_y,
-            "var_sum": var_x + var_y + 2 * cov,
-            "correlation": self.correlation,
-        }
+    @property
+    def sought(self) -> str:
+        return "matrix" if self.find == "matrix" else "answer"
+
+    def solve(self) -> Working:
+        q, data, count = self.working(), (self.x, self.y), len(self.x)
+        q.divisor, q.means = count - self.sample, [mean(values) for values in data]
+        q.deviations = [[value - centre for value in values] for values, centre in zip(data, q.means, strict=True)]
+        q.products = [a * b for a, b in zip(*q.deviations, strict=True)]
+
+        def over_divisor(scatter: Fraction, i: int, j: int) -> Fraction:
+            shortcut = dot(data[i], data[j]) - count * q.means[i] * q.means[j]
+            return either(scatter / q.divisor, shortcut / q.divisor)
+
+        q.answer = over_divisor(total(q.products), 0, 1)
+        q.variances = [over_divisor(dot(row, row), i, i) for i, row in enumerate(q.deviations)]
+        q.matrix = [[q.variances[0], q.answer], [q.answer, q.variances[1]]]
+        (q.var_x, cov), (_, q.var_y) = q.matrix
+        q.var_sum = q.var_x + q.var_y + 2 * cov
+        if len({*self.x}) > 1 and len({*self.y}) > 1:
+            q.correlation = either(cov / sqrt(q.var_x * q.var_y), cov / (sqrt(q.var_x) * sqrt(q.var_y)))
+        return q
+
+    def steps(self, q: Working) -> Iterator[str | Step]:
+        yield r"""$\mathrm{Cov}(x, y) = \frac{1}{<< "N - 1" if sample else "N" >>}
+            \sum_i (x_i - \bar{x})(y_i - \bar{y})$."""
+        yield Step(r"The means are $\bar{x} = << means[0] >>$ and $\bar{y} = << means[1] >>$.", "means")
+        yield """The deviations from the means are $(<< deviations[0] >>)$ and $(<< deviations[1] >>)$. Their products
+            add up to $<< products | join(" + ") >> = << products | sum >>$."""
+        yield Step(r"$\mathrm{Cov}(x, y) = \frac{<< products | sum >>}{<<divisor>>} << answer | equals >>$.", "answer")
+        yield Step(
+            r"""The squared deviations add up to $<< var_x * divisor >>$ and $<< var_y * divisor >>$. Dividing by
+            <<divisor>> gives $\mathrm{Var}(x) << var_x | equals >>$ and $\mathrm{Var}(y) << var_y | equals >>$.""",
+            ("variances", "var_x", "var_y"),
+        )
+        yield Step("The variances go on the diagonal and the covariance off it: $<< matrix | matrix >>$.", "matrix")
 
     def witness(self) -> Quantities:
         from solvers.witness.principal_axes import moments
 
-        found = moments(self.x, self.y, self.sample)
-        if self.correlation is None:
-            del found["correlation"]
-        return found
+        return moments(self.x, self.y, self.sample)
 
     def mistakes(self) -> Iterator[Mistake]:
-        products = scatter(self.x, self.y)
-        yield Mistake(
-            "other-divisor", f"You divided by ${'N' if self.sample else 'N - 1'}$.", products / self.other_divisor
-        )
-        yield Mistake("not-centred", "You did not subtract the means.", dot(self.x, self.y) / self.divisor)
-        yield Mistake("not-divided", "You gave the sum of the products without dividing.", products)
-        yield Mistake("correlation", "You found the correlation, not the covariance.", self.correlation)
-        yield Mistake(
-            "no-signs",
-            "You dropped the signs of the deviations.",
-            sum(map(abs, self.solve()["products"])) / self.divisor,
-        )
-
-    def claims(self) -> Iterator[Claim]:
-        found = self.solve()
-        yield Claim("answer", "The covariance of $x$ and $y$ is << value >>.")
-        for name, values in (("x", self.x), ("y", self.y)):
-            squares = scatter(values, values)
-            yield Claim(
-                f"var_{name}",
-                f"The variance of ${name}$ is << value >>.",
-                why=f"""The squared deviations add up to $<< var_{name} * this.divisor >>$, and dividing by
-                << this.divisor >> gives $<< var_{name} | approx >>$.""",
-                kind=Decimal(low=0),
-                wrong=[squares / self.other_divisor, sqrt(squares / self.divisor), dot(values, values) / self.divisor],
-            )
-        apart = found["var_x"] + found["var_y"]
-        yield Claim(
-            "var_sum",
-            "The variance of $x + y$ is << value >>.",
-            why=r"""It is the two variances plus twice the covariance:
-            $<<var_x>> + <<var_y>> + 2 \times <<answer>> << var_sum | equals >>$.""",
-            kind=Decimal(low=0),
-            wrong=[apart, apart + found["answer"], apart - 2 * found["answer"]],
-        )
-        if self.correlation is not None:
-            yield Claim(
-                "correlation",
-                "The Pearson correlation of $x$ and $y$ is << value >>.",
-                why=r"""It is the covariance over the root of the product of the variances:
-                $<<answer>> / \sqrt{<<var_x>> \times <<var_y>>} << correlation | equals >>$.""",
-                kind=Decimal(-1, 1),
-                wrong=[found["answer"] / (found["var_x"] * found["var_y"]), -self.correlation],
-            )
+        q, varied = self.solve(), self.varied
+        other = "N" if self.sample else "N - 1"
+        yield Mistake("other-divisor", f"You divided by ${other}$.", varied(sample=not self.sample))
+        yield Mistake("not-centred", "You did not subtract the means.", varied(deviations=[self.x, self.y]))
+        yield Mistake("not-divided", "You did not divide the sum by anything.", varied(divisor=1))
+        unsigned = varied(products=[abs(product) for product in q.products])
+        yield Mistake("no-signs", "You dropped the signs of the deviations.", unsigned)
+        means = [total(values) / q.divisor for values in (self.x, self.y)]
+        yield Mistake("mean-divisor", "You divided by $N - 1$, but a mean always divides by $N$.", {"means": means})
+        roots = varied(variances=[sqrt(variance) for variance in q.variances])
+        yield Mistake("deviation", "You took a standard deviation for a variance.", roots)
+        yield Mistake("no-covariance", "You left out the covariance.", {"var_sum": q.var_x + q.var_y})
+        yield Mistake("covariance-once", "You counted the covariance only once.", {"var_sum": q.var_sum - q.answer})
+        if "correlation" in q:
+            scaled = {"answer": q.correlation, "matrix": [[1, q.correlation], [q.correlation, 1]]}
+            yield Mistake("correlation", "You found the correlation, not the covariance.", scaled)
+            yield Mistake("no-root", "You left out the square root.", {"correlation": q.answer / (q.var_x * q.var_y)})

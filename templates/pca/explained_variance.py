@@ -1,63 +1,77 @@
 """How much variance principal components keep, and how many of them a target needs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from fractions import Fraction
 from itertools import accumulate
+from math import ceil
 from typing import TYPE_CHECKING, Any, Self
 
 from drills import (
     Answer,
-    Claim,
+    Array,
+    Ask,
     Count,
     Decimal,
+    Form,
     Mistake,
     NonNegative,
     Probability,
     Quantities,
     Rng,
     Row,
+    Step,
     Template,
     Whole,
+    Working,
     require,
 )
-from solvers.exact.reals import shares, sqrt
+from solvers.exact.reals import either, shares, sqrt, total
 
 if TYPE_CHECKING:
     from torch import Tensor
 
 NEAREST_MISS = Fraction(1, 10**9)
 
-_SHARE = Decimal(low=0, high=1)
-_SPECTRUM = r"""
-    PCA is applied to centred data with << this.listed | length | counted("feature") >>.
-    <% if eigenvalues %> The eigenvalues of the covariance matrix are
-    <% else %> The singular values of the centred data matrix are <% endif %> << this.listed >>.
+_SHARES = Array(Decimal(0, 1))
+_SPECTRUM = """
+    PCA is applied to centred data with << this.listed | length | counted("feature") >>. The
+    << "eigenvalues of the covariance" if eigenvalues else "singular values of the centred data" >> matrix are
+    << this.listed >>.
 """
-_RANKED = r"""
+_RANKED = """
     <% if eigenvalues %> The variance along a component is its eigenvalue. Largest first, these are
     <% else %> The variance along a component is proportional to the square of its singular value. Largest first, the
-    squares are <% endif %> << this.ranked >>, with total << this.ranked | sum >>.
+    squares are <% endif %> <<ranked>>, with total << ranked | sum >>.
 """
 
 
-def _kept(variances: Sequence[Fraction]) -> list[Fraction]:
-    """The share that the first 0, 1, ... of them hold."""
-    return list(accumulate(shares(variances), initial=Fraction()))
+def _share(name: str, subject: str, places: str, kind: Any) -> Ask:
+    """`places` is the slice of the ranked variances that `subject` explains."""
+    return Ask(
+        f"the fraction of the total variance explained by {subject}",
+        kind,
+        why=rf"""$\frac{{<< ranked[{places}] | join(" + ") >>}}{{<< ranked | sum >>}} << {name} | equals >>$.""",
+    )
 
 
 class Spectrum(Template):
     topic = "pca"
+    forms = (Form("eigenvalues", when=lambda t: t.eigenvalues), Form("singular-values"))
 
     eigenvalues: Row[NonNegative] | None = None
     singular_values: Row[NonNegative] | None = None
 
     @staticmethod
-    def draw_spectrum(rng: Rng, count: int) -> dict[str, Any]:
-        if rng.chance(0.25):
+    def draw_spectrum(rng: Rng, form: Form, count: int) -> dict[str, Any]:
+        if form.id == "singular-values":
             return {"singular_values": sorted(rng.sample(range(1, 13), count), reverse=True)}
         scale, steps = rng.choice((1, 1, 2, 10)), [rng.integer(1, 2 + place * place // 2) for place in range(count)]
         values = [Fraction(value, scale) for value in accumulate(steps)]
         return {"eigenvalues": rng.shuffled(values) if rng.chance(0.6) else values[::-1]}
+
+    def check(self) -> None:
+        require(bool(self.eigenvalues) != bool(self.singular_values), "give either eigenvalues or singular_values")
+        require(any(self.listed), "every value is 0, so there is no variance to share")
 
     @property
     def listed(self) -> tuple[Fraction, ...]:
@@ -68,107 +82,110 @@ class Spectrum(Template):
         """Up to a common factor, in the order given."""
         return [value if self.eigenvalues else value**2 for value in self.listed]
 
-    @property
-    def ranked(self) -> list[Fraction]:
-        return sorted(self.variances, reverse=True)
-
-    def check(self) -> None:
-        require(bool(self.eigenvalues) != bool(self.singular_values), "give either eigenvalues or singular_values")
-        require(any(self.listed), "every value is 0, so there is no variance to share")
+    def leading(self, count: int) -> Decimal:
+        """The largest components hold at least an even share."""
+        return Decimal(Fraction(count, len(self.listed)), 1)
 
     def witnessed_shares(self) -> "Tensor":
         from solvers.witness.principal_axes import kept_shares
 
-        return kept_shares(self.listed, singular=not self.eigenvalues)
+        return kept_shares(self.eigenvalues or self.singular_values or (), singular=not self.eigenvalues)
 
-    def misreadings(self) -> Iterator[tuple[str, str, list[Fraction]]]:
-        """Each slip, with what it takes the ranked variances to be."""
-        yield "not-sorted", "You took the values in the order given, not the largest first.", self.variances
-        yield "smallest", "You began with the smallest values.", self.ranked[::-1]
-        roots = [sqrt(value) for value in self.ranked]
+    def mistakes(self) -> Iterator[Mistake]:
+        ranked, varied = self.solve().ranked, self.varied
+        message = "You took the values in the order given, not the largest first."
+        yield Mistake("not-sorted", message, varied(ranked=self.variances))
+        yield Mistake("smallest", "You began with the smallest values.", varied(ranked=ranked[::-1]))
+        roots, squares = varied(ranked=list(map(sqrt, ranked))), varied(ranked=[value**2 for value in ranked])
         if self.eigenvalues:
-            yield "squared", "You squared the eigenvalues, which are variances already.", [v**2 for v in self.ranked]
-            yield "roots", "You added standard deviations, not variances.", roots
+            yield Mistake("squared", "You squared the eigenvalues, which are variances already.", squares)
+            yield Mistake("roots", "You used standard deviations, not variances.", roots)
         else:
-            yield "not-squared", "You did not square the singular values.", roots
+            yield Mistake("not-squared", "You did not square the singular values.", roots)
 
-    def share_claim(self, quantity: str, subject: str, start: int, end: int) -> Claim:
-        """About the components after the first `start`, up to number `end`."""
-        return Claim(
-            quantity,
-            f"{subject} a fraction << value >> of the total variance.",
-            why=rf"""$\frac{{<< this.ranked[{start}:{end}] | join(" + ") >>}}{{<< this.ranked | sum >>}}
-            << {quantity} | equals >>$.""",
-            # The largest components hold at least an even share, and the n-th at most one n-th.
-            kind=Decimal(0, Fraction(1, end)) if start else Decimal(Fraction(end, max(end, len(self.listed))), 1),
-            wrong=[sum(shares(values)[start:end]) for _, _, values in self.misreadings()],
-        )
+
+_FIRST = _share("first", "the first principal component alone", ":1", lambda t: t.leading(1))
 
 
 class PcaVariance(Spectrum):
     """Share of the variance that the first principal components keep."""
 
     id = "pca-variance"
-    answer = _SHARE
+    answer = Decimal(low=0, high=1)
     setup = (
         _SPECTRUM
         + """The data are projected onto the first
         <% if k > 1 %> <<k>> principal components. <% else %> principal component. <% endif %>"""
     )
-    ask = "What fraction of the total variance, from 0 to 1, is kept?"
+    asks = {
+        "ratios": Ask(
+            kind=_SHARES,
+            question="What fraction of the total variance does each principal component explain, from the first on?",
+            marks=2,
+        ),
+        "answer": Ask(
+            question="What fraction of the total variance, from 0 to 1, is kept?",
+            claim="The projection keeps a fraction << value >> of the total variance.",
+        ),
+        "first": _FIRST,
+        # The n-th largest holds at most one n-th.
+        "last_kept": _share(
+            "last_kept", "principal component <<k>> alone", "k - 1 : k", lambda t: Decimal(0, Fraction(1, t.k))
+        ),
+        "first_dropped": _share(
+            "first_dropped",
+            "principal component << k + 1 >> alone",
+            "k : k + 1",
+            lambda t: Decimal(0, Fraction(1, t.k + 1)),
+        ),
+    }
+    parts = ("ratios", "answer")
     steps = (
         "PCA keeps the components of largest variance, and the variances of components add.",
         _RANKED,
-        r"""The fraction kept is $\frac{<< this.ranked[:k] | join(" + ") >>}{<< this.ranked | sum >>}
-        << answer | equals >>$.""",
+        Step("Over the total, they are $(<< ratios | map('approx') | join >>)$.", "ratios"),
+        r"""The fraction kept is $\frac{<< ranked[:k] | join(" + ") >>}{<< ranked | sum >>} << answer | equals >>$.""",
     )
 
     k: Count
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        count = rng.integer(4, 7)
-        drawn = cls(**cls.draw_spectrum(rng, count), k=rng.integer(2, count - 2))
-        require(drawn.solve()["answer"] < 0.88, "the key would too often be the largest option")
-        return drawn
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        return cls(**cls.draw_spectrum(rng, form, rng.integer(5, 7)), k=rng.integer(2, 3))
+
+    def vet(self) -> None:
+        require(self.solve().answer < 0.88, "the key would too often be the largest option")
 
     def check(self) -> None:
         super().check()
         require(self.k <= len(self.listed), f"k cannot exceed the number of components, {len(self.listed)}")
 
-    def solve(self) -> Quantities:
-        each = shares(self.ranked)
-        return {
-            "answer": sum(each[: self.k]),
-            "first": each[0],
-            "last_kept": each[self.k - 1],
-            "first_dropped": sum(each[self.k : self.k + 1]),
-        }
+    def workload(self) -> object:
+        return self.k
+
+    def answer_kind(self) -> Answer:
+        return self.leading(self.k)
+
+    def solve(self) -> Working:
+        q, k = self.working(), self.k
+        q.ranked = sorted(self.variances, reverse=True)
+        q.ratios = shares(q.ranked)
+        q.answer = either(total(q.ratios[:k]), total(q.ranked[:k]) / total(q.ranked))
+        q.first, q.last_kept, q.first_dropped = q.ratios[0], q.ratios[k - 1], [*q.ratios, None][k]
+        return q
 
     def witness(self) -> Quantities:
         kept = self.witnessed_shares()
         each = kept.diff()
-        return {
-            "answer": kept[self.k],
-            "first": each[0],
-            "last_kept": each[self.k - 1],
-            "first_dropped": each[self.k : self.k + 1].sum(),
-        }
+        found = {"ratios": each, "answer": kept[self.k], "first": each[0], "last_kept": each[self.k - 1]}
+        return found | ({"first_dropped": each[self.k]} if self.k < len(each) else {})
 
     def mistakes(self) -> Iterator[Mistake]:
-        for id, message, variances in self.misreadings():
-            yield Mistake(id, message, _kept(variances)[self.k])
-        found = self.solve()
-        yield Mistake("lost", "You gave the fraction that is lost.", 1 - found["answer"])
-        yield Mistake("one-component", "You counted only the last of the components kept.", found["last_kept"])
-
-    def claims(self) -> Iterator[Claim]:
-        k = self.k
-        yield Claim("answer", "The projection keeps a fraction << value >> of the total variance.")
-        yield self.share_claim("first", "The first principal component alone explains", 0, 1)
-        yield self.share_claim("last_kept", f"Principal component {k} alone explains", k - 1, k)
-        if k < len(self.listed):
-            yield self.share_claim("first_dropped", "Keeping one more component would add", k, k + 1)
+        q = self.solve()
+        yield from super().mistakes()
+        yield Mistake("lost", "You gave the fraction that is lost.", 1 - q.answer)
+        yield Mistake("one-component", "You counted only the last of the components kept.", q.last_kept)
+        yield Mistake("one-more", "You kept one component too many.", total(q.ratios[: self.k + 1]))
 
 
 class PcaComponents(Spectrum):
@@ -176,80 +193,74 @@ class PcaComponents(Spectrum):
 
     id = "pca-components"
     answer = Whole(low=1)
-    difficulty = 2
-    marks = 2
-    minutes = 3
+    difficulty, marks, minutes = 2, 2, 3
     few_answers = "The answer is a count of components, and a list short enough to add by hand has few."
     setup = _SPECTRUM + "The projection must keep at least << 100 * share >>% of the total variance."
-    ask = "What is the smallest number of principal components that will do?"
+    asks = {
+        "cumulative": Ask(
+            kind=_SHARES,
+            question="""What fraction of the total variance do the first $k$ principal components keep together, for
+                each $k$ from 1 to << ranked | length >>?""",
+            marks=2,
+        ),
+        "answer": Ask("the smallest number of principal components that will do"),
+        "first": _FIRST,
+        "second": _share("second", "the second principal component alone", "1:2", Decimal(0, 0.5)),
+        "first_three": _share("first_three", "the first three principal components", ":3", lambda t: t.leading(3)),
+    }
+    parts = ("cumulative", "answer")
     steps = (
         "Add the components' variances, largest first, until the sum reaches the required share of the total.",
         _RANKED,
-        r"""The sum must reach $<<share>> \times << this.ranked | sum >> = << share * (this.ranked | sum) >>$.
-        Adding one eigenvalue at a time gives <<running>>.""",
-        """It takes << answer | counted("component") >> to get there.""",
+        Step(
+            "The running sums are <<running>>. Over the total, they are $(<< cumulative | map('approx') | join >>)$.",
+            "cumulative",
+        ),
+        """It takes << answer | counted("component") >> to reach $<<share>>$.""",
     )
 
     share: Probability
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
-        spectrum = cls.draw_spectrum(rng, rng.integer(6, 9))
-        drawn = cls(**spectrum, share=Fraction(rng.choice((60, 70, 75, 80, 85, 90, 95, 98)), 100))
-        nearest = min(abs(kept - drawn.share) for kept in _kept(drawn.ranked))
-        require(nearest >= Fraction(1, 100), "some number of components comes within a point of the target")
-        require(1 < drawn.needed(drawn.ranked) < len(drawn.listed), "one component will do, or all are needed")
-        return drawn
+    def draw(cls, rng: Rng, form: Form) -> Self:
+        spectrum = cls.draw_spectrum(rng, form, rng.integer(6, 9))
+        return cls(**spectrum, share=Fraction(rng.choice((60, 70, 75, 80, 85, 90, 95, 98)), 100))
 
-    def answer_kind(self) -> Answer:
-        return Whole(low=1, high=len(self.listed))
+    def vet(self) -> None:
+        q = self.solve()
+        nearest = min(abs(kept - self.share) for kept in q.cumulative)
+        require(nearest >= Fraction(1, 100), "some number of components comes within a point of the target")
+        require(1 < q.answer < len(self.listed), "one component will do, or all are needed")
 
     def check(self) -> None:
         super().check()
         require(self.share >= NEAREST_MISS, "share must be at least 1e-9")
-        require(
-            not any(0 < self.share - kept < NEAREST_MISS for kept in _kept(self.ranked)),
-            "some number of components misses the share by less than the limit of 1e-9",
-        )
+        kept = accumulate(shares(sorted(self.variances, reverse=True)))
+        clear = not any(0 < self.share - each < NEAREST_MISS for each in kept)
+        require(clear, "some number of components misses the share by less than the limit of 1e-9")
 
-    def needed(self, variances: Sequence[Fraction]) -> int:
-        return sum(kept < self.share for kept in _kept(variances))
+    def answer_kind(self) -> Answer:
+        return Whole(low=1, high=len(self.listed))
 
-    def solve(self) -> Quantities:
-        count, kept = self.needed(self.ranked), _kept(self.ranked)
-        return {
-            "answer": count,
-            "running": list(accumulate(self.ranked[:count])),
-            "first": kept[1],
-            "first_three": kept[:4][-1],
-            "second": kept[:3][-1] - kept[1],
-        }
+    def solve(self) -> Working:
+        q = self.working()
+        q.ranked = sorted(self.variances, reverse=True)
+        q.running, ratios = list(accumulate(q.ranked)), shares(q.ranked)
+        q.cumulative = list(map(either, (part / q.running[-1] for part in q.running), accumulate(ratios)))
+        # Rounded up, a shortfall is 1 and a surplus is 0. Unlike a comparison, this follows any earlier answer.
+        q.answer = 1 + sum(ceil(self.share - kept) for kept in q.cumulative[:-1])
+        q.first, q.second, q.first_three = ratios[0], [*ratios, None][1], [*q.cumulative, None, None][2]
+        return q
 
     def witness(self) -> Quantities:
         from solvers.witness.principal_axes import components_needed
 
         kept = self.witnessed_shares()
-        return {
-            "answer": components_needed(kept, self.share),
-            "first": kept[1],
-            "first_three": kept[:4][-1],
-            "second": kept.diff()[1:2].sum(),
-        }
+        found = {"cumulative": kept[1:], "answer": components_needed(kept, self.share), "first": kept[1]}
+        return found | dict(zip(("second", "first_three"), (*kept.diff()[1:2], *kept[3:4]), strict=False))
 
     def mistakes(self) -> Iterator[Mistake]:
-        for id, message, variances in self.misreadings():
-            yield Mistake(id, message, self.needed(variances))
-        count = self.needed(self.ranked)
+        count = self.solve().answer
+        yield from super().mistakes()
         yield Mistake("one-short", "You stopped at the last sum below the target.", count - 1)
         yield Mistake("dropped", "You counted the components that can be dropped.", len(self.listed) - count)
-
-    def claims(self) -> Iterator[Claim]:
-        count = self.needed(self.ranked)
-        yield Claim(
-            "answer",
-            "The smallest number of principal components that will do is << value >>.",
-            kind=Whole(max(count - 1, 1), min(count + 1, len(self.listed))),
-        )
-        yield self.share_claim("first", "The first principal component alone explains", 0, 1)
-        yield self.share_claim("first_three", "The first three principal components together explain", 0, 3)
-        yield self.share_claim("second", "The second principal component alone explains", 1, 2)
