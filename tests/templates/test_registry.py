@@ -5,10 +5,13 @@ from pathlib import Path
 
 import pytest
 
+from drills import grade
 from drills.audit.review import review
+from drills.audit.sharing import code_of_both
 from drills.authoring import chosen_givens as solving
 from drills.authoring.givens import as_text
 from drills.authoring.skills import Request
+from drills.authoring.solved import Solved
 from drills.export.contents import Document
 from drills.export.formats import exported
 from drills.support.errors import DisagreementError, UsageError
@@ -61,6 +64,25 @@ def test_a_planted_fault_in_the_solver_stops_the_draw(id, monkeypatch):
     monkeypatch.setattr(template, "solve", faulty)
     with pytest.raises(DisagreementError, match=f"^{id} "):
         CATALOGUE.skill(id).question(Rng("fault"), Request("mcq"))
+
+
+@each_template
+def test_the_witness_runs_none_of_the_solver_s_code_and_no_exact_solver(id):
+    skill = CATALOGUE.skill(id)
+    for form in skill.profile.forms:
+        givens = skill.question(Rng("roads"), Request(form.types[0], form.id)).givens
+        solver, witness = code_of_both(Solved(skill.template(**givens)))
+        assert solver and witness and not solver & witness
+        assert not [code for code in witness if Path(code.co_filename).parent.name == "exact"]
+
+
+@each_template
+def test_every_ask_can_be_solved_for(id):
+    question = sample(id, CATALOGUE.skill(id).profile.types[0])
+    for name in Solved(CATALOGUE.template(id)(**question.givens)).asks:
+        other, _ = solving.solve(CATALOGUE.template(id), question.givens, ask=name)
+        assert (other.check, grade(other, other.key).verdict) == ("witness", "correct"), name
+        assert other.solution
 
 
 def edge_values(value):
