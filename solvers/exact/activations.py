@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from solvers.exact.reals import Vector, either, exp, greatest, log, shares, total
+from solvers.exact.reals import Vector, either, exp, greatest, shares
 
 SATURATED = 140  # e to minus this is 0 to 60 places
 _LARGEST_BY_HAND = 20
@@ -40,13 +40,3 @@ def powers(scores: Vector) -> list[Fraction]:
 def softmax(scores: Vector) -> list[Fraction]:
     lowered = [exp(score) for score in _lowered(scores)]
     return list(map(either, shares(powers(scores)), shares(lowered)))
-
-
-def log_softmax(scores: Vector) -> list[Fraction]:
-    lowered = _lowered(scores)
-    normaliser = log(total(map(exp, lowered)))
-    stable = [score - normaliser for score in lowered]
-    if need_lowering(scores):
-        return stable
-    normaliser = log(total(powers(scores)))
-    return list(map(either, (score - normaliser for score in scores), map(log, softmax(scores)), stable))

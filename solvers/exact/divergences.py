@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 
-from solvers.exact.reals import either, log, sqrt, total
+from solvers.exact.reals import either, log, total
 
 Masses = Sequence[Fraction]
 
@@ -31,12 +31,3 @@ def entropy(p: Masses, base: str = "e") -> Fraction:
 
 def mixture(p: Masses, q: Masses) -> tuple[Fraction, ...]:
     return tuple((a + b) / 2 for a, b in zip(p, q, strict=True))
-
-
-def jsd(p: Masses, q: Masses, base: str = "e") -> Fraction:
-    m = mixture(p, q)
-    return total(a * log_ratio(a, b, base) for a, b in zip((*p, *q), m + m, strict=True) if a) / 2
-
-
-def fid_1d(mu1: Fraction, var1: Fraction, mu2: Fraction, var2: Fraction) -> Fraction:
-    return (mu1 - mu2) ** 2 + var1 + var2 - 2 * sqrt(var1 * var2)

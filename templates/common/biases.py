@@ -6,10 +6,6 @@ _LEFT_OUT = "no-biases", "You left out the biases."
 _ADDED = "added-biases", "You counted biases, but there are none."
 
 
-def bias_mistake(bias: bool, weights: int, biases: int) -> Mistake:
-    return Mistake(*_LEFT_OUT, weights) if bias else Mistake(*_ADDED, weights + biases)
-
-
 def flipped_bias(template: Template, bias: bool) -> Mistake:
     """For a template with a given named `bias`. It reaches every quantity of the working."""
     return Mistake(*(_LEFT_OUT if bias else _ADDED), template.varied(bias=not bias))

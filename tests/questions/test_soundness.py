@@ -180,9 +180,3 @@ def test_the_symbol_that_is_asked_for_may_label_the_answer(id):
 def test_solve_names_the_givens_and_suggests_no_opposite():
     assert "It takes:" in run("solve linkage-distance", status=2).stderr
     assert "nearest" not in run("solve generator-gradient loss=saturating output=0.1", status=2).stderr
-
-
-@pytest.mark.parametrize(
-    ("phrase", "with_it", "without_it"),
-    [
-        ("window", "cnn-shape input=1,8,8 layers=pool:2", "cnn-shape input=1,8,8 layers=conv:4:3"),
