@@ -75,8 +75,9 @@ class Key(Model):
     @property
     def accepted(self) -> str:
         """`0.510 to 0.512`, or nothing where only the key is accepted."""
-        if self.low and len(self.values) > 1 and len({*self.margins}) == 1:
-            return f"each entry ± {trimmed(self.margins[0], MOST_PLACES)}"
+        if self.low and self.answer == "array":
+            margins = [trimmed(margin, MOST_PLACES) for margin in self.margins]
+            return f"each entry ± {margins[0]}" if len({*margins}) == 1 else f"in turn ± {', '.join(margins)}"
         return f"{self.low} to {self.high}" if self.low else ""
 
     def accepts(self, values: Sequence[Fraction]) -> bool:

@@ -102,6 +102,6 @@ def _askable(solved: Solved) -> dict[str, Answer | None]:
             continue
         if isinstance(cells, Fraction) or Array().settle(cells):
             kinds[name] = Decimal() if isinstance(cells, Fraction) else Array()
-    claimed = {c.quantity: c.kind for c in solved.own_claims if not isinstance(solved.exact(c.quantity), bool)}
+    claimed = {claim.quantity: claim.kind for claim in solved.own_claims if claim.quantity in kinds}
     kinds.pop("unchanged", None)
     return kinds | claimed | dict.fromkeys(solved.asks)

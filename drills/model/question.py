@@ -75,7 +75,7 @@ class Question(Model):
             _require_agreeing_summary(fields)
             return {name: value for name, value in fields.items() if name not in ("type", "marks", "key")}
         part = {name: value for name, value in fields.items() if name not in _OWN_FIELDS}
-        return {name: value for name, value in fields.items() if name in _OWN_FIELDS} | {"parts": [part]}
+        return {name: value for name, value in fields.items() if name in _OWN_FIELDS} | {"parts": [Part(**part)]}
 
     @model_validator(mode="after")
     def _parts_are_lettered(self) -> Self:
@@ -159,7 +159,8 @@ class Question(Model):
         return " [unchecked]" if self.check == "none" else ""
 
     def stated_key(self, part: Part) -> str:
-        return part.key + (f" (accepted: {part.accepted})" if part.accepted else "") + self.caveat
+        key = part.key if part.options else part.key.replace(",", ", ")  # so that a long array can wrap
+        return key + (f" (accepted: {part.accepted})" if part.accepted else "") + self.caveat
 
     @property
     def identity(self) -> str:

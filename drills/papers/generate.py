@@ -83,8 +83,9 @@ class _Setter:
     def __init__(self, blueprint: Blueprint, places: Sequence[Place], seed: str, existing: Sequence[Variant]) -> None:
         self._blueprint, self._places, self._seed = blueprint, places, seed
         self._variants = list(existing)
-        # By id, so that a question's place does not decide which of two gives way to the other.
-        self._order = sorted(range(len(places)), key=lambda number: places[number].item.id)
+        # Statements can give way to what a template always prints. Beyond that, ids decide and places do not.
+        ranks = [(place.skill.profile.kind == "concept", place.item.id) for place in places]
+        self._order = sorted(range(len(places)), key=ranks.__getitem__)
         self._taken = {question.identity for variant in existing for question in variant.questions}
         self._misses: Counter[int] = Counter()
 

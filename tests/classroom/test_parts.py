@@ -67,6 +67,11 @@ def test_a_question_s_own_text_is_not_taken_for_a_part():
     assert "no column Q1a" in run("grade p.json a.csv", status=1).stderr
 
 
+def test_another_paper_s_answers_are_suspected_though_their_parts_follow():
+    save_csv([HEADER, *([f"s{n}", 1 / n, n - 1, f"ln({n - 1})/2", "", "", "", ""] for n in (4, 8, 10))])
+    assert "may have sat another paper" in run("grade p.json a.csv").stderr
+
+
 def test_nothing_is_carried_from_a_date():
     save_csv([HEADER, ["dated", "1/4/2027", "8107", "", "", "", "", ""]])
     parts = run_json("grade p.json a.csv")["students"][0]["answers"][0]["parts"]

@@ -56,8 +56,9 @@ def test_a_sheet_has_all_that_an_examiner_expects(suffix):
         assert squeezed(expected) in squeezed(sheet[0])
     for number, page in enumerate(sheet, 1):
         assert squeezed(f"Paper {paper.code} · Variant A Page {number} of {len(sheet)}") in squeezed(page)
-        assert len(re.findall(r"Question \d+", page)) == page.count("Answer:")  # none is split
-    labels = re.findall(r"\[(NAT|MCQ|MSQ), (\d) marks?\]", " ".join(sheet))
+        starting = [paper.variants[0].questions[int(n) - 1] for n in re.findall(r"Question (\d+)", page)]
+        assert sum(len(question.parts) for question in starting) == page.count("Answer:")  # none is split
+    labels = re.findall(r"\[(NAT|MCQ|MSQ|MULTI), (\d) marks?\]", " ".join(sheet))
     assert labels == [(q.type.upper(), str(q.marks)) for q in paper.variants[0].questions]
 
 
@@ -83,8 +84,11 @@ def test_a_sheet_is_the_same_whatever_the_keys_and_the_seed(suffix):
     run(f"export p.json -o one{suffix}")
     fields = json.loads(Path("p.json").read_text()) | {"seed": "another"}
     for question in fields["variants"][0]["questions"]:
-        other_key = "B" if question["options"] else "1"
-        question.update(key=other_key, solution=[], mistakes=[], givens={}, template="kl", topic="gan")
+        parts = question.get("parts", [question])
+        for part in parts:
+            other_key = "B" if part["options"] else re.sub(r"-?[\d.]+", "1", part["key"])
+            part.update(key=other_key, low=None, high=None, solution=[], mistakes=[])
+        question.update(key="\n".join(part["key"] for part in parts), givens={}, template="kl", topic="gan")
     Path("q.json").write_text(json.dumps(fields))
     run(f"export q.json -o two{suffix}")
     assert Path(f"one{suffix}").read_bytes() == Path(f"two{suffix}").read_bytes()
@@ -99,12 +103,12 @@ def test_key_and_solutions_give_every_accepted_range(suffix, flag):
 
 
 def test_the_csv_key_matches_the_paper():
-    questions = make().variants[0].questions
+    parts = make().variants[0].boxes.values()
     run("export p.json -o key.csv --key")
     rows = list(csv.DictReader(Path("key.csv").read_text().splitlines()))
-    assert [row["key"] for row in rows] == [question.key for question in questions]
+    assert [row["key"] for row in rows] == [part.key for part in parts]
     assert [(r["low"], r["high"]) for r in rows if r["low"] != r["high"]] == [
-        (q.low, q.high) for q in questions if q.low
+        (part.low, part.high) for part in parts if part.low
     ]
 
 

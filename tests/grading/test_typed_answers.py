@@ -238,5 +238,4 @@ def test_a_known_mistake_is_named():
 
 def test_two_mistakes_with_one_value_are_both_named():
     diagnosis = judge(question("conv-output n=9 k=3 stride=2 padding=1"), "4").diagnosis
-    assert "first position" in diagnosis
-    assert "Or: You ignored the padding" in diagnosis
+    assert "You ignored the padding. Or: You left out the $+ 1$" in diagnosis

@@ -20,7 +20,7 @@ def test_no_arguments_give_a_mixed_paper_under_the_next_free_name():
     result = run("paper")
     made = load_paper(Path("paper-3.json")).variants[0].questions
     assert len({question.template for question in made}) == len(made) == 10
-    assert {question.type for question in made} == {"nat", "mcq", "msq"}
+    assert {question.type for question in made} == {"nat", "mcq", "msq", "multi"}
     assert "drills take paper-3.json" in result.stderr
     assert Path("paper-1.json").read_text() == "mine"
 
@@ -118,7 +118,7 @@ def test_list_gives_the_fixed_fields():
     assert listed.keys() == CATALOGUE.skills.keys()
     assert [listed["kl"][name] for name in ("topic", "types", "kind")] == [
         "divergences",
-        ["nat", "mcq", "msq"],
+        ["nat", "mcq", "msq", "multi"],
         "numeric",
     ]
     assert all(id in run("list").stdout for id in ("kl", "optimal-discriminator", "divergences"))

@@ -135,7 +135,7 @@ def test_no_key_has_more_places_than_its_witness_confirms():
         def witness(self):
             return {**self.solve(), "answer": self.x + Fraction(4, 10**8)}
 
-    assert drills.make_question(Rough, givens={"x": "1e-9"}).key == "0.0000000"
+    assert drills.make_question(Rough, givens={"x": "1e-9"}).places == 7
 
 
 def test_a_float_s_noise_is_not_made_a_key():

@@ -3,7 +3,7 @@ from fractions import Fraction
 import jinja2
 import pytest
 
-from drills.authoring.wording import fill, fill_steps
+from drills.authoring.wording import Step, fill, fill_steps
 from solvers.exact.reals import log
 
 VALUES = {"n": -3, "third": Fraction(1, 3), "big": 203530, "row": (12000, -2), "ln2": log(2), "tiny": Fraction(1, 7000)}
@@ -36,7 +36,7 @@ def test_filling(source, filled):
 
 
 def test_steps_show_two_more_decimals_than_the_key():
-    assert fill_steps(["<<ln2>> << next_step >> b", ""], VALUES, places=6) == ["0.69314718", "b"]
+    assert fill_steps([Step("<<ln2>> << next_step >> b"), Step("")], VALUES, places=6) == ["0.69314718", "b"]
 
 
 @pytest.mark.parametrize("source", ["<<nope>>", "<< nope | approx >>", "<< [nope] | join >>"])

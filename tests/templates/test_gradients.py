@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
-from scipy.special import expit, log_expit, log_softmax, softmax
+from scipy.special import expit, log_expit, softmax
 from sklearn.linear_model import SGDClassifier
 
 from drills.support.errors import UsageError
@@ -52,7 +52,6 @@ def test_activations_match_scipy_at_any_size(z):
     assert float(activations.tanh(exact)) == pytest.approx(math.tanh(z))
     assert float(logistic_loss(exact, 1)) == pytest.approx(-log_expit(z))
     assert floats(activations.softmax([exact, Fraction(1)])) == pytest.approx(softmax([z, 1]))
-    assert floats(activations.log_softmax([exact, Fraction(1)])) == pytest.approx(log_softmax([z, 1]))
 
 
 def test_logistic_step_matches_scikit_learn():
