@@ -88,6 +88,8 @@ class Array(Kind[Numbers]):
     @staticmethod
     def judge(key: Key, typed: str, wording: Wording) -> Judgement:
         text = bare_value(wording, normalised(re.sub(r"(?<=[\d)])[ \t]*\r?\n\s*(?=[-+.\d])", ";", typed)))
+        if "=" in text[1:]:  # names could put the entries in any order
+            raise UnreadableError("it names its entries; give the numbers alone, in the order asked")
         cells = _judged_cells(key, text)
         read = with_numbers(key.key, (cell.read_as for cell in cells))
         values = tuple(cell.values[0] for cell in cells)

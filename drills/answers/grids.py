@@ -17,7 +17,7 @@ _TIGHT_SLASH = r" ?/ ?"
 
 def readings(text: str) -> Iterator[Grid]:
     """Of normalised text, the likeliest first."""
-    text = text.removeprefix("=").removesuffix(".").strip()
+    text = re.sub(",? and ", ", ", text.removeprefix("=").removesuffix(".").strip())
     text = found[1] if (found := _WRAPPED.fullmatch(text)) else text
     transposed = _TRANSPOSED.fullmatch(text)
     grids = [grid for rows in _rows(_unwrapped(transposed[1] if transposed else text)) for grid in _grids(rows)]

@@ -1,6 +1,7 @@
 """The statements of an MSQ, each true or false by a witnessed quantity."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 from drills.answers.array import Array
@@ -9,6 +10,7 @@ from drills.authoring.asked import Asked
 from drills.authoring.blame import fault
 from drills.authoring.givens import require
 from drills.authoring.options import distractors
+from drills.authoring.precision import require_a_steady_value
 from drills.authoring.solved import Solved
 from drills.authoring.template import Claim, Mistake
 from drills.support.rng import Rng
@@ -25,6 +27,11 @@ class Statement:
     explanation: str
     value: Any = None  # the one that it states
     mistakes: tuple[Mistake, ...] = ()
+
+    @property
+    def drifts(self) -> bool:
+        """Whether a student who rounds on the way may well reach another last digit."""
+        return self.value is not None and any(reach > self.asked.kind.unit / 10 for reach in self.asked.reach)
 
 
 @dataclass(frozen=True)
@@ -62,7 +69,7 @@ def _chosen(solved: Solved, rng: Rng) -> list[_Subject]:
     """The quantity sought, then those with a value of their own before any that repeat one."""
     ordered = sorted(_subjects(solved, rng), key=lambda subject: subject.asked.name != solved.sought)
     require(len(ordered) >= STATEMENTS, f"an MSQ needs claims about {STATEMENTS} quantities")
-    values = [subject.asked.key for subject in ordered]
+    values = [abs(key) if isinstance(key := subject.asked.key, Fraction) else key for subject in ordered]
     repeats = [value is not None and value in values[:place] for place, value in enumerate(values)]
     return [each for _, each in sorted(zip(repeats, ordered, strict=True), key=lambda pair: pair[0])][:STATEMENTS]
 
@@ -115,6 +122,7 @@ def _about_a_value(subject: _Subject, true: bool, values: _StatedValues) -> Stat
     # Rounded the other way, a true statement would look false.
     halfway = bool(kind.unit) and abs(asked.value - right) == kind.unit / 2
     require(not halfway, f"'{claim.quantity}' lies halfway between two rounded values")
+    require_a_steady_value(asked)
     stated = right if true else values.false_value(subject)
     text, corrected = (solved.fill(claim.text, value=kind.listed([value])[0]) for value in (stated, right))
     if not true and text == corrected:

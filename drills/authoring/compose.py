@@ -26,6 +26,7 @@ from drills.support.schema import describe
 from drills.support.values import spelled
 
 MSQ_ASK = "Which of these statements are true?"
+_ALLOWANCE = "A false value is off by more than your own rounding would explain."
 _OPTIONS = 4
 
 Fields = dict[str, Any]
@@ -116,12 +117,13 @@ def _mcq(asked: Asked, rng: Rng) -> tuple[Fields, dict[str, str]]:
 def _msq(solved: Solved, rng: Rng) -> Fields:
     lettered = dict(zip(LETTERS, claims.statements(solved, rng), strict=False))
     notes = {_options_note(s.asked, [s.value]) for s in lettered.values() if s.value is not None}
+    notes |= {_ALLOWANCE for statement in lettered.values() if statement.drifts}
     steps = max(solved.steps_through(name) for name in (solved.sought, *(s.asked.name for s in lettered.values())))
     rulings = [f"**({letter}) is {str(s.true).lower()}.** {s.explanation}".strip() for letter, s in lettered.items()]
     return {
         "type": "msq",
         "answer": "choice",
-        "prompt": _joined(MSQ_ASK, *sorted(notes)),
+        "prompt": _joined(MSQ_ASK, *sorted(notes, key=lambda note: (note == _ALLOWANCE, note))),
         "options": [statement.text for statement in lettered.values()],
         "key": ",".join(letter for letter, statement in lettered.items() if statement.true),
         "mistakes": [_known(s.asked, m, letter) for letter, s in lettered.items() for m in s.mistakes],

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from drills.authoring import chosen_givens
 from drills.authoring.asked import Asked
 from drills.authoring.blame import blamed_on, crash, file_of, place
+from drills.authoring.coincidences import has_coincidences
 from drills.authoring.compose import compose, require_a_sound_key
 from drills.authoring.declaration import forms_of, matching_form, profile_of
 from drills.authoring.givens import UnsuitableError, require
@@ -27,6 +28,8 @@ from drills.support.schema import describe
 
 TRIES = 500
 _SEARCHES = 3000  # for givens with another student's amount of work; such a draw is not solved, and costs little
+_PATIENCE = 5  # with coincidences, since some forms always have one
+_COINCIDENCE = "two of its quantities happen to be equal"
 _REPEAT = "the paper already has these givens"
 _GIVEAWAY = "it would give away another question's answer, or that one its own"
 
@@ -158,7 +161,10 @@ class TemplateSkill:
         asked = Asked(solved)
         require_a_sound_key(asked)
         require(len(asked.mistakes) >= 2, "fewer than two mistakes give a wrong answer")
-        return compose(asked, request.type, rng, self.profile.form(form.id))
+        offer = self.profile.form(form.id)
+        if request.rejected[_COINCIDENCE] < _PATIENCE:
+            require(not has_coincidences(solved, request.type, offer), _COINCIDENCE)
+        return compose(asked, request.type, rng, offer)
 
 
 @contextmanager

@@ -66,6 +66,16 @@ def fair_range(asked: Asked) -> dict[str, Any]:
     return dict(zip(("low", "high"), (with_numbers(asked.kind.key(asked.key), end) for end in ends), strict=True))
 
 
+def require_a_steady_value(asked: Asked) -> None:
+    """For a statement, which a student has to recognise in their own rounded result."""
+    if (
+        asked.reach
+        and not asked.solved.chosen
+        and asked.reach[0] > max(2 * asked.kind.unit, WIDEST_SHARE * abs(asked.key))
+    ):
+        raise UnfairError(f"rounding on the way can move '{asked.name}' by more than 2%")
+
+
 def _unfairness(asked: Asked, margins: Sequence[Fraction]) -> str:
     keys = cells_of(asked.key)
     if max(margins) > WIDEST_SHARE * max(map(abs, keys)):

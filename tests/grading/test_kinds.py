@@ -84,7 +84,7 @@ def test_spellings_of_a_matrix(typed):
             "1 - 1/2, -2, 1/3",
             "0.5 / -2 / 0.333",
         ),
-        *("50% -2 exp(0)/3", "(1/2), (-2), (1/3)", "0.5, -2, 0.333,", "0.5\n-2\n0.333"),
+        *("50% -2 exp(0)/3", "(1/2), (-2), (1/3)", "0.5, -2, 0.333,", "0.5, -2 and 0.333", "0.5\n-2\n0.333"),
     ],
 )
 def test_spellings_of_a_vector(typed):
@@ -98,6 +98,7 @@ def test_spellings_of_a_vector(typed):
         (MATRIX, "[1,2,0;3,4,0]", "it has a 2 × 3 matrix"),
         (MATRIX, "[1,2;3]", "a 2 × 2 matrix"),
         (VECTOR, "0.5, -2", "it has 2 numbers, but the question asks for 3 numbers"),
+        (VECTOR, "x=0.5, y=-2, z=0.333", "give the numbers alone"),
         (VECTOR, "0.5", "it has 1 number,"),
         (VECTOR, "0.5, -2, 0.33", "at entry 3, it has too few decimals"),
         (VECTOR, "0.5, two, 0.333", "'two' is not a number"),

@@ -78,6 +78,16 @@ def test_every_template_s_msq_key_follows_its_witness(id):
         assert question.key == ",".join(ticks)
 
 
+def test_an_msq_allows_for_rounding_only_where_there_is_some():
+    assert "your own rounding" in sample("kl", "msq").stem
+    assert "your own rounding" not in sample("cnn-shape", "msq").stem
+
+
+def test_parts_with_one_value_are_drawn_again():
+    keys = [[part.key for part in sample("svm-margin", "multi", seed).parts] for seed in range(40)]
+    assert all(len({*each}) == len(each) for each in keys)
+
+
 def test_an_msq_states_one_rounding():
     class Mixed(Echo):
         def claims(self):
