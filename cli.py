@@ -109,7 +109,7 @@ def main() -> None:
     """
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # witnesses are tiny, and threads only slow them
     # Importing torch and loading a class make a million objects and no garbage, so collect seldom, and not at exit.
-    gc.set_threshold(300_000, 50)
+    gc.set_threshold(2_000_000, 50)
     atexit.register(gc.freeze)
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
 
@@ -379,17 +379,17 @@ def show(
     """Show one student's questions, answers, keys and solutions."""
     from drills.app.classes import grade_class
     from drills.papers.paper import load_paper
-    from drills.terminal import grading
+    from drills.terminal import showing
     from drills.terminal.screen import WATCHER
 
     if answers and student:
         results = grade_class(path, answers, id_column=id_column, encoding=encoding, watcher=WATCHER)
-        grading.show_script(results, student, numbers)
+        showing.show_script(results, student, numbers)
     elif answers or not (student or variant):
         raise click.UsageError("name the --student.")
     else:
         loaded = load_paper(path)
-        grading.show_variant(
+        showing.show_variant(
             loaded, loaded.chosen([variant] if variant else [], [student] if student else [])[0], numbers
         )
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 
 from drills.answers.decorations import Wording
 from drills.answers.judgement import Judgement
@@ -44,6 +45,7 @@ class Choice(Kind[str]):
         return Judgement("wrong", read, mistakes=tuple(m for m in key.mistakes if m.key in ticked), share=share)
 
 
+@lru_cache(maxsize=1024)
 def read_letters(text: str, offered: str, *, several: bool) -> str:
     """The letters in order, as in a key: `A,C`."""
     letters = re.sub(r"\b(and|options?)\b|[\s,;&+.()\[\]{}]", "", text).upper()

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from drills.answers.spelling import UnreadableError, quoted
 
@@ -37,8 +38,7 @@ _SYMBOLS = {
 _NATURAL_LOGS = re.compile(r"\bnats?\b|natural log|\\ln\b")
 
 
-@dataclass(frozen=True)
-class Wording:
+class Wording(NamedTuple):
     """A question as printed, with the sentence that asks as its last paragraph."""
 
     text: str = ""
@@ -58,6 +58,8 @@ class _Asked:
 
 def bare_value(question: Wording, text: str) -> str:
     """Normalised `text` without its label and its unit."""
+    if text.lstrip("-").replace(".", "").isdigit():  # most of a class's answers
+        return text
     if re.search(r"[^\d ] ?:(?:- ?| - )[\d.]", text):
         raise UnreadableError("the dash after the colon can be a minus sign; give the value alone")
     text = re.sub(r"(?<=\d) ?per ?cent$", "%", text.replace(":- ", ": "))

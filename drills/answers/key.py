@@ -1,5 +1,6 @@
 """What an answer is judged against, as a paper stores it."""
 
+import operator
 import re
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -17,6 +18,7 @@ LETTERS = "ABCDEFGH"
 INFINITIES = ("inf", "-inf")
 MOST_PLACES = 28
 NUMBER = r"-?\d+(?:\.\d+)?"
+_DIGITS = re.compile(r"(-?\d+)(?:\.(\d+))?")
 
 Typed = Annotated[Text, Field(max_length=2000)]
 Bound = Annotated[Line, Field(pattern=f"^{NUMBER}$")]
@@ -81,8 +83,13 @@ class Key(Model):
         return f"{self.low} to {self.high}" if self.low else ""
 
     def accepts(self, values: Sequence[Fraction]) -> bool:
-        return len(values) == len(self.lows) > 0 and all(
-            low <= value <= high for low, value, high in zip(self.lows, values, self.highs, strict=True)
+        lows = self.lows
+        if not self.low:
+            return bool(lows) and tuple(values) == lows
+        return (
+            len(values) == len(lows)
+            and all(map(operator.le, lows, values))
+            and all(map(operator.le, values, self.highs))
         )
 
     def is_possible(self, values: Iterable[Fraction]) -> bool:
@@ -90,13 +97,16 @@ class Key(Model):
 
     def mistakes_giving(self, values: Sequence[Fraction]) -> tuple[KnownMistake, ...]:
         """A mistake is allowed as much rounding as the key."""
-        margins = self.margins
-
-        def gives(wrong: Sequence[Fraction]) -> bool:
-            same_size = len(wrong) == len(values) == len(margins)
-            return same_size and all(abs(a - b) <= m for a, b, m in zip(wrong, values, margins, strict=True))
-
-        return tuple(mistake for mistake in self.mistakes if gives(numbers_in(mistake.key)))
+        margins = self.margins if self.low else ()
+        sized = (
+            (m, wrong) for m in self.mistakes if len(wrong := numbers_in(m.key)) == len(values) == len(self.values)
+        )
+        if not margins:
+            return tuple(mistake for mistake, wrong in sized if wrong == tuple(values))
+        lows, highs = [*map(operator.sub, values, margins)], [*map(operator.add, values, margins)]
+        return tuple(
+            m for m, wrong in sized if all(map(operator.le, lows, wrong)) and all(map(operator.le, wrong, highs))
+        )
 
     def moved(self, values: Sequence[Fraction], margins: Sequence[Fraction]) -> Self:
         """The key that the same question would have if these values were right."""
@@ -127,9 +137,9 @@ class Key(Model):
         return max(fixed(value, self.places), trimmed(value, self.places + 4), key=len)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=1 << 16)
 def numbers_in(text: str) -> tuple[Fraction, ...]:
-    return tuple(map(Fraction, re.findall(NUMBER, text)))
+    return tuple(Fraction(int(whole + decimals), 10 ** len(decimals)) for whole, decimals in _DIGITS.findall(text))
 
 
 def with_numbers(text: str, numbers: Iterable[str]) -> str:

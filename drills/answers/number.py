@@ -167,9 +167,15 @@ class Decimal(Number):
 
 def judge_number(key: Key, text: str) -> Judgement:
     """Of normalised text with no label or unit."""
-    expected = Expectation(key.answer == "whole", any(abs(value) >= 1000 for value in key.values), key.log_base)
+    expected = Expectation(
+        key.answer == "whole",
+        len(key.key.lstrip("-").partition(".")[0]) > 3 and key.key not in INFINITIES,
+        key.log_base,
+    )
     value = reading.read_number(text, expected)
-    read = trimmed(value, key.places + 4) if abs(value) < 10**30 else "a number beyond 10^30"
+    read = (
+        trimmed(value, key.places + 4) if abs(value.numerator) < 10**30 * value.denominator else "a number beyond 10^30"
+    )
     if key.accepts([value]):
         return Judgement("correct", read, values=(value,))
     mistakes = key.mistakes_giving([value if key.low else round_half_away(value, _PLACES_OF_A_SLIP)])

@@ -4,6 +4,7 @@ import re
 from fractions import Fraction
 
 from drills.answers.expression import evaluate
+from drills.answers.key import numbers_in
 from drills.answers.numerals import Expectation
 from drills.answers.spelling import UnreadableError
 
@@ -22,7 +23,7 @@ _TWO_PARTS = re.compile(r"(.{0,60}?[\d)%])(?: |(?<=[.,]\d\d)|(?<=[.,]\d{3}))[(\[
 
 def read_number(text: str, expected: Expectation) -> Fraction:
     if _PLAIN.fullmatch(text) and not (expected.whole and "." in text):  # most of a class's answers
-        return Fraction(text)
+        return numbers_in(text)[0]
     bare = re.sub(r"^[=≈~] ?|(?<=[\d)%])\.$", "", text)
     if read_infinity(bare):
         raise UnreadableError("a finite number is wanted")

@@ -1,5 +1,6 @@
 """A class's marks as a table and as JSON."""
 
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,9 @@ from drills.support.spreadsheets import Cell, csv_bytes, xlsx_bytes
 
 def marks_file(results: Results, path: Path) -> bytes:
     headings = [box.heading for box in results.paper.boxes]
+    total = results.total
     header: list[Cell] = ["student", "name", "variant", *headings, "total", "out of", "status"]
-    rows = [header, *(_marks_row(script, results) for script in results.scripts)]
+    rows = [header, *(_marks_row(script, results, total) for script in results.scripts)]
     if path.suffix.lower() == ".csv":
         return csv_bytes(rows)
     if path.suffix.lower() != ".xlsx":
@@ -34,13 +36,13 @@ def status(script: Script) -> str:
     return "absent (provisional)" if script.absent else "provisional" if script.provisional else "final"
 
 
-def _marks_row(script: Script, results: Results) -> list[Cell]:
+def _marks_row(script: Script, results: Results, out_of: Fraction) -> list[Cell]:
     """What was not marked stays empty, so that no average takes it for a zero."""
     boxes = results.paper.boxes
     earned = [marked.marks for marked in script.parts] if script.is_marked else [None] * len(boxes)
     marks = [None if box in results.dropped else marks for box, marks in zip(boxes, earned, strict=True)]
     variant, total = script.variant.id if script.variant else "", script.score if script.is_marked else None
-    return [script.student.id, script.student.name, variant, *marks, total, results.total, status(script)]
+    return [script.student.id, script.student.name, variant, *marks, total, out_of, status(script)]
 
 
 def marks_record(results: Results) -> dict[str, Any]:

@@ -94,8 +94,8 @@ class Results:
 
     @property
     def total(self) -> Fraction:
-        boxes = self.paper.variants[0].boxes
-        return sum((part.marks for box, part in boxes.items() if box not in self.dropped), Fraction())
+        first = self.paper.variants[0]
+        return first.total - sum(first.boxes[box].marks for box in self.dropped)
 
     @property
     def problems(self) -> list[Problem]:

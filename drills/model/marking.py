@@ -1,8 +1,11 @@
 """From typed answers to marks: each part against its key, then from the student's own earlier answers."""
 
+import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import reduce
+from itertools import repeat
 from typing import Any, Literal
 
 from drills.answers import kinds
@@ -22,6 +25,7 @@ RULES: dict[Marking, str] = {
     "partial": "There is no negative marking. An MSQ earns a share of its marks: right choices minus wrong "
     "choices, divided by the number of right options, and never below zero.",
 }
+_NO_MARKS = Fraction()
 
 
 @dataclass(frozen=True)
@@ -71,7 +75,7 @@ class Graded:
 
     @property
     def marks(self) -> Fraction:
-        return sum((part.marks for part in self.parts[1:]), self.parts[0].marks)
+        return reduce(operator.add, [part.marks for part in self.parts])
 
     @property
     def verdict(self) -> Verdict:
@@ -116,22 +120,20 @@ def grade(question: Question, typed: str | Sequence[str], marking: Marking = "pl
     if marking not in RULES:
         raise UsageError(unknown("marking", marking, RULES))
     answers = _for_each_part(question, typed)
-    judged = zip(question.parts, answers, judge(question, answers), strict=True)
-    return Graded(question, tuple(_marked(part, text, judgement, marking) for part, text, judgement in judged))
+    return Graded(question, tuple(map(_marked, question.parts, answers, judge(question, answers), repeat(marking))))
 
 
 def judge(question: Question, answers: Sequence[str]) -> list[Judgement]:
     """The first parts, as far as there are answers."""
+    if len(question.parts) == 1:
+        return [kinds.judge(question.parts[0], typed, question.wording(question.parts[0])) for typed in answers]
     trail, judgements = Trail(), []
     for part, typed in zip(question.parts, answers, strict=False):
         judgement = kinds.judge(part, typed, question.wording(part))
-        if part.label:
-            followed = trail.follow(part) if judgement.verdict != "correct" else None
-            if followed and judgement.read_as:
-                judgement = _better(
-                    judgement, kinds.judge(followed.part, typed, question.wording(part)), part, followed
-                )
-            trail.add(part, judgement, followed)
+        followed = trail.follow(part) if judgement.verdict != "correct" else None
+        if followed and judgement.read_as:
+            judgement = _better(judgement, kinds.judge(followed.part, typed, question.wording(part)), part, followed)
+        trail.add(part, judgement, followed)
         judgements.append(judgement)
     return judgements
 
@@ -154,12 +156,12 @@ def _for_each_part(question: Question, typed: str | Sequence[str]) -> list[str]:
 
 
 def _marked(part: Part, typed: str, judgement: Judgement, marking: Marking) -> Marked:
-    share = Fraction(judgement.verdict in ("correct", "carried"))
+    if judgement.verdict in ("correct", "carried"):
+        return Marked(part, typed, judgement, part.marks)
     if marking == "partial" and judgement.share:
-        judgement, share = replace(judgement, verdict="partial"), judgement.share
-    elif marking == "gate" and part.type == "mcq" and judgement.verdict == "wrong":
-        share = Fraction(-1, 3)
-    return Marked(part, typed, judgement, share * part.marks)
+        return Marked(part, typed, replace(judgement, verdict="partial"), judgement.share * part.marks)
+    is_penalised = marking == "gate" and part.type == "mcq" and judgement.verdict == "wrong"
+    return Marked(part, typed, judgement, -part.marks / 3 if is_penalised else _NO_MARKS)
 
 
 def score(results: Iterable[Graded]) -> Fraction:

@@ -74,8 +74,8 @@ class Question(Model):
         if fields.get("type") == "multi":
             _require_agreeing_summary(fields)
             return {name: value for name, value in fields.items() if name not in ("type", "marks", "key")}
-        part = {name: value for name, value in fields.items() if name not in _OWN_FIELDS}
-        return {name: value for name, value in fields.items() if name in _OWN_FIELDS} | {"parts": [Part(**part)]}
+        part = dict(fields)
+        return {name: part.pop(name) for name in _OWN_FIELDS.intersection(fields)} | {"parts": (part,)}
 
     @model_validator(mode="after")
     def _parts_are_lettered(self) -> Self:
@@ -90,7 +90,7 @@ class Question(Model):
         if self.type == "multi":
             return fields | {"type": self.type, "marks": json_number(self.marks), "key": self.key}
         (part,) = fields.pop("parts")
-        return fields | {name: value for name, value in part.items() if name not in ("label", "prompt", "follows")}
+        return {name: value for name, value in (fields | part).items() if value or name not in _ONLY_IF_SET}
 
     def _repr_html_(self) -> str:
         """For Jupyter: the question without its key."""
@@ -175,6 +175,9 @@ class Question(Model):
 
 
 _OWN_FIELDS = frozenset(Question.model_fields)
+_ONLY_IF_SET = frozenset(
+    {"label", "prompt", "follows", "rulings", "low", "high", "least", "most", "reveals", "hinges_on"}
+)
 
 
 def _require_agreeing_summary(fields: Mapping[str, Any]) -> None:

@@ -25,6 +25,8 @@ def fixed(value: Fraction, places: int) -> str:
 
 def trimmed(value: Fraction, places: int) -> str:
     """`value` with at most `places` decimals."""
+    if value.denominator == 1:
+        return str(value.numerator)
     text = fixed(value, places)
     return text.rstrip("0").rstrip(".") if places else text
 

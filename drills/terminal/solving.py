@@ -47,7 +47,7 @@ def _record(question: Question, value: Value, judgement: Judgement | None) -> di
     as_text = value if isinstance(value, str) else question.key
     stored = question.model_dump(mode="json")
     record = {
-        **{name: stored[name] for name in _FROM_THE_QUESTION},
+        **{name: stored.get(name) for name in _FROM_THE_QUESTION},
         "value": json_number(value) if isinstance(value, Fraction) else as_text,
         "accepted": [question.low, question.high] if question.low else None,
     }

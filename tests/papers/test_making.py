@@ -99,7 +99,7 @@ def edited(**changes):
         (lambda text: "[" * 100_000, "not a paper"),
         (lambda text: text.replace('"format": 2', '"format": 3'), "newer drills"),
         (lambda text: text.replace('"marking"', '"markng"'), "nearest is 'marking'"),
-        (edited(key="Z"), "questions 1: 'Z' cannot be a key"),
+        (edited(key="Z"), "questions 1, parts 1: 'Z' cannot be a key"),
         (edited(marks=-1), "marks"),
         (edited(options=[]), "do not fit"),
         (edited(stem="\x1b]0;x\x07"), "control character"),

@@ -1,0 +1,42 @@
+"""`drills show`."""
+
+from collections.abc import Sequence
+
+from drills.answers.spelling import printable
+from drills.classroom.results import Results
+from drills.export.contents import entries
+from drills.papers.paper import Paper, Variant
+from drills.papers.students import Register
+from drills.support.errors import UsageError
+from drills.terminal import views
+from drills.terminal.screen import console
+
+
+def show_script(results: Results, student: str, numbers: Sequence[int]) -> None:
+    scripts = {script.student.id: script for script in results.scripts}
+    id = Register(script.student for script in results.scripts).find(student).id
+    script, screen = scripts[id], console()
+    _require_questions(results.paper, numbers)
+    screen.print(printable(f"{id} {script.student.name}".strip()), style="bold")
+    for number, graded in enumerate(script.answers, 1):
+        if not numbers or number in numbers:
+            screen.print(views.graded_view(number, graded))
+    screen.print("", *(f"To review: {problem}" for problem in (*results.doubts, *script.problems)), sep="\n")
+    screen.print(f"Variant {script.variant.id if script.variant else 'unknown'} · Score: {results.outcome(script)}")
+
+
+def show_variant(paper: Paper, variant: Variant, numbers: Sequence[int]) -> None:
+    _require_questions(paper, numbers)
+    screen = console()
+    screen.print(variant.label, style="bold")
+    for entry in entries(variant):
+        if not numbers or entry.number in numbers:
+            screen.print(views.entry_view(entry))
+            for part in entry.question.parts:
+                screen.print("", views.solution_view(entry.question, part))
+
+
+def _require_questions(paper: Paper, numbers: Sequence[int]) -> None:
+    count = len(paper.variants[0].questions)
+    if max(numbers, default=1) > count:
+        raise UsageError(f"there is no question {max(numbers)}; the paper has {count}.")
