@@ -1,5 +1,6 @@
 """Questions are written once, in Markdown with maths. A `Writer` sets that text in one format."""
 
+import re
 from abc import ABC, abstractmethod
 from functools import cache, lru_cache
 from typing import Generic, TypeVar
@@ -12,6 +13,9 @@ from drills.support.errors import RenderError
 
 Inline = TypeVar("Inline")
 Block = TypeVar("Block")
+
+# Most steps are one line of prose and inline maths, which is not worth the parser's time.
+_SENTENCE = re.compile(r"(?=[A-Za-z$])(?:[ -#%-)+-\[\]^a-{}]|\$[ -#%-~]+(?<!\\)\$(?!\$))+(?<! )")
 
 
 @cache
@@ -28,7 +32,11 @@ def _parsed(markdown: str) -> SyntaxTreeNode:
 
 class Writer(ABC, Generic[Inline, Block]):
     def blocks(self, markdown: str) -> list[Block]:
-        return self._blocks(_parsed(markdown))
+        if not _SENTENCE.fullmatch(markdown):
+            return self._blocks(_parsed(markdown))
+        pieces = enumerate(markdown.split("$"))
+        inlines = [self.maths(x.strip(), display=False) if place % 2 else self.text(x) for place, x in pieces if x]
+        return [self.paragraph(self.joined(inlines))]
 
     def _blocks(self, parent: SyntaxTreeNode) -> list[Block]:
         return [self._block(node) for node in parent.children]

@@ -4,12 +4,15 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from pypdf import PdfReader
 
 from drills.export.pdf import compile_typst
 from drills.render import mathml
 from drills.render.latex import to_latex
 from drills.render.markdown import to_markdown
+from drills.render.markup import _parsed
 from drills.render.plain import to_plain
 from drills.render.plain_maths import plain_maths
 from drills.render.typst import to_typst
@@ -99,3 +102,21 @@ def test_a_matrix_keeps_its_rows_whatever_ends_one(end):
 
 def test_text_inside_maths_is_not_run_by_typst():
     assert pdf_pages(compile_typst(to_typst(r'$\text{"\#panic()"}$ #panic() <a> @b')))[0].count("panic") == 2
+
+
+@given(
+    st.lists(st.sampled_from([*"a1 .-*_`|#>[]\\$\n", "$x$", "$$", "$ y_1 * 2 $", "1. ", "  "]), max_size=12).map(
+        "".join
+    )
+)
+def test_the_short_cut_for_a_sentence_gives_what_the_parser_would(text):
+    def written(blocks):
+        try:
+            return blocks()
+        except RenderError:
+            return None
+
+    for markdown in (text, f"So {text}"):
+        assert written(lambda m=markdown: to_typst.blocks(m)) == written(
+            lambda m=markdown: to_typst._blocks(_parsed(m))
+        )
