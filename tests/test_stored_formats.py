@@ -77,3 +77,27 @@ def test_the_paper_gets_a_code_that_stays_when_it_is_extended():
     Path("roster.csv").write_text("student\n007\n008\n009\n")
     run("paper --extend paper.json --roster roster.csv")
     assert json.loads(Path("paper.json").read_bytes())["code"] == code == "PMC67MQ"
+
+
+def test_a_class_and_its_decisions_give_the_marks_that_they_gave():
+    for name in ("answers.csv", "paper-regrade.toml"):
+        shutil.copy(STORED / name, name)
+    result = run_json("grade paper.json answers.csv")
+    assert result["total"] == 7.5
+    assert [[answer["marks"] for answer in student["answers"]] for student in result["students"]] == [
+        [1.5, 0, 2, 0, 2, 1],
+        [1.5, 0.5, 0, 0, 1, 1],
+    ]
+
+
+@pytest.mark.parametrize(("typed", "marks"), [("0.6489", 0), ("0.649", 1.5), ("0.651", 1.5), ("0.6511", 0)])
+def test_its_range_is_still_one_unit(typed, marks):
+    assert run_json("take paper.json --student 007", typed)["score"] == marks
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [('"0.650"', "0.65"), ('"0.650"', '"1e999999999"'), ('"places": 3', '"places": -1')]
+)
+def test_a_damaged_one_is_named_as_such(old, new):
+    Path("paper.json").write_text(Path("paper.json").read_text().replace(old, new))
+    assert "is damaged: variants 1, questions 1" in run("take paper.json", status=1).stderr

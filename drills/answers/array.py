@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import count
 from typing import Any, Self
 
 from drills.answers.decorations import Wording, bare_value
-from drills.answers.grids import Grid, readings
+from drills.answers.grids import Grid, readings, without_names
 from drills.answers.judgement import Judgement
-from drills.answers.key import NUMBER, Key, with_numbers
+from drills.answers.key import NUMBER, Key, Nature, with_numbers
 from drills.answers.kind import Kind
 from drills.answers.number import Decimal, Number, judge_number
 from drills.answers.spelling import UnreadableError, normalised
@@ -19,15 +20,24 @@ from drills.support.values import Value, cells_of
 
 Numbers = tuple[Any, ...]  # of fractions, or of rows of them
 
+_NEAR_ENOUGH = 0.05  # to a sum of 1, for one who rounded roughly
 _ROW = rf"\[{NUMBER}(?:,{NUMBER})*\]"
 
 
 @dataclass(frozen=True)
 class Array(Kind[Numbers]):
-    """A vector, or a matrix given as its rows. `cell` is the kind of each entry."""
+    """A vector, or a matrix given as its rows. `cell` is the kind of each entry.
+
+    `nature` says that it is a distribution (each row, for a matrix), a unit vector, or a covariance or Gram matrix.
+    """
 
     name = "array"
     cell: Number = field(default_factory=Decimal)
+    nature: Nature = ""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.cell, Number):
+            raise TypeError("an Array's cell is Decimal() or Whole(), with the brackets")
 
     @property
     def decimals(self) -> int:
@@ -56,7 +66,7 @@ class Array(Kind[Numbers]):
         return r"$\begin{bmatrix} " + r" \\ ".join(map(" & ".join, rows)) + r" \end{bmatrix}$"
 
     def stored(self) -> dict[str, Any]:
-        return self.cell.stored() | super().stored()
+        return self.cell.stored() | super().stored() | {"nature": self.nature}
 
     def to_places(self, places: int) -> Self:
         return replace(self, cell=self.cell.to_places(places))  # type: ignore[arg-type]
@@ -81,15 +91,29 @@ class Array(Kind[Numbers]):
         return rf"{_ROW}|\[{_ROW}(?:,{_ROW})*\]"
 
     @staticmethod
+    def is_possible(key: Key, values: Sequence[Fraction]) -> bool:
+        width = len(_rows_of(key.key)[0])
+        rows = [values[start : start + width] for start in range(0, len(values), width)]
+        return Kind.is_possible(key, values) and _is_of_its_nature(key, rows)
+
+    @staticmethod
+    def is_trivial(key: Key, values: Sequence[Fraction]) -> bool:
+        """Ones and zeros, or one number throughout, where the key is not like that and one slip does not explain it."""
+        if sum(not cell.accepts([value]) for cell, value in zip(_cell_keys(key), values, strict=True)) == 1:
+            return not any(values)
+        is_bare = {*values} <= {-1, 0, 1} and not {*key.values} <= {-1, 0, 1}
+        is_flat = len({*values}) == 1 < len({*key.values}) and (len(values) > 2 or key.nature == "distribution")
+        return is_bare or is_flat or not any(values)
+
+    @staticmethod
     def cells(key: Key) -> list[list[Key]]:
         keys = iter(_cell_keys(key))
         return [[next(keys) for _ in row] for row in _rows_of(key.key)]
 
     @staticmethod
     def judge(key: Key, typed: str, wording: Wording) -> Judgement:
-        text = bare_value(wording, normalised(re.sub(r"(?<=[\d)])[ \t]*\r?\n\s*(?=[-+.\d])", ";", typed)))
-        if "=" in text[1:]:  # names could put the entries in any order
-            raise UnreadableError("it names its entries; give the numbers alone, in the order asked")
+        text = normalised(re.sub(r"(?<=[\d)])[ \t]*\r?\n\s*(?=[-+.\d])", ";", typed))
+        text = without_names(text) if text.count("=") > 1 else bare_value(wording, text)
         cells = _judged_cells(key, text)
         read = with_numbers(key.key, (cell.read_as for cell in cells))
         values = tuple(cell.values[0] for cell in cells)
@@ -117,6 +141,13 @@ def _cell_keys(key: Key) -> list[Key]:
     ]
 
 
+def _is_of_its_nature(key: Key, rows: Sequence[Sequence[Fraction]]) -> bool:
+    if key.nature == "covariance":
+        return all(row[place] >= 0 for place, row in enumerate(rows))
+    power = {"distribution": 1, "unit": 2}.get(key.nature)
+    return power is None or all(abs(sum(float(cell) ** power for cell in row) - 1) <= _NEAR_ENOUGH for row in rows)
+
+
 def _doubted(key: Key, judgement: Judgement) -> Judgement:
     """A near miss in each cell is no doubt where a named mistake gives exactly that."""
     mistakes = key.mistakes_giving(judgement.values)
@@ -129,7 +160,7 @@ def _judged_cells(key: Key, text: str) -> list[Judgement]:
     grids = list(readings(text))
     fitting = [[cell for row in grid for cell in row] for grid in grids if _fits(grid, wanted)]
     if not fitting:
-        example = "[1, 2; 3, 4]" if len(wanted) > 1 else "[1, 2, 3]"
+        example = _example(wanted)
         found = f"it has {_size(grids[0], article=True)}" if grids else "its rows differ in length or lack a bracket"
         raise UnreadableError(
             f"{found}, but the question asks for {_size(wanted, article=True)}; write it like {example}"
@@ -142,6 +173,11 @@ def _judged_cells(key: Key, text: str) -> list[Judgement]:
     if len(judged) > 1:
         raise UnreadableError("its entries can be parted in two ways; put a comma and a space between them")
     return next(iter(judged.values()), None) or list(map(judge_number, keys, fitting[0]))
+
+
+def _example(size: Grid) -> str:
+    numbers = count(1)
+    return "[" + "; ".join(", ".join(str(next(numbers)) for _ in row) for row in size) + "]"
 
 
 def _fits(grid: Grid, wanted: Grid) -> bool:

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
+
+from drills.answers.spelling import UnreadableError
 
 Grid = list[list[str]]
 
@@ -12,6 +15,12 @@ _TRANSPOSED = re.compile(r"(.*[)\]]) ?(?:\^ ?\(?[t⊤]\)?|[t⊤']|\.t)")
 _SPACE = r"(?<![-+*/^])(?<!ln)(?<!log)(?<!sqrt)(?<!exp)(?<!√) (?![*/^%]|[-+] )"
 _BETWEEN_CELLS = (r" ?[,&] ?", r", ", rf",?{_SPACE}", rf" ?, ?|{_SPACE}")
 _BETWEEN_ROWS = (r" ?(?:;|\||\\\\) ?", r" / ", r"(?<=[)\]}]) ?,? ?(?=[(\[{])")
+_FACTOR = r"(?P<factor>[^ ,;\[\]]{1,40}?)"
+_SCALED = (
+    re.compile(rf"(?P<array>[(\[].*[ ,;].*[)\]]) ?(?P<sign>[*/]) ?{_FACTOR}"),
+    re.compile(rf"{_FACTOR} ?(?P<sign>\*?) ?(?P<array>\[.*[ ,;].*\]|\([^()]*[ ,;].*\))"),
+)
+_NAME = re.compile(r"([^\W\d]\w{0,12}(?: ?\([\w ]{1,8}\))?'?) ?= ?")
 _TIGHT_SLASH = r" ?/ ?"
 
 
@@ -19,6 +28,23 @@ def readings(text: str) -> Iterator[Grid]:
     """Of normalised text, the likeliest first."""
     text = re.sub(",? and ", ", ", text.removeprefix("=").removesuffix(".").strip())
     text = found[1] if (found := _WRAPPED.fullmatch(text)) else text
+    yield from _laid_out(text)
+    for pattern in _SCALED:
+        if (found := pattern.fullmatch(text)) and _unwrapped(found["array"]) != found["array"]:
+            scale = f"{found['sign'] or '*'}({'-1' if found['factor'] == '-' else found['factor']})"
+            yield from ([[f"({cell}){scale}" for cell in row] for row in grid] for grid in _laid_out(found["array"]))
+
+
+def without_names(text: str) -> str:
+    """`w1=2, w2=3` or `x=2, y=3`. Other names could put the entries in any order."""
+    names = [re.sub(r"[_ ']", "", name) for name in _NAME.findall(text)]
+    steps = [[ord(b) - ord(a) for a, b in zip(*pair, strict=False) if a != b] for pair in pairwise(names)]
+    if len(names) < text.count("=") or len({*map(len, names)}) > 1 or any(step != [1] for step in steps):
+        raise UnreadableError("it names its entries; give the numbers alone, in the order asked")
+    return _NAME.sub("", text)
+
+
+def _laid_out(text: str) -> Iterator[Grid]:
     transposed = _TRANSPOSED.fullmatch(text)
     grids = [grid for rows in _rows(_unwrapped(transposed[1] if transposed else text)) for grid in _grids(rows)]
     for grid in sorted(grids, key=_unlikeliness):

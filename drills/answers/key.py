@@ -14,6 +14,7 @@ from drills.support.schema import Id, Line, Model, Text
 
 AnswerType = Literal["nat", "mcq", "msq"]
 KindName = Literal["whole", "decimal", "shape", "choice", "array"]
+Nature = Literal["", "distribution", "unit", "covariance"]  # what an array must be as a whole
 LETTERS = "ABCDEFGH"
 INFINITIES = ("inf", "-inf")
 MOST_PLACES = 28
@@ -46,6 +47,7 @@ class Key(Model):
     log_base: Literal["e", "2", "10"] = "e"
     least: Bound | None = Field(default=None, repr=False)  # what the quantity can be at all
     most: Bound | None = Field(default=None, repr=False)
+    nature: Nature = ""
     mistakes: tuple[KnownMistake, ...] = Field(default=(), repr=False)
 
     @property
@@ -75,6 +77,11 @@ class Key(Model):
         return [max(v - low, high - v) for low, v, high in zip(self.lows, self.values, self.highs, strict=True)]
 
     @property
+    def spaced_key(self) -> str:
+        """For a page, on which a long array must be able to wrap."""
+        return self.key if self.options else self.key.replace(",", ", ")
+
+    @property
     def accepted(self) -> str:
         """`0.510 to 0.512`, or nothing where only the key is accepted."""
         if self.low and self.answer == "array":
@@ -91,9 +98,6 @@ class Key(Model):
             and all(map(operator.le, lows, values))
             and all(map(operator.le, values, self.highs))
         )
-
-    def is_possible(self, values: Iterable[Fraction]) -> bool:
-        return all(Fraction(self.least or v) <= v <= Fraction(self.most or v) for v in values)
 
     def mistakes_giving(self, values: Sequence[Fraction]) -> tuple[KnownMistake, ...]:
         """A mistake is allowed as much rounding as the key."""

@@ -102,6 +102,20 @@ class Kind(ABC, Generic[V]):
         """Of an answer that is not blank. Raises `UnreadableError` with the cause."""
 
     @staticmethod
+    def is_possible(key: Key, values: Sequence[Fraction]) -> bool:
+        """As far as any student could see."""
+        return all(Fraction(key.least or value) <= value <= Fraction(key.most or value) for value in values)
+
+    @staticmethod
+    def is_trivial(key: Key, values: Sequence[Fraction]) -> bool:
+        """Whether this wrong answer would leave nothing to work out in a later part."""
+        return not any(values)
+
+    @classmethod
+    def can_be_carried(cls, key: Key, values: Sequence[Fraction]) -> bool:
+        return cls.is_possible(key, values) and not cls.is_trivial(key, values)
+
+    @staticmethod
     def cells(key: Key) -> list[list[Key]]:
         """In rows, a key for each blank that a form needs."""
         return [[key]]

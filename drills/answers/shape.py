@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from fractions import Fraction
 
 from drills.answers.decorations import Wording, bare_value
 from drills.answers.judgement import Judgement
@@ -39,9 +39,6 @@ class Shape(Kind[Dimensions]):
     def shown(self, value: Dimensions) -> str:
         return "$" + r" \times ".join(map(str, value)) + "$"
 
-    def stored(self) -> dict[str, Any]:
-        return super().stored() | {"least": "1"}
-
     def possible(self, value: Dimensions) -> bool:
         return min(value) >= 1
 
@@ -74,6 +71,14 @@ class Shape(Kind[Dimensions]):
         read = read_shape(bare_value(wording, normalised(typed)), axes=len(key.values))
         mistakes = tuple(mistake for mistake in key.mistakes if mistake.key == read)
         return Judgement("correct" if read == key.key else "wrong", read, mistakes=mistakes, values=numbers_in(read))
+
+    @staticmethod
+    def is_possible(key: Key, values: Sequence[Fraction]) -> bool:
+        return min(values) >= 1
+
+    @staticmethod
+    def is_trivial(key: Key, values: Sequence[Fraction]) -> bool:
+        return max(values) <= 1
 
     @staticmethod
     def spellings(key: str) -> list[str]:

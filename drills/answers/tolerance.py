@@ -7,6 +7,7 @@ from typing import Annotated, TypeVar
 from pydantic import PlainSerializer, PlainValidator
 
 from drills.answers.key import Key
+from drills.support.errors import UsageError
 from drills.support.numbers import exactly
 
 K = TypeVar("K", bound=Key)
@@ -23,7 +24,16 @@ Tolerance = Annotated[str, PlainValidator(_tolerance), PlainSerializer(str)]
 
 
 def with_tolerance(key: K, tolerance: str) -> K:
-    """Never under half the last decimal, or the unrounded answer could be wrong. Exact kinds stay exact."""
+    """Never under one unit of the last decimal. Exact kinds stay exact."""
     amount, is_share = Fraction(tolerance.removesuffix("%")), tolerance.endswith("%")
-    margins = [max(abs(value) * amount / 100 if is_share else amount, key.unit / 2) for value in key.values]
+    margins = [max(abs(value) * amount / 100 if is_share else amount, key.unit) for value in key.values]
     return key.within(margins) if key.low else key
+
+
+def takes_in_zero(key: Key) -> bool:
+    """Though the key is not 0. Such a tolerance is most likely a per cent without its sign."""
+    return any(key.values) and key.accepts([Fraction()] * len(key.values))
+
+
+def too_wide(tolerance: str) -> UsageError:
+    return UsageError(f'a tolerance of {tolerance} would accept 0. For a share of the key, write it like "2%".')

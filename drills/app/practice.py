@@ -65,8 +65,9 @@ class Practice:
 
     def finish(self, turn: Turn) -> Graded | None:
         """None for a question left wholly blank. No verdict comes before the witness has agreed and it is stored."""
-        graded = grade(turn.question, turn.answers)
-        if graded.verdict == "blank":
+        reached = turn.question.model_copy(update={"parts": turn.question.parts[: len(turn.answers)]})
+        graded = grade(reached, turn.answers) if turn.answers else None  # parts that were never shown do not count
+        if graded is None or graded.verdict == "blank":
             self._coach.skip(turn.question.template)
             return None
         try:

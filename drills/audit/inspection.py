@@ -112,10 +112,13 @@ def _printed_keys(solved: Solved, rng: Rng) -> Iterator[Finding]:
     names = [name for name in form_of(solved.template).parts if name in solved.asks]
     for name in names:
         wrong = made_up(Asked(solved, name), rng)
-        for other in names if wrong is not None else ():
-            source = solved.template.setup + " " + (solved.asks[other].question or solved.asks[other].subject)
+        sources = {"setup": solved.template.setup} | {
+            n: solved.asks[n].question or solved.asks[n].subject for n in names
+        }
+        for other, source in sources.items() if wrong is not None else ():
             if solved.fill(source) != solved.fill(source, **{name: wrong}):
-                yield Finding(f"the wording of '{other}' prints the key of '{name}'.", (f'"{other}"', "asks ="))
+                place = "the setup" if other == "setup" else f"the wording of '{other}'"
+                yield Finding(f"{place} prints the key of '{name}'.", (f'"{other}"', f"{other} =", "asks ="))
 
 
 def _printed(solved: Solved, name: str) -> list[str]:

@@ -160,7 +160,7 @@ class _TemplateReview:
         for (form, type), reason in self._unmade.items():
             which = f" of the form '{form}'" * (len(self._forms) > 1)
             if reason:
-                self._fault(f"no draw{which} makes an {type.upper()}: {reason}.", "def claims", "asks =")
+                self._fault(f"no draw{which} comes as {type.upper()}: {reason}.", "def claims", "asks =")
 
     def _fault(self, finding: str, *clues: str) -> None:
         self._report.faults.append(f"{self._report.id}: {finding} ({place(self._skill.template, *clues)})")

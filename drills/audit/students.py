@@ -13,7 +13,7 @@ from drills.model.marking import judge
 from drills.model.question import Part, Question
 from drills.support.observed import bare
 from drills.support.rng import Rng
-from drills.support.values import map_cells, plain
+from drills.support.values import cells_of, map_cells, plain
 
 _FUNCTIONS = ("ln", "log", "exp", "sqrt", "^", "/")
 _EVERYTHING = (*_FUNCTIONS, "*", "+", "-", "neg", "abs", "max", "min")
@@ -38,14 +38,16 @@ def follow_throughs(question: Question, parts: Sequence[Asked], rng: Rng) -> Ite
     """For each later part that a made-up error changes: its quantity, and whether working on from there is credited."""
     for place, source in enumerate(parts[:-1]):
         wrong = made_up(source, rng)
-        if wrong is None:
+        if wrong is None or not source.kind.can_be_carried(question.parts[place], cells_of(plain(wrong))):
             continue
         working = _worked_on(pinned(source.solved.template, {source.name: wrong}))
         answers = [_typed(part, asked, working) or "" for part, asked in zip(question.parts, parts, strict=True)]
         outcomes = [*zip(question.parts, parts, answers, judge(question, answers), strict=True)]
         for part, asked, typed, judgement in outcomes[place + 1 :]:
             values = numbers_in(typed)
-            if not typed or (values and (max(map(abs, values)) <= 2 * part.unit or not part.is_possible(values))):
+            if not typed or (
+                values and (max(map(abs, values)) <= 2 * part.unit or not asked.kind.can_be_carried(part, values))
+            ):
                 break
             if judgement.verdict != "correct":
                 yield asked.name, judgement.verdict == "carried"
@@ -59,10 +61,15 @@ def _worked_on(template: Template) -> Mapping[str, Any]:
 
 
 def made_up(asked: Asked, rng: Rng) -> Any:
+    """A wrong answer near the key, or None."""
+
     def wrong(cell: Fraction) -> Fraction | int:
         return cell * rng.choice((Fraction(4, 5), Fraction(6, 5))) if asked.kind.unit else int(cell) + rng.integer(1, 3)
 
-    value = None if isinstance(asked.key, str) else asked.kind.settle(plain(map_cells(wrong, asked.key)))
+    if isinstance(asked.key, str):
+        return None
+    is_constrained = getattr(asked.kind, "nature", "") in ("distribution", "unit")
+    value = asked.key[::-1] if is_constrained else asked.kind.settle(plain(map_cells(wrong, asked.key)))
     if value is None or not asked.kind.possible(value) or asked.kind.accepts(asked.key, value):
         return None
     return value if asked.kind.unit else map_cells(int, value)

@@ -152,7 +152,8 @@ class TemplateSkill:
             raise
         except Exception as error:
             raise crash(self.template, self.template.id, "draw()", error) from error
-        require(own is form or (pins and own is None), f"the givens are not of the form '{form.id}'")
+        match = f", since '{own.id}' comes first and they match it" if own else ""
+        require(own is form or (pins and own is None), f"the givens are not of the form '{form.id}'{match}")
         return drawn
 
     def _sound_question(self, template: Template, form: Form, rng: Rng, request: Request, *, clip: bool) -> Question:

@@ -63,7 +63,7 @@ def _composite(name: str, a: _Written, b: _Written) -> _Written:
         case "max" | "min":
             gap = _applied("abs", _applied("-", a, b), b)
             return _applied("/", _applied("+" if name == "max" else "-", _applied("+", a, b), gap), _Written("2"))
-    return a if name == "either" else _Written(f"{name}({a.text})")
+    return _Written(f"{name}({a.text})")
 
 
 @dataclass(frozen=True)
@@ -78,8 +78,9 @@ class Traced:
 class Tracer(Observer):
     """Goes on from `values` in place of the quantities of those names, which become the variables of `labels`."""
 
-    def __init__(self, labels: Mapping[str, str], values: Mapping[str, Any]) -> None:
-        self._labels, self._values = labels, values
+    def __init__(self, labels: Mapping[str, str], values: Mapping[str, Any], route: int = 0) -> None:
+        self._labels, self._values, self._route = labels, values, route
+        self.routes = 1  # the most that an `either` of the variables offered
         self._conditions: dict[str, None] = {}
         self.found: dict[str, Traced] = {}
 
@@ -94,6 +95,9 @@ class Tracer(Observer):
         return map_cells(lambda cell: Observed(cell, self, _Written(next(names))), self._values[name])
 
     def applied(self, name: str, operation: Operation, operands: Sequence[Any]) -> Any:
+        if name == "either":
+            self.routes = max(self.routes, len(operands) if any(map(self.note_on, operands)) else 1)
+            return operands[self._route % len(operands)]
         result = operation(*map(bare, operands))
         times_zero = name == "*" and any(not self.note_on(operand) and not bare(operand) for operand in operands)
         if times_zero or not (isinstance(result, int | Fraction) and any(map(self.note_on, operands))):

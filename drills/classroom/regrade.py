@@ -1,5 +1,6 @@
 """Decisions made after the exam. They stay in a file beside the paper, so that grading can be repeated."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -12,7 +13,7 @@ from pydantic import BeforeValidator, Field, StrictInt, model_validator
 from drills.answers import kinds
 from drills.answers.judgement import Judgement
 from drills.answers.spelling import quoted
-from drills.answers.tolerance import Tolerance, with_tolerance
+from drills.answers.tolerance import Tolerance, takes_in_zero, too_wide, with_tolerance
 from drills.classroom.results import Results, Script
 from drills.model.marking import Graded, Marked, judge
 from drills.model.question import Part, Question
@@ -26,8 +27,14 @@ from drills.support.toml import load_toml
 Written = Annotated[Line, BeforeValidator(lambda value: str(value) if type(value) in (int, float) else value)]
 
 
+def _without_a_label(value: object) -> object:
+    if isinstance(value, str) and (found := re.fullmatch(r"(?i)q?(\d{1,4}) ?\(?([a-e])\)?", value)):
+        raise ValueError(f'write question = {found[1]}, and part = "{found[2]}" on a line of its own')
+    return value
+
+
 class Decision(Model):
-    question: Annotated[StrictInt, Field(ge=1)]
+    question: Annotated[StrictInt, Field(ge=1), BeforeValidator(_without_a_label)]
     part: Annotated[Line, BeforeValidator(lambda value: str(value).strip("() ").lower())] = ""  # every part, if empty
     note: Line = ""
 
@@ -139,6 +146,10 @@ def _require_acceptable(questions: Sequence[Question], decision: Accept) -> None
         raise UsageError(unknown("mistake", decision.mistake, known))
     if decision.tolerance is not None and not any(part.low for part in parts):
         raise UsageError(f"question {decision.question}{decision.part} has no decimal answer to set a tolerance for.")
+    if decision.tolerance and 2 * sum(takes_in_zero(with_tolerance(p, decision.tolerance)) for p in parts) > len(
+        questions
+    ):
+        raise too_wide(decision.tolerance)
     _rivals(questions[0], parts[0], decision)  # an unreadable answer is refused even if nobody sat
 
 
@@ -176,18 +187,20 @@ def _full_marks(results: Results, decision: Decision) -> None:
 
 
 def _override(results: Results, decision: Override) -> None:
-    """Marks for a whole question fill its parts in order."""
+    """For a whole question, its parts keep what they earned as far as they can; the last ones take the change."""
     scripts = {script.student.id: script for script in results.scripts if script.answers}
     id = Register(script.student for script in scripts.values()).find(decision.student, by_part_of_name=False).id
-    script, left = scripts[id], decision.marks
-    worth = sum((marked.part.marks for marked in _covered(script, decision)), Fraction())
-    if abs(left) > worth:
+    script, parts = scripts[id], _covered(scripts[id], decision)
+    worth = sum((marked.part.marks for marked in parts), Fraction())
+    if abs(decision.marks) > worth:
         raise UsageError(f"question {decision.question}{decision.part} is worth only {counted(worth, 'mark')}.")
     script.absent, script.overridden = False, True
-    for marked in _covered(script, decision):
-        share = max(min(left, marked.part.marks), -marked.part.marks)
-        _settle(script, decision, replace(marked, marks=share), "Set by the instructor")
-        left -= share
+    change = decision.marks - sum(marked.marks for marked in parts)
+    for marked in reversed(parts):
+        fewest = -marked.part.marks if decision.marks < 0 else min(marked.marks, Fraction())
+        marks = max(min(marked.marks + change, marked.part.marks), fewest)
+        _settle(script, decision, replace(marked, marks=marks), "Set by the instructor")
+        change -= marks - marked.marks
 
 
 def _drop(results: Results, decision: Decision) -> None:

@@ -113,7 +113,14 @@ class Space:
     def key_row(self) -> tuple[str, ...]:
         part, question = self.part, self.question
         marks = trimmed(part.marks, 2)
-        return str(self.box), part.type.upper(), marks, part.key + question.caveat, part.accepted, question.template
+        return (
+            str(self.box),
+            part.type.upper(),
+            marks,
+            part.spaced_key + question.caveat,
+            part.accepted,
+            question.template,
+        )
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
@@ -10,6 +11,7 @@ from functools import lru_cache
 from drills.answers.expression import Tree, parse, value_of
 from drills.answers.judgement import Judgement
 from drills.answers.key import numbers_in
+from drills.answers.kinds import KINDS
 from drills.answers.numerals import Expectation
 from drills.answers.spelling import UnreadableError
 from drills.model.question import Case, Part
@@ -31,14 +33,13 @@ def labels_in(*formulas: str) -> set[str]:
     return {name[0] for formula in formulas for name in _VARIABLE.findall(formula)}
 
 
-def case_for(cases: Sequence[Case], variables: Variables) -> Case | None:
+def cases_for(cases: Sequence[Case], variables: Variables) -> list[Case]:
+    """Several hold where students take several routes. The solver's own is the first."""
+    holding = []
     for case in cases:
-        try:
-            if all(_holds(condition, variables) for condition in case.when):
-                return case
-        except (UnreadableError, KeyError, ValueError):
-            continue
-    return None
+        with suppress(UnreadableError, KeyError, ValueError):
+            holding += [case] if all(_holds(condition, variables) for condition in case.when) else []
+    return holding
 
 
 def values_of(case: Case, variables: Variables) -> list[Fraction] | None:
@@ -65,6 +66,7 @@ class Followed:
 
     part: Part
     errors: list[str]  # the labels of the wrong answers that it rests on
+    barred: bool  # an answer, or this result, is impossible or leaves nothing to work out
 
 
 @dataclass
@@ -76,20 +78,23 @@ class Trail:
     _errors: dict[str, list[str]] = field(default_factory=dict)
     _spoilt: set[str] = field(default_factory=set)  # parts from which nothing is carried
 
-    def follow(self, part: Part) -> Followed | None:
-        case = case_for(part.follows, self._variables)
-        if case is None or (labels_in(*case.values) or labels_in(*case.when)) & self._spoilt:
-            return None
+    def follow(self, part: Part) -> list[Followed]:
+        followed = (self._by(case, part) for case in cases_for(part.follows, self._variables))
+        return [each for each in followed if each]
+
+    def _by(self, case: Case, part: Part) -> Followed | None:
         errors = self._errors_in(case.values) or self._errors_in(case.when)
+        barred = bool((labels_in(*case.values) or labels_in(*case.when)) & self._spoilt)
         if part.options:
-            return Followed(part.model_copy(update={"key": case.values[0], "mistakes": ()}), errors)
+            return Followed(part.model_copy(update={"key": case.values[0], "mistakes": ()}), errors, barred)
         values = values_of(case, self._variables)
         if values is None or len(values) != len(part.values) or max(map(abs, values)) > 10**30:
             return None
+        if not part.unit and any(value.denominator > 1 for value in values):
+            return None
         moved = part.moved(values, self._margins(part, case, values))
-        is_zero = moved.accepts([Fraction()] * len(values))
-        is_of_its_kind = bool(part.unit) or all(value.denominator == 1 for value in values)
-        return Followed(moved, errors) if is_of_its_kind and not is_zero else None
+        is_empty = moved.accepts([Fraction()] * len(values)) or not KINDS[part.answer].is_possible(part, moved.values)
+        return Followed(moved, errors, barred or is_empty)
 
     def add(self, part: Part, judgement: Judgement, followed: Followed | None) -> None:
         is_own = len(judgement.values) == len(part.values) > 0
@@ -103,7 +108,7 @@ class Trail:
             return
         inherited = followed.errors if followed and (judgement.verdict == "carried" or not is_own) else []
         self._errors[part.label] = inherited if inherited or not is_own else [part.label]
-        if not part.is_possible(values) or _is_trivial(values):
+        if not KINDS[part.answer].can_be_carried(part, values) or (followed and followed.barred and not is_own):
             self._spoilt.add(part.label)
 
     def _errors_in(self, formulas: Sequence[str]) -> list[str]:
@@ -118,12 +123,6 @@ class Trail:
             nudged = values_of(case, {**self._variables, name: self._variables[name] + self._rounding[name]}) or values
             margins = [margin + abs(a - b) for margin, a, b in zip(margins, nudged, values, strict=True)]
         return [min(margin, max(own, WIDEST_SHARE * scale)) for margin, own in zip(margins, part.margins, strict=True)]
-
-
-def _is_trivial(values: Sequence[Fraction]) -> bool:
-    """Zeros, or a single 1 among zeros, leave nothing to work out."""
-    others = [abs(value) for value in values if value]
-    return not others or (len(values) > 1 and others == [1])
 
 
 def is_a_named_mistake(part: Part, judgement: Judgement) -> bool:

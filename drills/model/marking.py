@@ -9,6 +9,7 @@ from itertools import repeat
 from typing import Any, Literal
 
 from drills.answers import kinds
+from drills.answers.decorations import Wording
 from drills.answers.judgement import Judgement, Verdict
 from drills.answers.key import KnownMistake
 from drills.model.carrying import Followed, Trail, is_a_named_mistake
@@ -126,29 +127,43 @@ def grade(question: Question, typed: str | Sequence[str], marking: Marking = "pl
 def judge(question: Question, answers: Sequence[str]) -> list[Judgement]:
     """The first parts, as far as there are answers."""
     if len(question.parts) == 1:
-        return [kinds.judge(question.parts[0], typed, question.wording(question.parts[0])) for typed in answers]
+        return [kinds.judge(question.parts[0], typed, question.wording(question.parts[0])) for typed in answers[:1]]
     trail, judgements = Trail(), []
     for part, typed in zip(question.parts, answers, strict=False):
-        judgement = kinds.judge(part, typed, question.wording(part))
-        followed = trail.follow(part) if judgement.verdict != "correct" else None
-        if followed and judgement.read_as:
-            judgement = _better(judgement, kinds.judge(followed.part, typed, question.wording(part)), part, followed)
-        trail.add(part, judgement, followed)
+        wording = question.wording(part)
+        direct = kinds.judge(part, typed, wording)
+        routes = trail.follow(part) if direct.verdict != "correct" else []
+        outcomes = [(_by_a_route(direct, typed, wording, part, route), route) for route in routes]
+        judgement, route = min(outcomes, key=lambda outcome: _rank(outcome[0]), default=(direct, None))
+        trail.add(part, judgement, route)
         judgements.append(judgement)
     return judgements
 
 
-def _better(direct: Judgement, carried: Judgement, part: Part, followed: Followed) -> Judgement:
-    if not followed.errors:  # the student went on from their own rounding of a right answer
-        return carried if carried.verdict == "correct" and not is_a_named_mistake(part, direct) else direct
-    if carried.verdict == "correct":
-        sources = " and ".join(f"({label})" for label in followed.errors)
-        return replace(carried, verdict="carried", detail=f"it follows correctly from your answer to {sources}")
-    return carried if carried.verdict == "unreadable" and not direct.mistakes else direct
+def _by_a_route(direct: Judgement, typed: str, wording: Wording, part: Part, route: Followed) -> Judgement:
+    """What becomes of an answer that has missed its key."""
+    followed = kinds.judge(route.part, typed, wording) if direct.read_as else direct
+    is_right, sources = followed.verdict == "correct", " and ".join(f"({label})" for label in route.errors)
+    if not route.errors:  # the student went on from their own rounding of a right answer
+        return followed if is_right and not route.barred and not is_a_named_mistake(part, direct) else direct
+    if route.barred:
+        why = f"it follows from your answer to {sources}, but impossible or trivial values are not carried forward"
+        return replace(direct, detail=why) if is_right else direct
+    if is_right:
+        return replace(followed, verdict="carried", detail=f"it follows correctly from your answer to {sources}")
+    return followed if followed.verdict == "unreadable" and not direct.mistakes else direct
+
+
+def _rank(judgement: Judgement) -> int:
+    return {"correct": 0, "carried": 1, "unreadable": 2}.get(judgement.verdict, 3)
 
 
 def _for_each_part(question: Question, typed: str | Sequence[str]) -> list[str]:
     count = len(question.parts)
+    if not isinstance(typed, str) and not (
+        isinstance(typed, Sequence) and all(isinstance(text, str) for text in typed)
+    ):
+        raise UsageError("an answer is text, as a student would type it; for several parts, a list of texts.")
     answers = [*typed] if not isinstance(typed, str) else typed.rstrip().splitlines() if count > 1 else [typed]
     if len(answers) > count:
         raise UsageError(f"there are {len(answers)} answers, but the question has {counted(count, 'part')}.")

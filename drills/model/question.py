@@ -15,7 +15,7 @@ from drills.support.schema import Id, Line, Marks, Model, Text
 
 QuestionType = Literal["nat", "mcq", "msq", "multi"]
 PART_LABELS = "abcde"
-LONGEST_FORMULA = 2000
+LONGEST_FORMULA, MOST_CASES, MOST_CONDITIONS = 2000, 100, 200
 
 Formula = Annotated[Text, Field(max_length=LONGEST_FORMULA)]
 
@@ -23,7 +23,7 @@ Formula = Annotated[Text, Field(max_length=LONGEST_FORMULA)]
 class Case(Model):
     """A part's answer in terms of the earlier ones, which are `a`, `b`, or `a_1`, `a_2` for the cells of an array."""
 
-    when: Annotated[tuple[Formula, ...], Field(max_length=200)] = ()  # such as `a-3 > 0`
+    when: Annotated[tuple[Formula, ...], Field(max_length=MOST_CONDITIONS)] = ()  # such as `a-3 > 0`
     values: Annotated[tuple[Formula, ...], Field(max_length=200)]  # one for each number of the key, or a letter
 
 
@@ -35,7 +35,7 @@ class Part(Key):
     marks: Marks
     solution: tuple[Text, ...] = Field(repr=False)
     rulings: Annotated[int, Field(ge=0)] = 0  # how many of the last steps each rule on an option
-    follows: Annotated[tuple[Case, ...], Field(max_length=100)] = Field(default=(), repr=False)
+    follows: Annotated[tuple[Case, ...], Field(max_length=MOST_CASES)] = Field(default=(), repr=False)
 
     @model_validator(mode="after")
     def _keys_fit(self) -> Self:
@@ -159,8 +159,7 @@ class Question(Model):
         return " [unchecked]" if self.check == "none" else ""
 
     def stated_key(self, part: Part) -> str:
-        key = part.key if part.options else part.key.replace(",", ", ")  # so that a long array can wrap
-        return key + (f" (accepted: {part.accepted})" if part.accepted else "") + self.caveat
+        return part.spaced_key + (f" (accepted: {part.accepted})" if part.accepted else "") + self.caveat
 
     @property
     def identity(self) -> str:
@@ -176,7 +175,7 @@ class Question(Model):
 
 _OWN_FIELDS = frozenset(Question.model_fields)
 _ONLY_IF_SET = frozenset(
-    {"label", "prompt", "follows", "rulings", "low", "high", "least", "most", "reveals", "hinges_on"}
+    {"label", "prompt", "follows", "rulings", "low", "high", "least", "most", "nature", "reveals", "hinges_on"}
 )
 
 

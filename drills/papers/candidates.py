@@ -1,9 +1,11 @@
 """The skills, and the forms of each, that a slot can be filled from."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from drills.authoring.chosen_givens import require_known
+from drills.authoring.declaration import forms_of
 from drills.authoring.drawing import TemplateSkill
+from drills.authoring.givens import as_text
 from drills.authoring.skills import ONE_ANSWER, Offer, Skill
 from drills.model.question import QuestionType
 from drills.papers.blueprint import Slot
@@ -24,7 +26,7 @@ def candidates_for(slot: Slot, catalogue: Catalogue) -> Candidates:
     kind = slot.kind or ("concept" if slot.catch_all else None)
     if slot.catch_all and (kind, slot.type) != ("concept", ("mcq",)):
         raise UsageError('catch_all is for concept MCQs, so give the slot type = "mcq" and no other kind.')
-    found = _without_forms(_taking_givens(found, slot), slot)
+    found = _taking_givens(_without_forms(found, slot), slot)
     demands: list[tuple[str, Sequence[object], _Offered]] = [
         ("kind", [kind] if kind else [], lambda skill, _: [skill.profile.kind]),
         ("form", slot.form, lambda _, form: [form.id]),
@@ -63,8 +65,13 @@ def _without_forms(found: Candidates, slot: Slot) -> Candidates:
 def _taking_givens(found: Candidates, slot: Slot) -> Candidates:
     if slot.givens and (slot.topic or not slot.template):
         raise UsageError("givens belong to a template, so name the slot's template and no topic.")
-    for skill in found if slot.givens else ():
-        if not isinstance(skill, TemplateSkill):
-            raise UsageError(f"{skill.profile.id} is a group of concept statements, and takes no givens.")
-        require_known(skill.template, slot.givens)
-    return found
+    return {skill: _forms_taking(skill, forms, slot.givens) for skill, forms in found.items()} if slot.givens else found
+
+
+def _forms_taking(skill: Skill, forms: list[Offer], givens: Mapping[str, str]) -> list[Offer]:
+    """Less those that fix a given otherwise, unless all do."""
+    if not isinstance(skill, TemplateSkill):
+        raise UsageError(f"{skill.profile.id} is a group of concept statements, and takes no givens.")
+    require_known(skill.template, givens)
+    fixed = {form.id: form.givens for form in forms_of(skill.template)}
+    return [f for f in forms if all(givens.get(n, as_text(v)) == as_text(v) for n, v in fixed[f.id].items())] or forms

@@ -5,7 +5,7 @@ import secrets
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 
-from drills.answers.tolerance import with_tolerance
+from drills.answers.tolerance import takes_in_zero, too_wide, with_tolerance
 from drills.authoring.skills import Request
 from drills.model.question import Question
 from drills.model.weighting import worth
@@ -138,12 +138,17 @@ class _Setter:
 
 
 def _with_its_range(place: Place, rng: Rng, request: Request) -> Question:
-    """Under a slot's tolerance, the first draw whose range holds no named mistake, if one comes soon."""
+    """Under a slot's tolerance, a draw whose range leaves out 0 and, if one comes soon, every named mistake."""
+    tolerance, usable = place.item.tolerance, None
+    if tolerance is None:
+        return place.skill.question(rng, request)
     for _ in range(_TRIES_UNDER_A_TOLERANCE):
         question = place.skill.question(rng, request)
-        if place.item.tolerance is None:
-            return question
-        parts = tuple(with_tolerance(part, place.item.tolerance) for part in question.parts)
-        if [part.mistakes for part in parts] == [part.mistakes for part in question.parts]:
-            break
-    return question.model_copy(update={"parts": parts})
+        parts = tuple(with_tolerance(part, tolerance) for part in question.parts)
+        if not any(map(takes_in_zero, parts)):
+            usable = question.model_copy(update={"parts": parts})
+            if [part.mistakes for part in parts] == [part.mistakes for part in question.parts]:
+                break
+    if usable is None:
+        raise too_wide(tolerance)
+    return usable

@@ -14,14 +14,18 @@ def hints_for(question: Question, part: Part) -> list[str]:
     if question.statements:
         return _eliminations(question, part)
     steps, printed = part.working[:-1], f"{question.stem} {part.prompt}"
+    if not _to_hide(part):  # no search can tell when the working settles a statement or a formula, so stop well short
+        steps = steps[: max(len(steps) // 2, 1)]
+    hidden = [answer for each in question.parts for answer in _to_hide(each)]
+    return list(takewhile(lambda step: not any(_gives_away(step, answer, printed) for answer in hidden), steps))
+
+
+def _to_hide(part: Part) -> list[str]:
+    """The shape, or each number, of its answer."""
     answer = _flat(part.options[part.letters.index(part.key)]) if part.type == "mcq" else part.key
     if part.answer == "array":
-        cells = re.findall(_NUMBER, answer)
-        return list(takewhile(lambda step: not all(_gives_away(step, cell, printed) for cell in cells), steps))
-    if part.type == "msq" or not re.fullmatch(rf"{_NUMBER}|\d+((x| × )\d+)+", answer):
-        # No search can tell when the working settles a statement or a formula, so stop well short.
-        return list(steps[: max(len(steps) // 2, 1)])
-    return list(takewhile(lambda step: not _gives_away(step, answer, printed), steps))
+        return re.findall(_NUMBER, answer)
+    return [answer] if re.fullmatch(rf"{_NUMBER}|\d+((x| × )\d+)+", answer) else []
 
 
 def _eliminations(question: Question, part: Part) -> list[str]:

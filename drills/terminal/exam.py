@@ -50,12 +50,8 @@ class Exam:
         return command
 
     def _show(self, box: Box) -> None:
-        """The whole question on arrival, and the part that is asked if that is not the one just above."""
-        if box.number != self._shown or not box.label:
-            self._screen.print(views.entry_view(self._entries[box.number - 1]))
-        if box.label and (box.number == self._shown or box.label != "a"):
-            self._screen.print(views.part_view(self._sitting.variant.boxes[box]))
-        self._screen.print()
+        if box.number != self._shown or not box.label:  # else the question, with all its parts, is just above
+            self._screen.print(views.entry_view(self._entries[box.number - 1]), "")
         self._shown = box.number
 
     def _answer(self, position: int) -> str | None:

@@ -96,7 +96,7 @@ class Drill:
             self._screen.print(labelled([(Text("Hint:", style="bold cyan"), to_terminal(hint))]))
 
     def _show_verdicts(self, graded: Graded) -> None:
-        question, in_parts = graded.question, len(graded.parts) > 1
+        question, in_parts = graded.question, bool(graded.parts[0].part.label)
         for marked in graded.parts:
             if in_parts:
                 self._screen.print()

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from drills.answers.judgement import Judgement, Verdict
 from drills.answers.spelling import printable
-from drills.export.contents import Document, Entry, entries
+from drills.export.contents import TYPE_HINTS, Document, Entry, entries
 from drills.model.marking import RULES, Graded, Marked
 from drills.model.question import Part, Question
 from drills.papers.paper import Paper, Variant
@@ -48,7 +48,8 @@ def heading(paper: Paper) -> Iterator[RenderableType]:
     yield Text(" · ".join(filter(None, [paper.course, paper.title])), style="bold")
     facts = [f"{name}: {value}" for name, value in Document(paper).facts if value]
     yield Text(" · ".join([counted(len(paper.variants[0].questions), "question"), *facts]))
-    yield Text(f"{paper.instructions.strip()}\n{RULES[paper.marking]}".strip(), style="dim")
+    parts = f" In a question with parts, {TYPE_HINTS['multi']}." * any(box.label for box in paper.boxes)
+    yield Text(f"{paper.instructions.strip()}\n{RULES[paper.marking]}{parts}".strip(), style="dim")
 
 
 @group()

@@ -48,5 +48,5 @@ def argmax(objective: Callable[[Tensor], Tensor], low: float, high: float) -> fl
             if bend < _CLOSE_ENOUGH * min(abs(low), 1) * (
                 before - after
             ):  # the slope is straight enough to interpolate
-                return low + (high - low) * before / (before - after)
+                return float(low + (high - low) * before / (before - after))
     return (low + high) / 2

@@ -58,3 +58,16 @@ def test_a_prompt_that_prints_an_earlier_key_is_reported():
 def test_a_mistake_that_pins_no_quantity_is_reported():
     edit("varied(scale=1)", "varied(scales=1)")
     assert "varies 'scales'" in run("check my/ --draws 5", status=1).stdout
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ('$.", "scale")', '$.", "scales")', "a step gives 'scales'"),
+        ("Decimal(low=0)  #", "__import__('drills').Array(Decimal)  #", "with the brackets"),
+        ("It keeps one", "It scales by <<scale>>, and keeps one", "the setup prints the key of 'scale'"),
+    ],
+)
+def test_a_newcomer_s_slips_are_named(old, new, said):
+    edit(old, new)
+    assert said in run("check my/ --draws 5", status=1).output

@@ -89,6 +89,7 @@ def test_nothing_is_carried_from_a_date():
         ('[[accept]]\nquestion = 1\npart = "a"\nanswer = "1/4"', "carried", ["1", "1", "2", "8"]),
         ('[[full_marks]]\nquestion = 1\npart = "b"', "no-half", ["1", "1", "0", "8"]),
         ('[[override]]\nquestion = 1\nstudent = "right"\nmarks = 2.5', "right", ["1", "1", "0.5", "8"]),
+        ('[[override]]\nquestion = 1\nstudent = "carried"\nmarks = 3.5', "carried", ["0.5", "1", "2", "8"]),
         ('[[drop]]\nquestion = 1\npart = "c"', "right", ["1", "1", "", "6"]),
         ("[[drop]]\nquestion = 1", "right", ["", "", "", "4"]),
     ],
@@ -101,6 +102,7 @@ def test_decisions(regrade, student, expected):
     ("decision", "said"),
     [
         ('part = "d"\nanswer = 1', "its parts are a, b, c"),
+        ("tolerance = 2", "would accept 0"),
         ("answer = 1", "has parts, so name one"),
         ('part = "a"\nmistake = "first-only"\nmarks = 2', "worth only 1 mark"),
         ('mistake = "no-half"\ntolerance = 1', "either"),

@@ -5,7 +5,7 @@ import pytest
 
 import drills
 from drills.model.question import Case, Question
-from tests.problems import FloatBoost, boost, layer
+from tests.problems import Boost, FloatBoost, boost, layer
 
 
 def verdicts(question, *answers):
@@ -93,3 +93,31 @@ def test_a_crafted_rule_runs_nothing_and_credits_nothing(formula):
     )
     question = question.model_copy(update={"parts": (question.parts[0], crafted)})
     assert drills.grade(question, ["0.25", "3"]).marks == Fraction(0)
+
+
+def test_each_usual_route_carries_the_error():
+    class TwoWays(Boost):
+        def solve(self):
+            q = self.working()
+            q.error = sum(self.weights)
+            q.odds = (1 - q.error) / q.error
+            q.answer = drills.either(drills.log(q.odds), drills.log(1 - q.error) - drills.log(q.error)) / 2
+            return q
+
+    for alpha, verdict in (("ln(5)/2", "carried"), ("ln(3)/2", "carried"), ("ln(6)/2", "wrong")):
+        assert verdicts(boost(TwoWays), "0.25", "5", alpha)[2] == verdict
+
+
+def test_a_part_that_is_not_credited_for_an_impossible_value_says_so():
+    judgement = drills.grade(boost(), ["1.25", "-0.2"]).parts[1].judgement
+    assert (judgement.verdict, "impossible or trivial" in judgement.detail) == ("wrong", True)
+
+
+def test_nothing_is_carried_to_an_impossible_result():
+    question = drills.make_question("iou", "multi", seed=5)
+    assert verdicts(question, "", "1", f"{question.parts[0].key}/1")[2] == "wrong"
+
+
+def test_an_answer_that_is_not_text_is_refused():
+    with pytest.raises(drills.DrillsError, match="is text"):
+        drills.grade(boost(), [0.2, None])

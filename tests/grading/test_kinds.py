@@ -66,6 +66,7 @@ def test_the_contract(name):
             "1 2 | 3 4",
         ),
         *("[2-1, 4/2; sqrt(9), 2^2]", "[(3-1)/2, 2; 1 + 2, 2 * 2]", "[1,0 2,0; 3,0 4,0]", "[1.001, 1.999; 3, 4]"),
+        *("c1=(1,2), c2=(3,4)", "[2 4; 6 8]/2", "0.5*[[2,4],[6,8]]"),
     ],
 )
 def test_spellings_of_a_matrix(typed):
@@ -84,7 +85,21 @@ def test_spellings_of_a_matrix(typed):
             "1 - 1/2, -2, 1/3",
             "0.5 / -2 / 0.333",
         ),
-        *("50% -2 exp(0)/3", "(1/2), (-2), (1/3)", "0.5, -2, 0.333,", "0.5, -2 and 0.333", "0.5\n-2\n0.333"),
+        *("50% -2 exp(0)/3", "(1/2), (-2), (1/3)", "0.5, -2, 0.333,", "0.5, -2 and 0.333"),
+        *(
+            "x=0.5, y=-2, z=0.333",
+            "w_1 = .5; w_2 = -2; w_3 = 1/3",
+            "V(s1)=.5 V(s2)=-2 V(s3)=.333",
+            "λ₁=.5, λ₂=-2, λ₃=.333",
+        ),
+        *(
+            "(3, -12, 2)/6",
+            "-(-0.5, 2, -1/3)",
+            "1/6 [3 -12 2]",
+            "(1/6)*(3, -12, 2)",
+            "[3,-12,2]/sqrt(36)",
+            "0.5\n-2\n0.333",
+        ),
     ],
 )
 def test_spellings_of_a_vector(typed):
@@ -98,7 +113,8 @@ def test_spellings_of_a_vector(typed):
         (MATRIX, "[1,2,0;3,4,0]", "it has a 2 × 3 matrix"),
         (MATRIX, "[1,2;3]", "a 2 × 2 matrix"),
         (VECTOR, "0.5, -2", "it has 2 numbers, but the question asks for 3 numbers"),
-        (VECTOR, "x=0.5, y=-2, z=0.333", "give the numbers alone"),
+        (VECTOR, "w2=-2, w1=0.5, w3=0.333", "give the numbers alone"),
+        (VECTOR, "b=0.5, w1=-2, w2=0.333", "give the numbers alone"),
         (VECTOR, "0.5", "it has 1 number,"),
         (VECTOR, "0.5, -2, 0.33", "at entry 3, it has too few decimals"),
         (VECTOR, "0.5, two, 0.333", "'two' is not a number"),
@@ -135,3 +151,23 @@ def test_any_matrix_is_read_as_it_was_written(tenths, layout):
 @given(st.text("0123456789 ,;/-.()[]^t'", max_size=30))
 def test_no_text_breaks_the_reader_or_is_right_by_chance(typed):
     assert judge(VECTOR, typed).verdict in ("blank", "unreadable", "wrong")
+
+
+@pytest.mark.parametrize(
+    ("kind", "key", "honest", "refused"),
+    [
+        (Array(nature="distribution"), [0.2, 0.8], "0.33 0.66", ["0.3 0.8", "0.5 0.5", "1 0"]),
+        (Array(nature="unit"), [0.6, 0.8], "0.8 -0.6", ["5 5", "0 1"]),
+        (Array(nature="covariance"), [[2, 1], [1, 3]], "3 -2 / -2 4", ["-1 3 / 3 2", "1 0 / 0 1", "2 2 / 2 2"]),
+        (Array(Decimal(low=0.2)), [1, 2, 3], "0.1 0 4", ["1 -2 3", "0 0 0", "4 4 4"]),
+        (Array(), [-1, 0.5], "-1 0", ["1 0"]),
+        (Array(), [1, 0, -1], "1 1 0", ["0 0 0"]),
+        (Shape(), (3, 8, 8), "8x8x8", ["1x1x1"]),
+        (Decimal(0.2, 0.4), 0.3, "0.9", ["1.2", "-0.1", "0"]),
+        (Whole(low=2), 5, "1", ["0", "-3"]),
+    ],
+)
+def test_what_can_be_carried_forward(kind, key, honest, refused):
+    question = asking(kind, key)
+    carried = [kind.can_be_carried(question.parts[0], judge(question, typed).values) for typed in (honest, *refused)]
+    assert carried == [True] + [False] * len(refused)

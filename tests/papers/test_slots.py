@@ -68,7 +68,7 @@ def test_a_past_paper_s_question_can_be_pinned_whole():
 
 
 @pytest.mark.parametrize(
-    ("tolerance", "low", "high"), [("0.01", "0.501", "0.521"), ('"10%"', "0.4599", "0.5621"), ("0", "0.5105", "0.5115")]
+    ("tolerance", "low", "high"), [("0.01", "0.501", "0.521"), ('"10%"', "0.4599", "0.5621"), ("0", "0.510", "0.512")]
 )
 def test_a_slot_sets_a_tolerance(tolerance, low, high):
     givens = 'givens = { p = [0.5, 0.5], q = "0.9,0.1", base = "e" }'
@@ -109,7 +109,8 @@ def test_no_question_prints_what_another_asks():
         ('form = "adam", difficulty = 2', "no question of difficulty 2"),
         ("givens = { rat = 1 }", "nearest is 'rate'"),
         ("givens = { rate = -1 }", "rate: must be above 0"),
-        ('form = "adam", givens = { optimiser = "sgd" }', "optimiser-step"),
+        ('form = "adam", givens = { optimiser = "sgd" }', "no question of form adam"),
+        ('type = "nat", tolerance = 50', "would accept 0"),
         ('tolerance = "wide"', 'such as "2%"'),
         ("tolerance = -0.1", "distance from the key"),
     ],

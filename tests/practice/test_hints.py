@@ -1,4 +1,5 @@
 import re
+from fractions import Fraction
 
 import pytest
 
@@ -46,3 +47,12 @@ def test_the_key_is_withheld_inside_a_vector():
     steps = ("Add $x$ to $w$.", "So $w = (3, 2.5)$.", "$w_1 = 3$.")
     question = altered(sample("kl", "nat"), key="3", solution=steps).model_copy(update={"stem": "Let $x = (3, 1)$."})
     assert hints_for(question) == ["Add $x$ to $w$."]
+
+
+@pytest.mark.parametrize("id", ["covariance", "coupling-inverse", "mlp-forward", "optimiser-step"])
+def test_no_hint_prints_a_number_of_any_part_s_key(id):
+    for question in (sample(id, "multi", seed) for seed in range(6)):
+        keys = {abs(value) for part in question.parts for value in part.values if value.denominator > 2}
+        hints = " ".join(to_plain(hint) for part in question.parts for hint in hints_for_part(question, part))
+        results = [Fraction(number) for number in re.findall(r"[=≈] −?(\d+\.\d+)", hints)]
+        assert not [result for result in results if any(abs(result - key) <= Fraction(1, 2000) for key in keys)]

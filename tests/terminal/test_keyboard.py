@@ -10,7 +10,8 @@ import pytest
 from drills.papers.paper import load_paper
 from drills.practice.history import open_history
 from drills.practice.sitting import Sitting
-from tests.support import DRILLS, ROOT, run, run_json
+from tests.problems import boost, layer
+from tests.support import DRILLS, ROOT, paper_of, run, run_json
 
 pexpect = pytest.importorskip("pexpect")
 
@@ -119,3 +120,25 @@ def test_two_terminals_on_one_exam_pool_their_answers_and_record_them_once():
             [g.parts[0].typed for g in first.submit()] == [g.parts[0].typed for g in second.submit()] == ["1", "2", ""]
         )
     assert attempts() == 2
+
+
+def test_practice_asks_each_part_and_shows_no_key_before_the_last():
+    terminal = Terminal("practice --template kl --type multi --seed 1").sees("(a)")
+    terminal.types("0.125\r").sees("(b)").types("?").sees("Hint:").types("0.25\r").sees("(c)")
+    assert "Key" not in terminal.seen
+    terminal.types("0.375\r").sees("Wrong", "Key to (a)", "Carried", "1 of 3 marks")
+    terminal.types("q").sees("1 question answered").ends()
+
+
+def test_an_exam_in_parts_is_reviewed_paused_and_resumed_part_by_part():
+    Path("p.json").write_bytes(paper_of([boost(), layer()]).to_bytes())
+    first = Terminal("take p.json").sees("Question 1").types("0.25\r").types("9\r").types("0.549\r")
+    first.sees("Question 2").types("5, -3\r").sees("asks for 3 numbers").types("q").sees("Paused").ends()
+    again = Terminal("take p.json").sees("Resuming", "Question 2").types("#").sees("1b", "3 of 7 parts answered")
+    again.types("1b\r").sees("so far: 9").types("3\r").sees("so far: 0.549").types("\r").sees("Review")
+    again.types("y\r").sees("Carried", "Key to (b)", "Carried", "Score: 3 of 8").ends()
+
+
+def test_quitting_midway_counts_the_parts_answered_and_shows_no_other_key():
+    said = run("practice --template kl --type multi --seed 1", "0.125\nq\n").stdout
+    assert ("Key to (a)" in said, "Key to (b)" in said, "0 of 1 mark" in said, attempts()) == (True, False, True, 1)
