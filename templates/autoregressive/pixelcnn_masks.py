@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated, Literal, Self
 
-from drills import Ask, Count, Form, Mistake, Quantities, Rng, Step, Template, Whole, Working, at_most, require
+from drills import Ask, Count, Form, Mistake, Phrase, Quantities, Rng, Step, Template, Whole, Working, at_most, require
 from templates.common.limits import require_within
 
 
@@ -19,8 +19,8 @@ class PixelcnnMask(Template):
         << c_in | counted("input channel") >>, << c_out | counted("output channel") >> and no bias.
         <% if colour %> Within a pixel the order is red, green, blue, and both the input and the output channels are
         split equally among the three colours. <% else %> The mask is the same for every pair of channels. <% endif %>
-        A type A mask lets an output read only what is generated before its own << this.own >>; type B lets it read its
-        own << this.own >> too.
+        A type <<mask>> mask lets an output read only << "its own " ~ this.own ~ " and" if mask == "B" else "" >>
+        what is generated << "earlier" if mask == "B" else "before its own " ~ this.own >>.
     """
     asks = {
         "before": Ask(
@@ -36,10 +36,15 @@ class PixelcnnMask(Template):
             question="How many of the layer's weights does the mask keep?",
             claim="The mask keeps << value >> of the layer's weights.",
         ),
+        "dropped": Ask(
+            "the number of the layer's weights that the mask sets to zero",
+            lambda t: Whole(0, t.weights),
+            why="It keeps <<answer>> of the << this.weights >> weights, which leaves <<dropped>>.",
+        ),
         "stacked": Ask(
-            question=r"""A $<<k>> \times <<k>>$ type B layer follows. On how many positions of the first layer's input,
+            question=r"""A << this.next_layer >> follows. On how many positions of the first layer's input,
                 other than its own, does an output of the second depend, far from the border?""",
-            claim=r"""If a $<<k>> \times <<k>>$ type B layer follows, an output of it far from the border depends on
+            claim=r"""If a << this.next_layer >> follows, an output of it far from the border depends on
                 this layer's input at << value >> positions other than its own.""",
             why="""Two layers reach << k - 1 >> to the left and << k - 1 >> rows up. To the right they reach
                 << k - 1 >> in the higher rows, but only << k // 2 >> in the row just above, which leaves a blind spot.
@@ -82,12 +87,19 @@ class PixelcnnMask(Template):
     def own(self) -> str:
         return "pixel and colour" if self.colour else "pixel"
 
+    @property
+    def next_layer(self) -> Phrase:
+        gloss = f" (whose outputs may read their own {self.own} too)" if self.mask == "A" else ""
+        return Phrase(r"$<<k>> \times <<k>>$ type B layer<<gloss>>", k=self.k, gloss=gloss)
+
     def solve(self) -> Working:
         q, half, pairs, colours = self.working(), self.k // 2, self.c_in * self.c_out, 3 if self.colour else 1
         q.before = half * self.k + half
         q.links = colours * (colours + (1 if self.mask == "B" else -1)) // 2  # pairs of colours joined at the centre
-        q.centre = q.links * pairs // colours**2
-        q.answer = q.before * pairs + q.centre
+        # That the centre is empty would only restate the mask's definition, so ask what is dropped instead.
+        q.centre = q.links * pairs // colours**2 if q.links else None
+        q.answer = q.before * pairs + (0 if q.centre is None else q.centre)
+        q.dropped = None if q.links else self.weights - q.answer
         # A layer can step to the right only by also stepping up, which leaves the blind spot.
         q.rows = [self.k - 1, *(self.k + half * min(up, 2) for up in range(1, self.k))]
         q.stacked = sum(q.rows)
@@ -113,7 +125,10 @@ class PixelcnnMask(Template):
         from solvers.witness.causal_masks import other_pixels_seen, pixelcnn_weights
 
         seen = {"before": other_pixels_seen(self.k, self.mask), "stacked": other_pixels_seen(self.k, self.mask + "B")}
-        return seen | pixelcnn_weights(self.k, self.mask, self.c_in, self.c_out, 3 if self.colour else 1)
+        kept = pixelcnn_weights(self.k, self.mask, self.c_in, self.c_out, 3 if self.colour else 1)
+        if not kept["centre"]:
+            kept = {"answer": kept["answer"], "dropped": self.c_out * self.c_in * self.k * self.k - kept["answer"]}
+        return seen | kept
 
     def mistakes(self) -> Iterator[Mistake]:
         q, k, half, vary = self.solve(), self.k, self.k // 2, self.varied
@@ -126,5 +141,7 @@ class PixelcnnMask(Template):
         yield Mistake("corner", message, vary(before=(half + 1) ** 2 - 1))
         if self.colour:
             yield Mistake("no-colours", "You ignored the order of the colours at the centre.", vary(colour=False))
+        if q.dropped is not None:
+            yield Mistake("centre-kept", "You kept the centre.", {"dropped": q.dropped - self.c_in * self.c_out})
         yield Mistake("no-blind-spot", "You overlooked the blind spot.", {"stacked": (2 * k - 1) ** 2 // 2})
         yield Mistake("layers-added", "You added the two layers' positions.", {"stacked": 2 * q.before})

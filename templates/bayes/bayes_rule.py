@@ -27,6 +27,7 @@ from drills import (
 )
 from solvers.exact.bayes import joint, normalised
 from solvers.exact.reals import dot, either, shares
+from templates.common.kinds import UNCERTAIN
 
 
 class _Story(NamedTuple):
@@ -38,7 +39,8 @@ class _Story(NamedTuple):
 
 
 _PLAIN = r"""An example belongs to exactly one of these classes. The table gives each one's prior, and the likelihood of
-    an observation $E$ under it. << table(["$i$", "$P(C_i)$", "$p(E \\mid C_i)$"], this.rows) >>"""
+    an observation $E$ under it.
+    << table(["$i$", "$P(C_i)$", "$" ~ this.letter ~ "(E \\mid C_i)$"], this.rows) >>"""
 _CLINIC = """Of the people who come for screening, << 100 * prior[0] >>% have a certain condition. A test is positive
     for << 100 * likelihood[0] >>% of those who have it, and negative for << 100 * (1 - likelihood[1]) >>% of those who
     do not. One of these people is picked at random for the test."""
@@ -72,7 +74,7 @@ class BayesRule(Template):
     """Posterior of a class by Bayes' rule."""
 
     id, topic = "bayes-rule", "bayes"
-    answer = Decimal(low=0, high=1)
+    answer = UNCERTAIN
     marks, minutes = 2, 3
     asks = {
         # A divisor needs a fourth place, which the statements of an MSQ would not share.
@@ -151,6 +153,11 @@ class BayesRule(Template):
         return self.story.setup
 
     @property
+    def letter(self) -> str:
+        """A likelihood above 1 can only be a density."""
+        return "P" if max(self.likelihood) <= 1 else "p"
+
+    @property
     def observed(self) -> str:
         every = "both" if self.repeats == 2 else f"all {self.repeats}"
         return self.story.seen if self.repeats == 1 else f"{every} {self.story.always}"
@@ -181,14 +188,15 @@ class BayesRule(Template):
     def steps(self, q: Working) -> Iterator[str | Step]:
         first = "" if self.setting == "plain" else ", and $C_1$ that << this.story.first >>"
         yield rf"""Let $D$ be the event that << this.observed >>{first}. Summed over the classes,
-            $p(D) = \sum_i P(C_i) \, p(D \mid C_i)$."""
+            $<<this.letter>>(D) = \sum_i P(C_i) \, <<this.letter>>(D \mid C_i)$."""
         if self.setting == "clinic":
             yield """Without the condition, a test is positive with probability
                 $1 - << 1 - likelihood[1] >> = << likelihood[1] >>$."""
         term = r"$<<share>> \times <<chance>>" + "^<<repeats>>" * (self.repeats > 1) + " << term | equals >>$"
         terms = [Phrase(term, share=s, chance=c, term=t) for (_, s, c), t in zip(self.rows, q.terms, strict=True)]
-        yield Step("The terms are << each | listed >>, so $p(D) << terms | sum | equals >>$.", "evidence", each=terms)
-        yield r"""By Bayes' rule, $P(C_1 \mid D) = \frac{P(C_1) \, p(D \mid C_1)}{p(D)} =
+        summed = "The terms are << each | listed >>, so $<<this.letter>>(D) << terms | sum | equals >>$."
+        yield Step(summed, "evidence", each=terms)
+        yield r"""By Bayes' rule, $P(C_1 \mid D) = \frac{P(C_1) \, <<this.letter>>(D \mid C_1)}{<<this.letter>>(D)} =
             \frac{<< terms[0] | approx >>}{<< terms | sum | approx >>} << answer | equals >>$."""
 
     def witness(self) -> Quantities:

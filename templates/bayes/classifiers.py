@@ -11,6 +11,7 @@ from pydantic import AfterValidator
 from drills import Array, Ask, Decimal, Mistake, NonNegative, Phrase, Row, Step, Template, Working, require
 from solvers.exact.bayes import joint, normalised
 from solvers.exact.reals import shares
+from templates.common.kinds import UNCERTAIN
 
 MOST_CLASSES = 10
 
@@ -40,6 +41,11 @@ class Tally(NamedTuple):
         """The numerator and the denominator."""
         return self.matches + alpha, self.out_of + alpha * self.values
 
+    def kind(self, alpha: Fraction) -> Decimal:
+        """From no match to every one."""
+        below = self.out_of + alpha * self.values
+        return Decimal(alpha / below, (self.out_of + alpha) / below)
+
 
 Tallies = Sequence[Sequence[Tally]]
 
@@ -57,11 +63,11 @@ def _repeated(items: Sequence[T], counts: Sequence[int]) -> list[T]:
 
 class Classifier(Template):
     topic = "bayes"
-    answer = Decimal(low=0, high=1)
+    answer = UNCERTAIN
     asks = {
         "first_prior": Ask(
             "the prior of class << this.classes[0] >>",
-            Decimal(0, 1),
+            UNCERTAIN,
             why=r"$\frac{<< this.sizes[0] >>}{<< this.sizes | sum >>} << first_prior | equals >>$.",
         ),
         "likelihoods": Ask(
@@ -71,10 +77,12 @@ class Classifier(Template):
             marks=2,
         ),
         "first_likelihood": Ask(
-            "the fitted probability of << this.events[0] >> given class << this.classes[0] >>", Decimal(0, 1)
+            "the fitted probability of << this.events[0] >> given class << this.classes[0] >>",
+            lambda t: t.tallies()[0][0].kind(t.alpha),
         ),
         "last_likelihood": Ask(
-            "the fitted probability of << this.events[-1] >> given class << this.classes[1] >>", Decimal(0, 1)
+            "the fitted probability of << this.events[-1] >> given class << this.classes[1] >>",
+            lambda t: t.tallies()[1][-1].kind(t.alpha),
         ),
         "scores": Ask(
             kind=Array(Decimal(0, 1, places=5)),

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Self
 
-from drills import Answer, Ask, Claim, Decimal, Form, Matrix, Mistake, Quantities, Rng, Row, Working, require
+from drills import Answer, Ask, Claim, Form, Matrix, Mistake, Quantities, Rng, Row, Working, require
 from solvers.exact.reals import greatest, ratio, shares
 from templates.bayes.classifiers import LabelledExamples, Tallies, Tally, Word
+from templates.common.kinds import between
 
 MOST_FEATURES = 20
 SMALLEST_LEAD = Fraction(1, 10**9)
@@ -97,7 +98,7 @@ class NaiveBayesClass(LabelledExamples):
         return greatest(*scores)
 
     def answer_kind(self) -> Answer:
-        return Decimal(low=Fraction(1, len(self.classes)), high=1)
+        return between(Fraction(1, len(self.classes)), 1)
 
     def solve(self) -> Working:
         q = super().solve()

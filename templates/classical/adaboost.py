@@ -1,7 +1,9 @@
 """One round of AdaBoost."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import combinations
+from math import lcm
 from typing import Annotated, Literal, Self
 
 from drills import (
@@ -24,18 +26,44 @@ from drills import (
 )
 from solvers.exact.reals import dot, either, exp, log, mean, sqrt, total
 from templates.classical.point_sets import MOST_POINTS, Table, names, point_table, require_signs, signs
+from templates.common.kinds import UNCERTAIN
 
 _FACTORS = r"""A misclassified point's weight is multiplied by $e^{\alpha} << factors[1] | equals >>$ and any other's
     by $e^{-\alpha} << factors[0] | equals >>$. The products add up to $Z << normaliser | equals >>$."""
 _ONE_WEIGHT = r"""$P_<<point>>$ is << "misclassified" if wrong else "classified correctly" >>, so its new weight is
     $<<unchanged>> \times << factors[wrong] | approx >> / << normaliser | approx >> << weight | equals >>$."""
 
+_LARGEST_DENOMINATOR = 48
+
+
+def _denominator(weights: Sequence[Fraction]) -> int:
+    return lcm(*(weight.denominator for weight in weights))
+
+
+def _error_sets(rng: Rng, weights: Sequence[Fraction]) -> Iterator[tuple[tuple[int, ...], Fraction]]:
+    """The places that a weak classifier might miss, with its error, in random order."""
+    for size in rng.shuffled((1, 2, 2, 3)):
+        for missed in rng.shuffled(combinations(range(len(weights)), size)):
+            if (error := total(weights[place] for place in missed)) <= Fraction(2, 5):
+                yield missed, error
+
+
+def _after_a_round(rng: Rng, weights: Sequence[Fraction]) -> tuple[Fraction, ...]:
+    """The points that it missed hold half of the weight."""
+    outcomes = (
+        tuple(weight / (2 * (error if place in missed else 1 - error)) for place, weight in enumerate(weights))
+        for missed, error in _error_sets(rng, weights)
+    )
+    found = next((new for new in outcomes if _denominator(new) <= _LARGEST_DENOMINATOR), ())
+    require(found, "the weights are awkward")
+    return found
+
 
 class AdaboostRound(Template):
     """A weak classifier's vote, or the points' new weights, after one round of AdaBoost."""
 
     id, topic = "adaboost-round", "classical"
-    answer = Decimal(0, 1)
+    answer = UNCERTAIN
     difficulty, marks, minutes = 2, 2, 4
     setup = r"""
         <% if weights %> In one round of AdaBoost, the training points have weights $D$ and labels $y$, and
@@ -77,10 +105,13 @@ class AdaboostRound(Template):
     def draw(cls, rng: Rng, form: Form) -> Self:
         count = 5 if form.id == "distribution" else rng.integer(6, 8)
         y = rng.shuffled([1, 1, -1, -1, *(rng.choice((1, -1)) for _ in range(count - 4))])
-        missed = rng.sample(range(count), rng.choice((1, 2, 2, count // 2 - 1)))
-        predicted = tuple(-label if place in missed else label for place, label in enumerate(y))
         # Equal weights leave too few different answers, unless one point's weight is sought.
-        weights = None if form.id == "weight" and rng.chance(0.2) else rng.distribution(count, rng.choice((20, 25)))
+        earlier = 0 if form.id == "weight" and rng.chance(0.2) else rng.choice((1, 2, 2, 3))
+        old = (Fraction(1, count),) * count
+        for _ in range(earlier):
+            old = _after_a_round(rng, old)
+        weights, (missed, _) = old if earlier else None, next(_error_sets(rng, old))
+        predicted = tuple(-label if place in missed else label for place, label in enumerate(y))
         point = rng.choice(missed if len(missed) > 1 and rng.chance(0.5) else range(count)) + 1
         return cls(y=tuple(y), predicted=predicted, weights=weights, point=point, **form.givens)
 
@@ -116,7 +147,10 @@ class AdaboostRound(Template):
 
     @property
     def data(self) -> Table:
-        weights = {"$D$": self.weights} if self.weights else {}
+        weights: dict[str, Sequence[object]] = {"$D$": self.weights} if self.weights else {}
+        below = _denominator(self.old)
+        if weights and 1000 % below and below <= _LARGEST_DENOMINATOR:  # so that they are easy to add
+            weights["$D$"] = [rf"$\frac{{{weight * below}}}{{{below}}}$" for weight in self.old]
         return point_table({**weights, "$y$": signs(self.y), "$h$": signs(self.predicted)})
 
     def solve(self) -> Working:

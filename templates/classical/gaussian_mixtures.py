@@ -25,6 +25,7 @@ from drills import (
     require,
 )
 from solvers.exact.reals import PI, dot, either, exp, mean, sqrt, total
+from templates.common.kinds import between
 
 _DENSITY = Decimal(low=0, places=4)  # three places would leave too few digits to go on from
 _AT = "$x = << x[0] >>$<< ' before the update' if x | length > 1 else '' >>"
@@ -45,7 +46,7 @@ class GmmResponsibility(Template):
     """A responsibility, or a mean after one EM step, in a Gaussian mixture."""
 
     id, topic = "gmm-responsibility", "classical"
-    answer = Decimal(0, 1)
+    answer = between(0, 1)
     difficulty, marks, minutes = 3, 3, 8
     setup = """
         A mixture of Gaussians on the real line has these parameters:

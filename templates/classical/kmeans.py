@@ -8,6 +8,7 @@ from drills import (
     Answer,
     Array,
     Ask,
+    Claim,
     Count,
     Decimal,
     Exact,
@@ -27,6 +28,7 @@ from drills import (
 from solvers.exact.proximity import Members, Point, assign, centroid, distance, squared_distance
 from solvers.exact.reals import total
 from templates.classical.point_sets import Points, Table, data_table, grid, names, point_table
+from templates.common.kinds import between
 
 _COST = "the final within-cluster sum of squared distances to the centroids (with no further reassignment)"
 _COST_WORKING = """Cluster by cluster, the squared distances to the centroids add up to
@@ -54,6 +56,7 @@ class KmeansStep(Template):
         "cost": Ask(_COST, why=_COST_WORKING),
         "shift": Ask(
             "the distance from the starting position of $c_<<cluster>>$ to its final one",
+            lambda t: Decimal(0, max(distance(t.centroids[t.cluster - 1], point) for point in t.x)),
             why="""From $<< centroids[cluster - 1] | point >>$ to $<< moved[cluster - 1] | point >>$ is a distance of
                 $<< shift | approx >>$.""",
         ),
@@ -86,6 +89,8 @@ class KmeansStep(Template):
     def vet(self) -> None:
         q = self.solve()
         require(q.size > 1, "the cluster is a single point")
+        own = self.members(q.rounds[-1][1])[self.cluster - 1]
+        require(len({point[self.coordinate - 1] for point in own}) > 1, "there is nothing to average")
         require(self.find != "cost" or all(q.costs), "a cluster adds nothing to the cost")
         require(len({tuple(clusters) for _, clusters in q.rounds}) == self.iterations, "an iteration changes nothing")
 
@@ -121,7 +126,7 @@ class KmeansStep(Template):
     @property
     def span(self) -> Answer:
         values = [point[self.coordinate - 1] for point in self.x]
-        return Decimal(min(values), max(values))
+        return between(min(values), max(values))
 
     def members(self, clusters: Sequence[Members]) -> list[list[Point]]:
         return [[self.x[place] for place in cluster] for cluster in clusters]
@@ -187,3 +192,10 @@ class KmeansStep(Template):
         yield Mistake("old-centroid", "You counted the old centroid as a further point.", {"centroid": with_old})
         over_all = q.centroid * q.size / len(self.x)
         yield Mistake("all-points", "You divided by the number of points in all the clusters.", {"centroid": over_all})
+
+    def claims(self) -> Iterator[Claim]:
+        """A false value is the mean of a cluster with one point more or fewer, as a made-up one may be no mean."""
+        own = set(self.solve().rounds[-1][1][self.cluster - 1])
+        others = [tuple(places) for place in range(len(self.x)) if (places := own ^ {place})]
+        wrong = [centroid(points)[self.coordinate - 1] for points in self.members(others)]
+        yield Claim("centroid", "The final << this.axis >> of $c_<<cluster>>$ is << value >>.", wrong=wrong)

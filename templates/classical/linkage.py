@@ -27,8 +27,9 @@ from drills import (
     require,
 )
 from solvers.exact.proximity import Members, Point, centroid, distance, nearest
-from solvers.exact.reals import greatest, least, mean, total
+from solvers.exact.reals import greatest, least, mean
 from templates.classical.point_sets import OTHER_METRIC, Metric, Points, Table, data_table, grid, names, point_table
+from templates.common.kinds import whole_if
 
 _RULES = {"single": "smallest", "complete": "largest", "average": "mean"}
 _OF_ALL: dict[str, Callable[[Sequence[Fraction]], Fraction]] = {
@@ -98,7 +99,10 @@ class LinkageDistance(Template):
         ),
         "previous": Ask("the linkage distance of merge number << this.wanted - 1 >>"),
         "height": Ask("the linkage distance of << this.event >>"),
-        "heights": Ask(kind=Array(answer), question="What are the linkage distances of the merges, from the first on?"),
+        "heights": Ask(
+            kind=lambda t: Array(t.answer if t.linkage == "average" or t.x else whole_if(t.distances, low=0)),
+            question="What are the linkage distances of the merges, from the first on?",
+        ),
         "size": Ask("the number of points in the cluster that << this.event >> forms", lambda t: Whole(2, t.count - 1)),
         "between_means": Ask(
             "the << metric | capitalize >> distance between the means of the two clusters that << this.event >> joins",
@@ -201,9 +205,10 @@ class LinkageDistance(Template):
 
     @property
     def bounds(self) -> tuple[Fraction, Fraction]:
-        """As can be seen without working out a distance."""
+        """Points lie no farther apart than the corners of the box round them."""
         if self.x:
-            return Fraction(), total(max(axis) - min(axis) for axis in zip(*self.x, strict=True))
+            low, high = (tuple(map(end, zip(*self.x, strict=True))) for end in (min, max))
+            return Fraction(), distance(low, high, self.metric)
         entries = [entry for place, row in enumerate(self.distances or ()) for entry in row[:place]]
         return min(entries), max(entries)
 
@@ -262,6 +267,8 @@ class LinkageDistance(Template):
             if len(self.x[0]) > 1 and self.metric == "euclidean":
                 squares = self.varied(lengths=[[length**2 for length in row] for row in q.lengths])
                 yield Mistake("squared", "You left the distances squared.", squares)
+        closest = sorted(q.lengths[i][j] for i, j in combinations(range(self.count), 2))[: self.wanted]
+        yield Mistake("pairs", "You listed the smallest distances between points, not clusters.", {"heights": closest})
         yield Mistake("too-early", "You stopped one merge too early.", {"height": q.previous})
         yield Mistake(
             "too-late", "You went one merge too far.", self.varied(merge=self.wanted + 1), ("height", "previous")

@@ -59,8 +59,10 @@ class KnnVote(Template):
             question="For which $i$ is $P_i$ the training point nearest to $q$?",
             claim="The training point nearest to $q$ is $P_i$, where $i$ is << value >>.",
         ),
-        "to_class": Ask("the distance from $q$ to the nearest point of class <<label>>", _LENGTH),
-        "radius": Ask("the distance from $q$ to the farthest of its << this.reach >> nearest neighbours", _LENGTH),
+        "to_class": Ask("the distance from $q$ to the nearest point of class <<label>>", lambda t: t.within_data),
+        "radius": Ask(
+            "the distance from $q$ to the farthest of its << this.reach >> nearest neighbours", lambda t: t.within_data
+        ),
         "near": Ask(
             kind=Array(_LENGTH), question="How far from $q$ are the neighbours that vote, nearest first?", marks=2
         ),
@@ -135,6 +137,10 @@ class KnnVote(Template):
     @property
     def distances(self) -> list[Fraction]:
         return [distance(point, self.query, self.metric) for point in self.x]
+
+    @property
+    def within_data(self) -> Decimal:
+        return Decimal(min(self.distances), max(self.distances))
 
     def first_majority(self, gaps: Sequence[Fraction]) -> int:
         """A majority first appears at an odd k, so tied distances matter only there."""

@@ -26,6 +26,7 @@ from solvers.exact.linear_fits import solve_system
 from solvers.exact.proximity import centroid
 from solvers.exact.reals import Vector, dot, either, mean, total
 from templates.classical.point_sets import Points, Table, data_table, grid, require_one_each
+from templates.common.kinds import whole_if
 from templates.common.worked_vectors import signed
 
 _SINGULAR = "many weights tie for the least error; make l2 positive"
@@ -73,8 +74,13 @@ class RidgeRegression(Template):
         + \lambda << "w^2" if this.single else "\\lVert w \\rVert_2^2" >>.$$
     """
     asks = {
-        "gram": Ask(kind=Array(), question=f"What is $X^T X$, where {_X}?"),
-        "moments": Ask(kind=Array(), question=f"What is $X^T y$, where {_X}?"),
+        "gram": Ask(
+            kind=lambda t: Array() if t.intercept else Array(whole_if(t.x)), question=f"What is $X^T X$, where {_X}?"
+        ),
+        "moments": Ask(
+            kind=lambda t: Array() if t.intercept else Array(whole_if(t.x, t.y)),
+            question=f"What is $X^T y$, where {_X}?",
+        ),
         "w": Ask(kind=Array(), question="What is the fitted weight vector $w$, from $w_1$ on?", marks=2),
         "coefficient": Ask("the fitted value of $<< this.symbol >>$", marks=2),
         "b": Ask("the fitted value of $b$", why=_INTERCEPT),

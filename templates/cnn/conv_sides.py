@@ -24,7 +24,7 @@ _PYTORCH = _TRANSPOSED.format("PyTorch's `ConvTranspose2d`", "padding <<padding>
 
 def _if_instead(name: str, change: str) -> Ask:
     return Ask(
-        kind=Whole(low=1),
+        kind=lambda t: t.side_kind(name),
         question=f"With {change} and all else as given, what would the side length of the output be?",
         claim=f"With {change} and all else as given, the output would have side length << value >>.",
         why=f"$<< this.worked('{name}') >> = <<{name}>>$.",
@@ -47,6 +47,7 @@ class Window(Template):
         "faster": _if_instead("faster", "stride << stride + 1 >>"),
         "larger_kernel": _if_instead("larger_kernel", "kernel size << k + 2 >>"),
         "smaller_kernel": _if_instead("smaller_kernel", "kernel size << k - 1 >>"),
+        "unpadded": _if_instead("unpadded", '`padding="valid"`'),
     }
     forms = (
         Form("keras", when=lambda t: isinstance(t.padding, str), parts=()),
@@ -75,7 +76,20 @@ class Window(Template):
         n, layer = self.n, self.layer
         name, k = ("smaller_kernel", self.k - 1) if self.kind == "conv" else ("larger_kernel", self.k + 2)
         cases = {"answer": (n, layer), "doubled": (2 * n, layer), "faster": (n, replace(layer, stride=self.stride + 1))}
+        if self.padding == "same":  # the kernel's size has no effect, so ask about the padding
+            valid = replace(layer, padding="valid")
+            return cases | ({"unpadded": (n, valid)} if exact.side_after(n, self.k, valid) >= 1 else {})
         return cases | ({name: (n, replace(layer, kernel=(k, k)))} if k else {})
+
+    def side_kind(self, name: str) -> Whole:
+        """A convolution never outgrows its padded input; a transposed one shrinks only by cropping a whole kernel."""
+        n, layer = self.cases[name]
+        if self.kind == "conv":
+            return Whole(1, n + 2 * exact.margin(layer))
+        return Whole(low=n if 2 * exact.margin(layer) < exact.span(layer.k, self.dilation) else 1)
+
+    def answer_kind(self) -> Answer:
+        return self.side_kind("answer")
 
     def worked(self, name: str) -> str:
         return side_working(*self.cases[name])
@@ -118,14 +132,19 @@ class Window(Template):
     def witness(self) -> Quantities:
         from solvers.witness.layers import side, stamp
 
-        def measured(n: int = self.n, k: int = self.k, stride: int = self.stride) -> int:
+        def measured(
+            n: int = self.n, k: int = self.k, stride: int = self.stride, padding: Padding = self.padding
+        ) -> int:
             extra = getattr(self, "output_padding", 0)
-            return side(n, Layer(self.kind, 1, (k, k), stride, self.padding, self.dilation, extra))
+            return side(n, Layer(self.kind, 1, (k, k), stride, padding, self.dilation, extra))
 
         found = {"answer": measured(), "doubled": measured(n=2 * self.n), "faster": measured(stride=self.stride + 1)}
         if self.dilation > 1 and self.padding != "same":
             found["span"] = stamp(self.k, self.dilation)
-        if self.kind == "tconv":
+        if self.padding == "same":
+            if self.kind == "tconv" or self.n > self.dilation * (self.k - 1):
+                found["unpadded"] = measured(padding="valid")
+        elif self.kind == "tconv":
             found["larger_kernel"] = measured(k=self.k + 2)
         elif self.k > 1:
             found["smaller_kernel"] = measured(k=self.k - 1)
@@ -137,6 +156,8 @@ class Window(Template):
     def mistakes(self) -> Iterator[Mistake]:
         q = self.solve()
         yield Mistake("doubled-output", "You doubled the output along with the input.", {"doubled": 2 * q.answer})
+        if "unpadded" in q:
+            yield Mistake("still-same", "You kept to the rule for `same`.", {"unpadded": q.answer})
         if "span" in q:
             yield Mistake("no-dilation", "You ignored the dilation.", self.varied(span=self.k))
             wide = self.varied(span=self.k * self.dilation)
@@ -171,7 +192,7 @@ class ConvOutput(Window):
     @property
     def drops(self) -> bool:
         """In any case that can be asked."""
-        return any(exact.drops_a_position(n, layer) for n, layer in self.cases.values()) and self.padding != "valid"
+        return any(exact.drops_a_position(n, layer) for n, layer in self.cases.values() if layer.padding != "valid")
 
     @property
     def rule(self) -> str:
@@ -179,9 +200,6 @@ class ConvOutput(Window):
             return r"`same` pads until every $s$-th position has an output: the side is $\lceil n / s \rceil$."
         return r"""With $p$ pixels of padding on each side, a kernel that spans $k$ fits in
             $\lfloor (n + 2p - k) / s \rfloor + 1$ positions. << "`valid` means $p = 0$." * (padding == "valid") >>"""
-
-    def answer_kind(self) -> Answer:
-        return Whole(low=1, high=self.n + 2 * exact.margin(self.layer))
 
     def workload(self) -> object:
         return self.stride > 1, self.padding == 0
@@ -193,7 +211,8 @@ class ConvOutput(Window):
         yield self.slip("no-stride", "You ignored the stride.", _unstrided)
         yield from side_mistakes(self, "no-padding", "no-plus-one", "rounded-up", "no-floor")
         if self.padding == "same":
-            yield self.slip("rounded-down", "You rounded down, but `same` rounds up.", stride_only)
+            floored, about = self.varied(side_rule=stride_only), ("answer", "doubled", "faster")
+            yield Mistake("rounded-down", "You rounded down, but `same` rounds up.", floored, about)
         p = exact.margin(self.layer)
         yield self.slip("one-side", "You padded one side only.", lambda n, k, c: exact.side_after(n - p, k, c))
         yield from super().mistakes()
@@ -210,15 +229,16 @@ class TconvOutput(Window):
 
     @classmethod
     def draw(cls, rng: Rng, form: Form) -> Self:
-        stride, named = rng.choice((1, 2, 2, 2, 3, 4)), form.id == "keras"
-        k = rng.integer(max(stride, 2), stride + 3)
+        # At stride 1 the output is hardly larger than the input, so the smallest option would be the key.
+        stride, named = rng.choice((2, 2, 2, 3, 4)), form.id == "keras"
+        k = rng.integer(stride, stride + 3)
         return cls(
             n=rng.integer(4, 32),
             k=k,
             stride=stride,
             padding=read_padding(rng.choice(("same", "valid")) if named else rng.integer(0, (k - 1) // 2)),
             dilation=rng.choice((2, 2, 3)) if form.id == "dilated" else 1,
-            output_padding=1 if stride > 1 and not named and rng.chance(0.4) else 0,
+            output_padding=1 if not named and rng.chance(0.4) else 0,
         )
 
     @property
@@ -250,6 +270,7 @@ class TconvOutput(Window):
     def vet(self) -> None:
         # An MSQ may raise the stride by 1.
         require(self.padding != "valid" or self.k > self.stride, "Keras and PyTorch differ once the stride passes k")
+        require(self.padding != "same" or self.k > self.stride, "`same` and `valid` give one size")
 
     def mistakes(self) -> Iterator[Mistake]:
         def off_by(id: str, message: str, pixels: int) -> Mistake:

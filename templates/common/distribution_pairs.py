@@ -17,6 +17,7 @@ def draw_pair(rng: Rng, sizes: tuple[int, ...] = (2, 3, 3, 3, 4)) -> tuple[tuple
     parts = 20 if size == 2 else rng.choice((8, 10, 10, 20))
     p, q = rng.distribution(size, parts), rng.distribution(size, parts)
     require(max(abs(a - b) for a, b in zip(p, q, strict=True)) >= Fraction(1, 4), "P and Q are nearly equal")
+    require(sorted(p) != sorted(q), "Q only reorders P, which can hide the direction of a divergence")
     return p, q
 
 

@@ -23,6 +23,7 @@ from drills import (
 )
 from solvers.exact.activations import sigmoid
 from solvers.exact.reals import ratio, sqrt
+from templates.common.kinds import between
 
 Modest = Annotated[Exact, at_most(1000)]
 
@@ -49,7 +50,7 @@ class GuidedMean(Template):
     answer = Decimal()
     difficulty, marks, minutes = 3, 3, 4
     asks = {
-        "chance": Ask(r"$p(y = 1 \mid x)$ at $x = \mu$", Decimal(0, 1)),
+        "chance": Ask(r"$p(y = 1 \mid x)$ at $x = \mu$", between(0, 1)),
         "slope": Ask(r"the derivative of $\ln p(y \mid x)$ at $x = \mu$ for the wanted class"),
         "answer": Ask("the mean of the guided Gaussian"),
         "guided_variance": Ask(

@@ -23,8 +23,11 @@ from drills import (
     require,
 )
 from solvers.exact.reals import either, sqrt, total
+from templates.common.kinds import between
 
 _MARGINAL = r"$q(x_{<<time>>} \mid x_0)$"
+_UNIT_DATA = "If $x_0$ has variance 1 over the data set,"
+_RATIO = "the signal-to-noise ratio of $x_{<<time>>}$ (its variance due to $x_0$, divided by that due to the noise)"
 
 
 class DiffusionForward(Template):
@@ -43,14 +46,15 @@ class DiffusionForward(Template):
         jump by the reparameterisation trick, with the standard normal draw $\epsilon = <<noise>>$.
     """
     asks = {
-        "product": Ask(r"the product of $1 - \beta_s$ over the steps $s \le <<time>>$", Decimal(0, 1)),
+        "product": Ask(r"the product of $1 - \beta_s$ over the steps $s \le <<time>>$", between(0, 1)),
         "mean": Ask(f"the mean of {_MARGINAL}", lambda t: Decimal(min(t.x0, 0), max(t.x0, 0))),
-        "variance": Ask(f"the variance of {_MARGINAL}", Decimal(0, 1)),
-        "deviation": Ask(kind=Decimal(0, 1), question=f"What is the standard deviation of {_MARGINAL}?"),
+        "variance": Ask(f"the variance of {_MARGINAL}", between(0, 1)),
+        "deviation": Ask(kind=between(0, 1), question=f"What is the standard deviation of {_MARGINAL}?"),
         "answer": Ask("$x_{<<time>>}$"),
         "snr": Ask(
-            "the ratio of the signal's variance to the noise's in $x_{<<time>>}$ for data of variance 1",
-            Decimal(low=0),
+            kind=Decimal(low=0),
+            question=f"{_UNIT_DATA} what is {_RATIO}?",
+            claim=f"{_UNIT_DATA} {_RATIO} is << value >>.",
             why=r"$<< kept | approx >> / << variance | approx >> << snr | equals >>$.",
         ),
     }

@@ -6,6 +6,7 @@ from typing import Literal, Self
 from drills import Ask, Decimal, Mistake, Quantities, Rng, Working, require
 from solvers.exact.reals import mean, sqrt, total
 from templates.common.distribution_pairs import PAIR_INTRODUCTION, Pair
+from templates.common.kinds import between
 
 _GAME = "A fair coin picks $P$ or $Q$, and one outcome is drawn from the distribution picked."
 
@@ -14,7 +15,7 @@ class Tv(Pair):
     """Total variation distance between two discrete distributions."""
 
     id = "tv"
-    answer = Decimal(low=0, high=1)
+    answer = between(0, 1)
     setup = f"""{PAIR_INTRODUCTION} Their total variation distance is the largest value of $P(A) - Q(A)$ over all sets
         $A$ of outcomes."""
     asks = {

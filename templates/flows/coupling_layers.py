@@ -104,7 +104,8 @@ class Layer(NamedTuple):
         require(self.scale == "exp" or least * 1000 >= 1, "a scale is below the limit of 0.001")
 
     def vet(self, nets: Vector) -> None:
-        sizes = map(abs, self.scales(nets))
+        sizes = self.scales(nets)
+        require(min(sizes) > 0, "a scale is negative")
         require(all(0.2 <= size <= 5 and abs(size - 1) >= 0.05 for size in sizes), "a scale is near 1 or extreme")
         require(all(self.shifts(nets)), "a shift is 0")
 
@@ -161,6 +162,11 @@ class CouplingLayer(Template):
     @property
     def log_scale(self) -> str:
         return "$s_i$" if self.scale == "exp" else r"$\ln |s_i|$"
+
+    def domain(self, scales: Vector, rows: Sequence[Vector]) -> str:
+        """A scale that is linear in the point vanishes somewhere, and the map cannot be inverted there."""
+        is_local = self.scale == "direct" and min(scales) > 0 and any(any(row[:-1]) for row in rows)
+        return " The map is used only where every scale $s_i$ is positive." * is_local
 
     def reveals(self) -> Iterator[str]:
         yield "what a coupling layer does"

@@ -75,7 +75,10 @@ class CouplingLogdet(CouplingLayer):
 
     @property
     def setup(self) -> str:
-        return (_TWO if self.s2 else _ONE) + " Consider the point $x = (<<x>>)$."
+        q = self.solve()
+        scales = self.first.scales(q.nets) + self.second.scales(q.nets2 or [])
+        domain = self.domain(scales, [*self.s, *self.second.s])
+        return (_TWO if self.s2 else _ONE) + domain + " Consider the point $x = (<<x>>)$."
 
     @property
     def first(self) -> Layer:

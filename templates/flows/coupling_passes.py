@@ -9,6 +9,9 @@ from solvers.exact.reals import Vector, either, exp
 from templates.flows import coupling_layers as layers
 from templates.flows.coupling_layers import CouplingLayer, Layer, Point, Scale, draw_point, draw_rows, scale_then_shift
 
+_LAYER = "An affine coupling layer maps $x$ to $y$. It << this.only.text >>"
+_POINT = """ The << "input" if this.known == "x" else "output" >> is $<< this.known >> = (<< this.point >>)$."""
+
 
 def _undo(value: Fraction, scale: Fraction, shift: Fraction) -> Fraction:
     return either((value - shift) / scale, (value - shift) * (1 / scale))
@@ -20,8 +23,6 @@ class Pass(CouplingLayer):
     method: ClassVar[str]
 
     answer = Decimal()
-    setup = """An affine coupling layer maps $x$ to $y$. It << this.only.text >>
-        The << "input" if this.known == "x" else "output" >> is $<< this.known >> = (<< this.point >>)$."""
     asks = {
         "nets": Ask(
             kind=Array(),
@@ -71,6 +72,10 @@ class Pass(CouplingLayer):
         self.only.check(self.point)
         changed = self.only.changed
         require(self.place in changed, f"coordinate must be a changed one, from {changed[0]} to {changed[-1]}")
+
+    @property
+    def setup(self) -> str:
+        return _LAYER + self.domain(self.only.scales(self.only.nets(self.point)), self.s) + _POINT
 
     @property
     def sought(self) -> str:

@@ -93,6 +93,7 @@ class ChangeOfVariables(Template):
         q = self.solve()
         require(0.03 <= q.answer <= 8 and q.stretch != 1, "the density is extreme or unchanged")
         require(q.z != self.x, "the point is its own latent")
+        require(abs(q.base_density - q.stretch) >= 0.01, "the two factors of the density are equal")
 
     def check(self) -> None:
         require(max(map(abs, self.parameters)) <= 100, "the limit on the size of a given is 100")

@@ -9,6 +9,7 @@ from solvers.architecture import Layer
 from templates.common.limits import MOST_PARAMETERS, require_runnable, require_within
 
 _MOST_CLASSES = 1_000_000
+_BASELINE = "one with the same hidden and output units that takes no label"
 _LAYER = r"""Layer <<number>>: $<<m>> \times <<n>> <% if bias %> + <<n>> <% endif %> = <<count>>$."""
 
 
@@ -38,8 +39,9 @@ class CganParams(Template):
             marks=2,
         ),
         "extra": Ask(
-            "the number of parameters that the label adds to the <<network>>",
-            why=r"""Its $<<code>> \times << hidden[0] >>$ weights in the first layer
+            question=f"How many more parameters does the <<network>> have than {_BASELINE}?",
+            claim=f"The <<network>> has << value >> more parameters than {_BASELINE}.",
+            why=r"""The label's $<<code>> \times << hidden[0] >>$ weights in the first layer
             << "and the embeddings" if embedding else "" >> come to <<extra>>.""",
         ),
     }

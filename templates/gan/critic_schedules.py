@@ -15,6 +15,7 @@ _REPEATED = """On each minibatch the critic takes << n_critic | counted("update"
 _COUNTED = """The critic takes one update on each minibatch. A counter goes up by 1 after each of these; when it
     reaches <<n_critic>>, the generator takes one update and the counter returns to 0. The counter starts at 0
     << "in every epoch" if schedule == "restart" else "and carries over from one epoch to the next" >>."""
+_EACH_USE = "If an image counts once for every update that uses it,"
 _ONCE = r"The <<who>> is updated once for each minibatch: $<<batches>> \times <<epochs>> = <<count>>$."
 _OTHER = {
     "repeat": r"The critic's updates come to $<<n_critic>> \times <<generator>> = <<critic>>$.",
@@ -34,8 +35,8 @@ class CriticUpdates(Template):
         "critic": Ask("the total number of the critic's updates"),
         "generator": Ask("the total number of the generator's updates"),
         "examples": Ask(
-            question="Counting repeats, how many real images do the critic's updates use in all?",
-            claim="Counting repeats, the critic's updates use << value >> real images in all.",
+            question=f"{_EACH_USE} how many real images do the critic's updates use in all?",
+            claim=f"{_EACH_USE} the critic's updates use << value >> real images in all.",
             why=r"""An epoch's minibatches hold <<used>> images, and the critic goes through them
             << passes | counted("time") >>: $<<passes>> \times <<used>> = <<examples>>$.""",
         ),

@@ -22,6 +22,7 @@ from drills import (
 )
 from solvers.exact.reals import either, log, total
 from templates.common.distribution_pairs import PAIR_TABLE, Pair, draw_pair
+from templates.common.kinds import between
 
 _MAXIMISER = "the discriminator maximises the GAN value"
 _EXPECTATION = r"""$\mathbb{E}_<<name>>[\ln <<of>>] = << terms | join(" + ") >> << sum | equals >>$."""
@@ -31,7 +32,7 @@ class OptimalDiscriminator(Template):
     """Output of the optimal discriminator at a point."""
 
     id, topic = "optimal-discriminator", "gan"
-    answer = Decimal(low=0, high=1)
+    answer = between(0, 1)
     minutes = 1.5
     setup = r"""
         A GAN's discriminator $D$ outputs the probability that its input is real. With the generator held fixed, it
@@ -128,7 +129,7 @@ class GanValue(Pair):
     )
     asks = {
         "outputs": Ask("$D^*(x)$ at $x = <<this.support>>$", Array(Decimal(0, 1))),
-        "first_output": Ask("$D^*(<< this.support[0] >>)$", Decimal(0, 1)),
+        "first_output": Ask("$D^*(<< this.support[0] >>)$", between(0, 1)),
         # Each is at least -ln 2, but that floor would deny follow-through from wrong outputs.
         "real_term": Ask(r"$\mathbb{E}_{x \sim P}[\ln D^*(x)]$", Decimal(high=0)),
         "fake_term": Ask(r"$\mathbb{E}_{x \sim Q}[\ln(1 - D^*(x))]$", Decimal(high=0)),

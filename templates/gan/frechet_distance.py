@@ -23,6 +23,7 @@ from drills import (
 from solvers.exact import spectra
 from solvers.exact.reals import dot, either, sqrt, total
 from solvers.exact.spectra import Rows
+from templates.common.kinds import whole_if
 
 _LARGEST_VARIANCE = 100_000
 _WIDEST_RATIO = 10**8
@@ -70,8 +71,8 @@ class Fid(Template):
         square root is the sum of the square roots of its eigenvalues.
     """
     asks = {
-        "drift": Ask("the term that the means contribute to the FID"),
-        "product": Ask(r"$\Sigma_1 \Sigma_2$", Array()),
+        "drift": Ask("the term that the means contribute to the FID", lambda t: whole_if(t.mu1, t.mu2, low=0)),
+        "product": Ask(r"$\Sigma_1 \Sigma_2$", lambda t: Array(whole_if(t.cov1, t.cov2))),
         "eigenvalues": Ask(
             kind=Array(Decimal(low=0)), question=r"What are the eigenvalues of $\Sigma_1 \Sigma_2$, largest first?"
         ),

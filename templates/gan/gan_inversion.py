@@ -22,6 +22,7 @@ from drills import (
 )
 from solvers.exact.reals import Vector, dot, greatest
 from solvers.exact.spectra import applied, difference, transposed
+from templates.common.kinds import whole_if
 from templates.common.worked_vectors import draw_row
 from templates.gan.modest import Modest, Rate, Strength
 
@@ -43,14 +44,16 @@ class GanInversion(Template):
         starting from $z = << z | point >>$.
     """
     asks = {
-        "sums": Ask("$<<this.affine>>$ at the start", Array()),
-        "residual": Ask("$G(z) - x$ at the start", Array()),
+        "sums": Ask("$<<this.affine>>$ at the start", lambda t: Array(whole_if(t.weights, t.z, t.bias))),
+        "residual": Ask("$G(z) - x$ at the start", lambda t: Array(whole_if(*t.fitted))),
         "before": Ask(
             "$L$ at the start",
             Decimal(low=0),
             why="""The squares of $G(z) - x$ << "and the penalty" if prior else "" >> add up to $<<before>>$.""",
         ),
-        "gradient": Ask(r"the gradient $\nabla_z L$ at the start", Array(), marks=2),
+        "gradient": Ask(
+            r"the gradient $\nabla_z L$ at the start", lambda t: Array(whole_if(*t.fitted, t.prior)), marks=2
+        ),
         "other_slope": Ask(r"$\partial L / \partial z_<< coordinate % (z | length) + 1 >>$ at the start"),
         "moved": Ask("$z$ after one step", Array()),
         "answer": Ask("$z_<<coordinate>>$ after one step"),
@@ -87,7 +90,7 @@ class GanInversion(Template):
             z=draw_row(rng, (-2, -1, 1, 2), 2),
             lr=Fraction(rng.choice((2, 4, 5, 10) if pixels == 2 else (2, 3, 4, 5)), 100),
             bias=draw_row(rng, (-1, 1, 2), pixels) if relu or rng.chance(0.4) else None,
-            prior=Fraction(rng.choice((0, 0, 1, 4)), 2),
+            prior=Fraction(rng.choice((0, 0, 1, 2))),
             coordinate=1 if form.id == "whole-code" else rng.integer(1, 2),
         )
 
@@ -116,6 +119,11 @@ class GanInversion(Template):
     def affine(self) -> str:
         return "Wz + b" if self.bias else "Wz"
 
+    @property
+    def fitted(self) -> tuple[object, ...]:
+        """The givens that the residual depends on."""
+        return self.weights, self.z, self.bias, self.target
+
     def workload(self) -> bool:
         return self.prior > 0
 
@@ -135,7 +143,7 @@ class GanInversion(Template):
         q.residual = self.residual_of(q.sums)
         q.before = dot(q.residual, q.residual) + self.prior * dot(self.z, self.z)
         # A quotient, not a branch, so that the gates follow from any sums that a student gives.
-        gates = [greatest(entry, 0) / entry if self.relu and entry else 1 for entry in q.sums]
+        gates = [1 - greatest(-entry, 0) / greatest(abs(entry), _NEAREST_KINK) if self.relu else 1 for entry in q.sums]
         q.passed = tuple(gate * entry for gate, entry in zip(gates, q.residual, strict=True))
         q.pulled = applied(transposed(self.weights), q.passed)
         q.gradient = [2 * (pull + self.prior * entry) for pull, entry in zip(q.pulled, self.z, strict=True)]

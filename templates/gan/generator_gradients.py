@@ -6,6 +6,7 @@ from typing import Literal, Self
 
 from drills import Ask, Decimal, Form, Mistake, Probability, Quantities, Rng, Step, Template, Working, require
 from solvers.exact.reals import exp, log
+from templates.common.kinds import UNCERTAIN, between
 from templates.gan.modest import Modest
 
 _MARGIN = Fraction(1, 10**6)  # nearer to 1, float64 loses the digits of 1 - D
@@ -28,14 +29,14 @@ class GeneratorGradient(Template):
         On this sample the generator minimises the <<loss>> loss $L = << this.formula(loss) >>$.
     """
     asks = {
-        "score": Ask("$D(G(z))$", Decimal(0, 1)),
+        "score": Ask("$D(G(z))$", UNCERTAIN),
         "by_logit": Ask(r"$\partial L / \partial a$"),
         "answer": Ask(
             r"$\partial L / \partial \theta$", question=r"What is $\partial L / \partial \theta$, with its sign?"
         ),
         "loss_value": Ask(
             "$L$",
-            lambda t: Decimal(high=0) if t.loss == "minimax" else Decimal(low=0),
+            lambda t: between(high=0) if t.loss == "minimax" else between(low=0),
             why="With $D << (output or score) | equals >>$, $L << loss_value | equals >>$.",
         ),
         "rival": Ask(
@@ -66,6 +67,7 @@ class GeneratorGradient(Template):
     def vet(self) -> None:
         require(self.output or (self.logit and -3.5 <= self.logit <= 1.5), "the discriminator is undecided or too sure")
         require(abs(self.solve().answer) >= 0.02, "the gradient is too small to ask for")
+        require(abs(self.w * self.z) != 1, "the last factors of the chain rule cancel")
 
     def check(self) -> None:
         require((self.output is None) != (self.theta is None), "give either output, which is D(G(z)), or theta")

@@ -5,7 +5,8 @@ from fractions import Fraction
 from math import prod
 from typing import Annotated, Literal, Self
 
-from drills import Ask, Decimal, Form, Mistake, Quantities, Rng, Row, Step, Template, Working, at_most, require
+from drills import Answer, Ask, Decimal, Form, Mistake, Quantities, Rng, Row, Step, Template, Working, at_most, require
+from templates.common.kinds import whole_if
 from templates.gan.modest import Modest, Rate
 
 _MOST_GROWTH = 10**9
@@ -37,11 +38,11 @@ class GradAccumulation(Template):
         ```
     """
     asks = {
-        "stored1": Ask("the value of `w.grad` after the first iteration"),
+        "stored1": Ask("the value of `w.grad` after the first iteration", lambda t: t.gradient_kind),
         "w1": Ask("the value of `w` after the first iteration"),
-        "stored2": Ask("the value of `w.grad` after the second iteration"),
+        "stored2": Ask("the value of `w.grad` after the second iteration", lambda t: t.gradient_kind),
         "w2": Ask("the value of `w` after the second iteration"),
-        "stored": Ask("the value of `w.grad` when the loop ends"),
+        "stored": Ask("the value of `w.grad` when the loop ends", lambda t: t.gradient_kind),
         "answer": Ask("the value of `w` when the loop ends"),
         "cleared": Ask(
             question="With `opt.zero_grad()` as the first line of the loop's body, where would `w` end?",
@@ -84,6 +85,11 @@ class GradAccumulation(Template):
     def names(self) -> list[tuple[str, str, str]]:
         """Of each iteration's own gradient, `w.grad` and `w`."""
         return [*((f"fresh{n}", f"stored{n}", f"w{n}") for n in range(1, len(self.x))), ("fresh", "stored", "answer")]
+
+    @property
+    def gradient_kind(self) -> Answer:
+        """A critic's gradient does not depend on w."""
+        return whole_if(self.x, self.y) if self.loss == "critic" else self.answer
 
     def solve(self) -> Working:
         q = self.working()

@@ -114,6 +114,8 @@ class Backprop(Template):
         q = self.solve()
         require(min(abs(q[self.sought]), abs(q.gradient) * (self.rate or 1)) >= 0.03, "the gradient is tiny")
         require(abs(q.gradient) <= 8, "the gradient is huge")
+        require(abs(q.score - self.c) >= 0.1, "the hidden units all but cancel")
+        require(self.output == "linear" or 0.05 <= q.prediction <= 0.95, "the output is saturated")
 
     def check(self) -> None:
         inputs, units = len(self.x), len(self.w)

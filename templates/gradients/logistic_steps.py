@@ -28,6 +28,7 @@ from drills import (
 from solvers.exact.activations import sigmoid
 from solvers.exact.backpropagation import logistic_loss
 from solvers.exact.reals import dot, log, total
+from templates.common.kinds import between
 from templates.common.worked_vectors import Batch, signed
 
 Modest = Annotated[Exact, at_most(1000)]
@@ -54,7 +55,7 @@ class LogisticStep(Template):
     answer = Decimal()
     difficulty, marks, minutes = 2, 2, 4
     asks = {
-        "first_p": Ask('$p$ << "for example 1" if x[1:] else "" >> before the step', Decimal(0, 1)),
+        "first_p": Ask('$p$ << "for example 1" if x[1:] else "" >> before the step', between(0, 1)),
         "p": Ask("$p$ for each example before the step", Array(Decimal(0, 1))),
         "cost": Ask(
             "$L$ before the step",
@@ -105,6 +106,7 @@ class LogisticStep(Template):
     def vet(self) -> None:
         q = self.solve()
         require(min(abs(q.answer), abs(self.rate * q.gradient)) >= 0.03, "the step or result is tiny")
+        require(all(0.02 <= p <= 0.98 for p in q.p), "a prediction is saturated")
 
     def check(self) -> None:
         require(set(self.y) <= {0, 1}, "the labels in y must be 0 or 1")

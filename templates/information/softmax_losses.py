@@ -26,6 +26,7 @@ from drills import (
 )
 from solvers.exact.activations import sigmoid
 from solvers.exact.reals import Vector, dot, either, exp, log, shares, total
+from templates.common.kinds import between
 
 _COLDEST = Fraction(1, 100)
 _LOWEST_LOG = -100  # below it, a probability is too near 0 to take its logarithm
@@ -62,7 +63,7 @@ class SoftmaxLoss(Template):
     """
     asks = {
         "p": Ask("$p$", Array(Decimal(0, 1))),
-        "true_p": Ask("$p_<<label>>$", Decimal(0, 1)),
+        "true_p": Ask("$p_<<label>>$", between(0, 1)),
         "answer": Ask("$L$", lambda t: t.loss_kind),
         "gradient": Ask(
             "the gradient of $L$ with respect to $z$",

@@ -5,23 +5,10 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Self
 
-from drills import (
-    Answer,
-    Ask,
-    Decimal,
-    Form,
-    Mistake,
-    Phrase,
-    Probability,
-    Quantities,
-    Rng,
-    Step,
-    Whole,
-    Working,
-    require,
-)
+from drills import Answer, Ask, Form, Mistake, Phrase, Probability, Quantities, Rng, Step, Whole, Working, require
 from solvers.exact.bayes import coin_likelihood, coin_log_likelihood
 from solvers.exact.reals import log
+from templates.common.kinds import between
 from templates.likelihood.coins import MLE_WORKING, TRIALS, Coin
 
 MOST_FLIPS = 1000
@@ -55,7 +42,7 @@ class CoinLikelihood(Flips):
         ),
         "mle": Ask(
             r"the value of $\theta$ at which $L(\theta)$ is largest",
-            lambda t: Decimal(0, 1, places=t.answer_kind().places),
+            lambda t: between(0, 1, places=t.answer_kind().places),
             why=MLE_WORKING,
         ),
         "peak": Ask(
@@ -110,7 +97,7 @@ class CoinLikelihood(Flips):
         return coin_likelihood(self.theta, self.heads, self.tails, self.sequences)
 
     def answer_kind(self) -> Answer:
-        return Decimal(high=0) if self.logarithm else Decimal(0, 1, places=4)
+        return between(high=0) if self.logarithm else between(0, 1, places=4)
 
     def written(self, theta: Fraction = _HALF) -> Phrase:
         """The likelihood or its logarithm, with the numbers put in."""

@@ -22,6 +22,7 @@ from drills import (
 )
 from solvers.exact.bayes import beta_mode
 from solvers.exact.reals import ratio
+from templates.common.kinds import UNCERTAIN
 
 SMALLEST_SHAPE = Fraction(1, 1000)
 
@@ -30,22 +31,24 @@ class _Words(NamedTuple):
     event: str
     trial: str
     successes: str
+    success: str
 
 
 _WORDS = {
-    "coin": _Words("A coin lands heads", "flip", "heads"),
-    "advert": _Words("A visitor clicks an advert", "visit", "clicks"),
-    "parts": _Words("A part passes inspection", "inspection", "passes"),
+    "coin": _Words("A coin lands heads", "flip", "heads", "heads"),
+    "advert": _Words("A visitor clicks an advert", "visit", "clicks", "a click"),
+    "parts": _Words("A part passes inspection", "inspection", "passes", "a pass"),
 }
 TRIALS = r"""<< this.words.event >> with unknown probability $\theta$, independently at each << this.words.trial >>.
     In << flips | counted(this.words.trial) >>, the number of << this.words.successes >> is <<heads>>."""
 MLE_WORKING = r"The maximum-likelihood estimate is $\frac{<<heads>>}{<<flips>>} << mle | equals >>$."
+_NEXT = "If the next << this.words.trial >> ends in << this.words.success >>,"
 _MLE = Ask(r"the maximum-likelihood estimate of $\theta$", why=MLE_WORKING)
 
 
 class Coin(Template):
     topic = "likelihood"
-    answer = Decimal(low=0, high=1)
+    answer = UNCERTAIN
     minutes = 1.5
 
     heads: Natural
@@ -93,8 +96,8 @@ class CoinMle(Coin):
             why=r"The prior adds one to each count: $\frac{<<heads>> + 1}{<<flips>> + 2} << uniform_mean | equals >>$.",
         ),
         "one_more": Ask(
-            """the maximum-likelihood estimate after one more << this.words.trial >> that adds to the
-            << this.words.successes >>""",
+            question=f"{_NEXT} what does the maximum-likelihood estimate become?",
+            claim=f"{_NEXT} the maximum-likelihood estimate becomes << value >>.",
             why=r"Both counts rise by one: $\frac{<< heads + 1 >>}{<< flips + 1 >>} << one_more | equals >>$.",
         ),
     }

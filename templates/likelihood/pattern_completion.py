@@ -6,22 +6,9 @@ from fractions import Fraction
 from itertools import product
 from typing import Self
 
-from drills import (
-    Ask,
-    Count,
-    Decimal,
-    Form,
-    Mistake,
-    NonNegative,
-    Quantities,
-    Rng,
-    Row,
-    Step,
-    Template,
-    Working,
-    require,
-)
+from drills import Ask, Count, Form, Mistake, NonNegative, Quantities, Rng, Row, Step, Template, Working, require
 from solvers.exact.reals import ratio, total
+from templates.common.kinds import UNCERTAIN, between
 
 HIDDEN = "x"
 MOST_PIXELS = 7
@@ -34,7 +21,7 @@ class PatternCompletion(Template):
     """Probability of a hidden pixel given the visible ones, from a joint table."""
 
     id, topic = "pattern-completion", "likelihood"
-    answer = Decimal(low=0, high=1)
+    answer = UNCERTAIN
     difficulty, marks, minutes = 2, 2, 3
     asks = {
         "evidence": Ask("the marginal probability $P(<< this.shown >>)$"),
@@ -48,8 +35,9 @@ class PatternCompletion(Template):
             why="The rows with $x_<<target>> = 1$ hold $<< marginal * (joint | sum) >>$ out of $<< joint | sum >>$.",
         ),
         "best": Ask(
-            "the conditional probability of the most probable completion of the whole image",
-            lambda t: Decimal(Fraction(1, len(t.weights(t.seen))), 1),
+            kind=lambda t: between(Fraction(1, len(t.weights(t.seen))), 1),
+            question="Given $<< this.shown >>$, what is the probability of the most probable whole image?",
+            claim="Given $<< this.shown >>$, the most probable whole image has probability << value >>.",
             why=r"""The largest of the rows that agree has the share
                 $\frac{<< agreeing | max >>}{<< agreeing | sum >>} << best | equals >>$.""",
         ),

@@ -1,13 +1,14 @@
 """How activations are written, and where their values lie."""
 
 from drills import Decimal
+from templates.common.kinds import between
 
 RANGES = {
     "linear": Decimal(),
     "relu": Decimal(low=0),
-    "sigmoid": Decimal(0, 1),
-    "softmax": Decimal(0, 1),
-    "tanh": Decimal(-1, 1),
+    "sigmoid": between(0, 1),
+    "softmax": between(0, 1),
+    "tanh": between(-1, 1),
 }
 _SYMBOLS = {"relu": r"\mathrm{ReLU}", "sigmoid": r"\sigma", "tanh": r"\tanh", "softmax": r"\mathrm{softmax}"}
 

@@ -24,10 +24,11 @@ from drills import (
 )
 from solvers.exact.activations import need_lowering, powers, softmax
 from solvers.exact.reals import dot, either, shares, sqrt, total
+from templates.common.kinds import between
 from templates.common.worked_vectors import Batch, draw_row
 
 _LIMIT = at_most(100, entries=9)
-_SHARE = Decimal(0, 1)
+_SHARE = between(0, 1)
 _SOUGHT = '("entry " ~ entry ~ " of the attention output" if v else "the attention weight on token " ~ token)'
 _AS_SCORED = '<< " after scaling" if scaled else "" >><< ", before the mask" if position else "" >>'
 _REMASKED = '<< "without the mask" if position else "with token " ~ k | length ~ " masked" >>'
@@ -138,7 +139,7 @@ class AttentionWeights(Template):
 
     @staticmethod
     def within(columns: Sequence[Sequence[Fraction]]) -> Decimal:
-        return Decimal(min(map(min, columns)), max(map(max, columns)))
+        return between(min(map(min, columns)), max(map(max, columns)))
 
     def answer_kind(self) -> Decimal:
         return self.within([self.columns[self.entry - 1]]) if self.v else _SHARE

@@ -27,11 +27,14 @@ class BatchnormParams(Template):
     """
     asks = {
         "answer": Ask(
+            # Without a ceiling the other options run to many digits, and the shortest is the key.
+            kind=lambda t: Whole(sum(t.channels), 16 * sum(t.channels)),
             question=f"How many {_COUNTED} does batch normalisation add to the network?",
             claim=f"Batch normalisation adds << value >> {_COUNTED} to the network.",
         ),
         "other": Ask(
             f'the number of << "non-" if count == "trainable" else "" >>trainable parameters in {_FIRST}',
+            lambda t: Whole(low=t.channels[0]),
             why=r"Two for each <<this.feature>>: $2 \times << channels[0] >> = <<other>>$.",
         ),
         "averaged": Ask(

@@ -41,7 +41,9 @@ class MlpParams(Template):
     asks = {
         "first": Ask("the number of parameters in the first layer after the input"),
         "last": Ask("the number of parameters in the output layer"),
-        "counts": Ask(kind=Array(answer), question="How many parameters has each layer after the input?", marks=2),
+        "counts": Ask(
+            kind=Array(answer), question="How many parameters does each layer after the input have?", marks=2
+        ),
         "answer": Ask(
             question="How many trainable parameters does the network have?",
             claim="The network has << value >> trainable parameters.",

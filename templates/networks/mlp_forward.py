@@ -122,6 +122,9 @@ class MlpForward(Template):
         require(all(len(set(q[sent])) > 1 for _, _, sent in inner), "a hidden layer's values are all equal")
         require(self.hidden != "relu" or any(min(q[z]) < 0 for _, z, _ in inner), "no ReLU cuts anything")
         require(0.03 <= abs(q.answer) <= (20 if self.output == "linear" else 0.97), "the output is tiny or saturated")
+        added = affine(self.layers[-1].weights, q[inner[-1][2]], None)
+        effect = max(added) - min(added) if self.output == "softmax" else abs(added[self.unit - 1])
+        require(effect >= 0.2, "the hidden units all but cancel")
 
     def check(self) -> None:
         require(self.w3 or not self.b3, "b3 needs w3")

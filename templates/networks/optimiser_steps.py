@@ -47,7 +47,9 @@ _RULES = {
 _PROBLEM = r""" $\eta = <<rate>>$. Here $g_t$ is the gradient of the loss $L$ at $w_{t-1}$
     <%- if decay %>, plus the weight decay term $<<decay>> w_{t-1}$<% endif %>.
     <% if loss %> The loss is $$L(w) = << linear(loss, ["w^2", "w", ""]) >>.$$
-    <% else %> From step << done + 1 >> on, the gradients of $L$ are << gradients | listed >>. <% endif %>
+    <% elif gradients | length == 1 %> The gradient of $L$ at step << done + 1 >> is $<< gradients[0] >>$.
+    <% else %> The gradients of $L$ at steps << range(done + 1, this.last + 1) | list | listed >> are
+    << gradients | listed >>, respectively. <% endif %>
     << "Resume" if done else "Start" >> from $w_<<done>> = <<w>>$."""
 _GRADIENT = r"$g_<<t>> = << linear(factors, [old, '']) >> << g | equals >>$."
 _MOMENT = r"$m_<<t>> = <<beta>> \times << old | approx >> + <<share>> << g | approx >> << new | equals >>$."
@@ -113,6 +115,9 @@ class OptimiserStep(Template):
         require(len({q[name] for name in self.names("g")}) > 1, "the gradient is constant")
         require(all(abs(q[name]) >= 0.2 for name in self.names("g")), "a gradient is tiny")
         require(min(abs(q.answer), abs(q.answer - self.w)) >= 0.05, "the weight ends near 0 or its start")
+        if self.optimiser == "adam":
+            by_signs = self.w - self.rate * sum(1 if q[name] > 0 else -1 for name in self.names("g"))
+            require(abs(q.answer - by_signs) >= 0.01, "steps by the gradients' signs alone give the same weight")
 
     def check(self) -> None:
         require(bool(self.gradients) != bool(self.loss), "give either gradients, one a step, or loss=a,b,c")

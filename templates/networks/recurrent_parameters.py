@@ -13,9 +13,9 @@ _CELLS = {
     "gru": "A GRU cell has three blocks: the reset and update gates, and the candidate.",
     "lstm": "An LSTM cell has four blocks: the input, forget and output gates, and the candidate.",
 }
-_OWNER = '<< "Each cell has" if cell == "rnn" else "Each gate, and the candidate state, has" >>'
+_OWNER = '<< this.owner if cell == "rnn" else "Each gate, and the candidate state," >> has'
 _BIASES = (
-    "The cells have no biases.",
+    "<< this.owner >> has no biases.",
     f"{_OWNER} one bias vector.",
     f"{_OWNER} two bias vectors, one for the input and one for the previous state, as in PyTorch.",
 )
@@ -56,11 +56,12 @@ class RnnParams(Template):
             why=rf"Each block's units have one for each input: ${_UNITS} \times <<input>> = <<from_input>>$.",
         ),
         "from_state": Ask(
-            "the total number of weights that multiply a layer's own previous hidden state",
+            """the total number of weights that multiply
+            << "a layer's own" if layers > 1 else "the" >> previous hidden state""",
             why=rf"A layer has ${_UNITS} \times <<hidden>>$ of them. In all there are <<from_state>>.",
         ),
         "bias_count": Ask(
-            "the total number of bias parameters in the recurrent cells",
+            'the total number of bias parameters in the recurrent layer<< "s" if layers > 1 else "" >>',
             Whole(low=0),
             why=rf"A layer has ${_UNITS} \times <<biases>>$ of them. In all there are <<bias_count>>.",
         ),
@@ -96,6 +97,11 @@ class RnnParams(Template):
             setting="sequence" if rng.chance(0.4) else "plain",
         )
 
+    def vet(self) -> None:
+        q = self.solve()
+        require(self.layers == 1 or q.first != q.second, "the layers read equally many numbers")
+        require(self.outputs != self.hidden, "the scores are as many as the hidden units")
+
     def check(self) -> None:
         require(self.biases <= 2, "biases is 0, 1 or 2 vectors a gate")
         require_within(int(self.solve().answer), _MOST_PARAMETERS, "parameters")
@@ -103,6 +109,10 @@ class RnnParams(Template):
     @property
     def setup(self) -> str:
         return f"{_LAYERS} {_BIASES[self.biases]} {_REST}"
+
+    @property
+    def owner(self) -> str:
+        return "Each cell" if self.layers > 1 or self.bidirectional else "Its cell"
 
     @property
     def factors(self) -> list[int]:

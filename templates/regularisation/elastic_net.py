@@ -21,6 +21,7 @@ from drills import (
     require,
 )
 from solvers.exact.reals import sqrt, total
+from templates.common.kinds import between
 from templates.common.worked_vectors import signed
 
 _MODEL = """A linear model has weights $w = << w | point >>$<% if b %> and bias $b = <<b>>$<% endif %>.
@@ -42,7 +43,7 @@ class ElasticNet(Template):
     asks = {
         "absolute": Ask(r"$\lVert w \rVert_1$"),
         "squared": Ask(r"$\lVert w \rVert_2^2$"),
-        "answer": Ask("""$<< "R" if loss is none else "J" >>$"""),
+        "answer": Ask("""$<< "R" if loss is none else "J" >>$""", lambda t: between(low=t.loss or 0)),
         "slope": Ask(
             r"$\partial R / \partial w_<< w.index(w | min) + 1 >>$",
             Decimal(),

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 
 from drills import Ask, Decimal, Exact, Form, Mistake, Quantities, Rng, Row, Step, Template, Working, at_most, require
 from solvers.exact.reals import dot, sqrt, total
+from templates.common.kinds import whole_if
 from templates.common.worked_vectors import signed
 
 Modest = Annotated[Exact, at_most(10_000)]
@@ -28,7 +29,7 @@ class SvmMargin(Template):
     """
     asks = {
         "norm": Ask(r"$\lVert w \rVert_2$"),
-        "score": Ask(r"$w \cdot x_s + b$", Decimal()),
+        "score": Ask(r"$w \cdot x_s + b$", lambda t: whole_if(t.w, t.support, t.b)),
         "answer": Ask(
             """the << "full width of the margin (from its edge on one class's side to its edge on the other's)"
             if measure == "width" else "distance from the boundary to the nearest training point" >>"""

@@ -24,6 +24,7 @@ from drills import (
     require,
 )
 from solvers.exact.reals import dot, either, exp, mean, shares
+from templates.common.kinds import UNCERTAIN, between
 from templates.common.magnitudes import require_separate
 
 _VALUES = """In a state $s$, an agent's action values are:
@@ -43,7 +44,7 @@ class PolicyProbability(Template):
     """Probability of an action under a softmax or ε-greedy policy."""
 
     id, topic = "policy-probability", "rl"
-    answer = Decimal(low=0, high=1)
+    answer = UNCERTAIN
     minutes = 2.5
     asks = {
         "chances": Ask(kind=Array(Decimal(0, 1)), question="What is the probability of each action, from $a_1$ on?"),
@@ -51,7 +52,7 @@ class PolicyProbability(Template):
         "other": Ask("the probability that it takes $a_<< action % (values | length) + 1 >>$"),
         "expected": Ask(
             "the expected value of $Q(s, a)$ under this policy",
-            lambda t: Decimal(min(t.values), max(t.values)),
+            lambda t: between(min(t.values), max(t.values)),
             why="Weight each value by its probability: $<< dot(chances, values) >> << expected | equals >>$.",
         ),
         "differ": Ask(

@@ -76,7 +76,10 @@ class Update(Template):
         }
 
     def vet(self) -> None:
-        require(self.solve().error, "the update changes nothing")
+        w = self.solve()
+        require(w.error, "the update changes nothing")
+        require(self.q, "the old value is 0, so the error is the target and the change is the new value")
+        require(w.following != 0, "the next value is 0, so the discount plays no part")
 
     @property
     def actions(self) -> list[str]:
@@ -166,7 +169,9 @@ class Sarsa(Update):
     @classmethod
     def draw(cls, rng: Rng) -> Self:
         transition = cls.draw_transition(rng)
-        return cls(**transition, action=rng.integer(1, len(transition["q_next"])))
+        values = transition["q_next"]
+        # After the greedy action, Q-learning would give the same answer.
+        return cls(**transition, action=rng.choice([n for n, value in enumerate(values, 1) if value < max(values)]))
 
     def check(self) -> None:
         require(self.action <= len(self.q_next), f"action is a place in q_next, from 1 to {len(self.q_next)}")
