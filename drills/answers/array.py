@@ -1,7 +1,7 @@
 """A vector or a matrix of numbers, each judged as one number would be."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -48,13 +48,10 @@ class Array(Kind[Numbers]):
         return self.cell.unit
 
     def settle(self, value: Value) -> Numbers | None:
-        if not (isinstance(value, tuple) and value):
-            return None
-        if all(isinstance(row, tuple) and not any(isinstance(cell, tuple) for cell in row) for row in value):
-            rows = tuple(map(self.settle, value))
-            return rows if None not in rows and len({len(row or ()) for row in rows}) == 1 else None
-        cells = tuple(map(self.cell.settle, value))
-        return None if None in cells else cells
+        return _settled(self.cell.settle, value)
+
+    def settle_slip(self, value: Value) -> Numbers | None:
+        return _settled(self.cell.settle_slip, value)
 
     def key(self, value: Numbers) -> str:
         return "[" + ",".join(self.key(v) if isinstance(v, tuple) else trimmed(v, 28) for v in value) + "]"
@@ -125,6 +122,16 @@ class Array(Kind[Numbers]):
             if cell.problem:
                 return _doubted(key, Judgement("unreadable", read, f"at {name}, {cell.problem}", values=values))
         return Judgement("correct", read, values=values)
+
+
+def _settled(settle: Callable[[Value], Fraction | None], value: Value) -> Numbers | None:
+    if not (isinstance(value, tuple) and value):
+        return None
+    if all(isinstance(row, tuple) and not any(isinstance(cell, tuple) for cell in row) for row in value):
+        rows = tuple(_settled(settle, row) for row in value)
+        return rows if None not in rows and len({len(row or ()) for row in rows}) == 1 else None
+    cells = tuple(map(settle, value))
+    return None if None in cells else cells
 
 
 def _rows_of(text: str) -> Grid:

@@ -33,7 +33,12 @@ class Finding:
 
 
 def inspect(skill: TemplateSkill, solved: Solved, questions: Sequence[Question], rng: Rng) -> None:
-    findings = chain(*map(question_faults, questions), _hidden_givens(skill, solved, rng), _printed_keys(solved, rng))
+    findings = chain(
+        *map(question_faults, questions),
+        _hidden_givens(skill, solved, rng),
+        _printed_keys(solved, rng),
+        _parts_without_working(solved),
+    )
     for finding in findings:
         raise fault(solved.template, finding.text, *finding.clues)
 
@@ -105,6 +110,12 @@ def _other_values(skill: TemplateSkill, drawn: Template, rng: Rng) -> Iterator[t
         with suppress(UnsuitableError):
             other = skill.draw(rng, rng.choice(forms_of(skill.template)), {})
             yield from ((name, value) for name, value in givens_of(other).items() if value != givens[name])
+
+
+def _parts_without_working(solved: Solved) -> Iterator[Finding]:
+    for name in form_of(solved.template).parts:
+        if name in solved.asks and not (solved.steps_through(name) or solved.asks[name].why):
+            yield Finding(f"no step gives '{name}', and its ask has no why.", ("steps =", "def steps"))
 
 
 def _printed_keys(solved: Solved, rng: Rng) -> Iterator[Finding]:

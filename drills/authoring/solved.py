@@ -126,10 +126,6 @@ class Solved:
             steps = self.template.steps
             steps = steps(self._result) if callable(steps) else [steps] if isinstance(steps, str) else steps
             listed = [step if isinstance(step, Step) else Step(step) for step in steps]
-        for name in (
-            name for step in listed for name in step.gives if name not in {*self.quantities, *self.template.asks}
-        ):
-            raise fault(self.template, f"a step gives '{name}', which is not in the working.", f'"{name}"', "steps =")
         if not any(self.own_sought in step.gives for step in listed):
             listed[-1] = Step(listed[-1].source, (*listed[-1].gives, self.own_sought), **listed[-1].values)
         return listed

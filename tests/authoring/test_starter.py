@@ -63,7 +63,7 @@ def test_a_mistake_that_pins_no_quantity_is_reported():
 @pytest.mark.parametrize(
     ("old", "new", "said"),
     [
-        ('$.", "scale")', '$.", "scales")', "a step gives 'scales'"),
+        ('$.", "scale")', '$.", "scales")', "no step gives 'scale'"),
         ("Decimal(low=0)  #", "__import__('drills').Array(Decimal)  #", "with the brackets"),
         ("It keeps one", "It scales by <<scale>>, and keeps one", "the setup prints the key of 'scale'"),
     ],
