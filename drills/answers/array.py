@@ -91,12 +91,12 @@ class Array(Kind[Numbers]):
     def is_possible(key: Key, values: Sequence[Fraction]) -> bool:
         width = len(_rows_of(key.key)[0])
         rows = [values[start : start + width] for start in range(0, len(values), width)]
-        return Kind.is_possible(key, values) and _is_of_its_nature(key, rows)
+        return Kind.is_possible(key, values) and _is_of_its_nature(key, rows, lenient=_has_one_slip(key, values))
 
     @staticmethod
     def is_trivial(key: Key, values: Sequence[Fraction]) -> bool:
         """Ones and zeros, or one number throughout, where the key is not like that and one slip does not explain it."""
-        if sum(not cell.accepts([value]) for cell, value in zip(_cell_keys(key), values, strict=True)) == 1:
+        if _has_one_slip(key, values):
             return not any(values)
         is_bare = {*values} <= {-1, 0, 1} and not {*key.values} <= {-1, 0, 1}
         is_flat = len({*values}) == 1 < len({*key.values}) and (len(values) > 2 or key.nature == "distribution")
@@ -148,11 +148,20 @@ def _cell_keys(key: Key) -> list[Key]:
     ]
 
 
-def _is_of_its_nature(key: Key, rows: Sequence[Sequence[Fraction]]) -> bool:
+def _has_one_slip(key: Key, values: Sequence[Fraction]) -> bool:
+    return sum(not cell.accepts([value]) for cell, value in zip(_cell_keys(key), values, strict=True)) == 1
+
+
+def _is_of_its_nature(key: Key, rows: Sequence[Sequence[Fraction]], *, lenient: bool) -> bool:
+    """`lenient` passes a sum that misses 1, since nobody adds up to check each entry."""
     if key.nature == "covariance":
         return all(row[place] >= 0 for place, row in enumerate(rows))
     power = {"distribution": 1, "unit": 2}.get(key.nature)
-    return power is None or all(abs(sum(float(cell) ** power for cell in row) - 1) <= _NEAR_ENOUGH for row in rows)
+    return (
+        power is None
+        or lenient
+        or all(abs(sum(float(cell) ** power for cell in row) - 1) <= _NEAR_ENOUGH for row in rows)
+    )
 
 
 def _doubted(key: Key, judgement: Judgement) -> Judgement:

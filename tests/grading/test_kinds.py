@@ -156,7 +156,8 @@ def test_no_text_breaks_the_reader_or_is_right_by_chance(typed):
 @pytest.mark.parametrize(
     ("kind", "key", "honest", "refused"),
     [
-        (Array(nature="distribution"), [0.2, 0.8], "0.33 0.66", ["0.3 0.8", "0.5 0.5", "1 0"]),
+        (Array(nature="distribution"), [0.2, 0.8], "0.33 0.66", ["0.3 0.9", "0.5 0.5", "1 0"]),
+        (Array(Decimal(0, 1), "distribution"), [0.2, 0.8], "0.3 0.8", ["1.2 0.8"]),
         (Array(nature="unit"), [0.6, 0.8], "0.8 -0.6", ["5 5", "0 1"]),
         (Array(nature="covariance"), [[2, 1], [1, 3]], "3 -2 / -2 4", ["-1 3 / 3 2", "1 0 / 0 1", "2 2 / 2 2"]),
         (Array(Decimal(low=0.2)), [1, 2, 3], "0.1 0 4", ["1 -2 3", "0 0 0", "4 4 4"]),
