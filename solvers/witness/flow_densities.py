@@ -122,5 +122,5 @@ def dequantised(shape: Sequence[int], levels: int, scaling: str, log_density: Fr
     change = slope_at(lambda noisy: rescale(noisy, levels), pixels).log().sum()
     flat = distributions.Uniform(*rescale(tensor([0, levels]), levels)).log_prob(rescale(pixels, levels)).sum()
     in_pixels, per_bit = tensor(log_density) + change, distributions.Bernoulli(pixels).entropy().sum()
-    found = {"jacobian": change, "in_pixels": in_pixels, "per_bit": per_bit}
+    found = {"dims": tensor(pixels.numel()), "jacobian": change, "in_pixels": in_pixels, "per_bit": per_bit}
     return found | {"answer": -in_pixels / per_bit, "uniform": -(flat + change) / per_bit}

@@ -12,6 +12,7 @@ from solvers.witness.set_layers import linear, sgd_step
 
 def clipped_step(w: Vector, real: Vector, fake: Vector, lr: Fraction, c: Fraction) -> dict[str, Tensor]:
     critic, reals, fakes = linear(w), tensor(real), tensor(fake)
+    (gradient,) = torch.autograd.grad(critic(reals) - critic(fakes), critic.weight)
     (critic(fakes) - critic(reals)).backward()
     sgd_step(critic.parameters(), lr)
     stepped = tensor(critic.weight[0])
@@ -21,6 +22,7 @@ def clipped_step(w: Vector, real: Vector, fake: Vector, lr: Fraction, c: Fractio
     corners = linear(torch.cartesian_prod(*[tensor([-c, c])] * len(w)).reshape(-1, len(w)))
     return {
         "answer": (critic(reals) - critic(fakes))[0],
+        "gap": gradient[0],
         "stepped": stepped,
         "clipped": critic.weight[0],
         "first": critic.weight[0, 0],

@@ -66,6 +66,13 @@ class ChainRule(Template):
             _CHANCE,
             why=r"$<< this.along([0] * x | length) | join(' \\times ') >> << zeros | equals >>$.",
         ),
+        "joints": Ask(
+            kind=Array(_CHANCE),
+            question="What are $P(x_1 = 0, x_2 = 1)$ and $P(x_1 = 1, x_2 = 1)$?",
+            why=r"""$P(x_1, x_2) = P(x_1) P(x_2 \mid x_1)$ gives
+                $<< 1 - p[0][0] >> \times << p[1][0] >> << joints[0] | equals >>$ and
+                $<< p[0][0] >> \times << p[1][-1] >> << joints[1] | equals >>$.""",
+        ),
         "second": Ask(
             "the model's marginal probability $P(x_2 = 1)$",
             _CHANCE,
@@ -74,13 +81,13 @@ class ChainRule(Template):
         "backwards": Ask(
             r"$P(x_1 = 1 \mid x_2 = 1)$",
             _CHANCE,
-            why="""By Bayes' rule it is $P(x_1 = 1, x_2 = 1)$ over $P(x_2 = 1)$, or
-                $<<both>> / <<second>> << backwards | equals >>$.""",
+            why="""By Bayes' rule, divide $P(x_1 = 1, x_2 = 1)$ by $P(x_2 = 1)$:
+                $<<both>> / (<< joints | join(" + ") >>) << backwards | equals >>$.""",
         ),
     }
     parts = ("factors", "probability", "answer")
     forms = (
-        Form("probability", {"asked": "probability"}, parts=("factors", "answer", "second", "backwards")),
+        Form("probability", {"asked": "probability"}, parts=("factors", "answer", "joints", "backwards")),
         Form("log-loss"),
     )
 
@@ -149,14 +156,16 @@ class ChainRule(Template):
             q.loss = -either(log(q.probability, q.base), total(log(factor, q.base) for factor in q.factors))
             q.answer = q.loss / len(self.x) if self.asked == "bits-per-dim" else q.loss
         if len(self.x) > 1:
-            q.both, q.second = prod(self.along((1, 1))), self.marginal(1, 1)
+            q.joints = [prod(self.along((first, 1))) for first in (0, 1)]
+            q.both, q.second = q.joints[1], total(q.joints)
             q.backwards = ratio(q.both, q.second)
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
-        yield r"By the chain rule, $P(x) = \prod_i P(x_i \mid x_1, \ldots, x_{i-1})$."
+        yield "For each entry of $x$, read the row of the table that matches the entries before it."
         rule = "Where $x_i = 0$, the factor is 1 minus the table's value. " * (0 in self.x)
         yield Step(rule + "The factors are << factors | listed >>.", "factors")
+        yield r"By the chain rule, $P(x) = \prod_i P(x_i \mid x_1, \ldots, x_{i-1})$."
         multiplied = r"= << factors | join(' \\times ') >>" * (len(self.x) > 1)
         yield Step(f"$P(x) {multiplied} << probability | equals >>$.", "probability")
         if self.asked in _LOSS:
@@ -172,6 +181,7 @@ class ChainRule(Template):
         found = {"answer": scores[self.asked], "probability": own, "factors": (-losses[self.x]).exp()}
         found["zeros"] = joint.flatten()[0]
         if joint.dim() > 1:
+            found["joints"] = joint[:, 1].reshape(2, -1).sum(dim=1)
             found["second"] = joint[:, 1].sum()
             if found["second"] > 1e-20:  # torch caps a loss, so what is impossible keeps a trace of probability
                 found["backwards"] = joint[1, 1].sum() / found["second"]
@@ -192,6 +202,8 @@ class ChainRule(Template):
             yield Mistake("total", "You did not divide by the number of dimensions.", q.loss)
         if len(self.x) > 1:
             yield Mistake("unweighted", "You took $x_1$ to be as likely 0 as 1.", {"second": mean(self.p[1])})
+            conditionals = {"joints": [self.p[1][0], self.p[1][-1]]}
+            yield Mistake("conditionals", "You did not multiply by the probability of $x_1$.", conditionals)
             yield Mistake("joint", "You gave $P(x_1 = 1, x_2 = 1)$.", {"second": q.both, "backwards": q.both})
             yield Mistake("inverted", r"You gave $P(x_2 = 1 \mid x_1 = 1)$.", {"backwards": self.p[1][-1]})
             yield Mistake("prior", "You gave $P(x_1 = 1)$, as if $x_2$ told nothing.", {"backwards": self.p[0][0]})

@@ -35,7 +35,7 @@ class HistogramBins(Template):
         "independent": Ask(
             "the number of free parameters of a model that treats the << this.noun >>s as independent",
             Whole(low=0),
-            why="""Each has its own histogram, whose probabilities sum to 1:
+            why="""Each << this.noun >> has its own histogram, whose probabilities sum to 1:
                 $<< this.sizes | sum >> - << this.sizes | length >> = <<independent>>$.""",
         ),
         "markov": Ask(

@@ -52,8 +52,8 @@ class MadeMask(Template):
         "seen": Ask(
             "the number of inputs with a path of kept weights to output << this.ordering[-2] >>",
             lambda t: Whole(0, t.inputs),
-            why="""That output has degree << inputs - 1 >>. Following kept weights back from it reaches
-                <% if seen %> the inputs up to degree <<seen>>. <% else %> no input. <% endif %>""",
+            why="""Output << this.ordering[-2] >> has degree << inputs - 1 >>. Following kept weights back from it
+                reaches <% if seen %> the inputs up to degree <<seen>>. <% else %> no input. <% endif %>""",
         ),
     }
     forms = (

@@ -1,9 +1,11 @@
 """How far back WaveNet's dilated convolutions see."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import Annotated, Literal, Self
 
 from drills import Ask, Count, Form, Mistake, Quantities, Rng, Step, Template, Whole, Working, at_most, require
+from solvers.exact.reals import either
 from templates.common.limits import require_within
 
 
@@ -19,7 +21,7 @@ class WavenetField(Template):
         "answer": Ask("the model's receptive field"),
         "undilated": Ask(
             "the model's receptive field with every dilation set to 1",
-            why=r"$<<first_k>> + <<layers>> \times (<<k>> - 1) = <<undilated>>$.",
+            why=r"Each dilated layer now adds $k - 1$: $<<first_k>> + <<layers>> \times (<<k>> - 1) = <<undilated>>$.",
         ),
         "early": Ask(
             "the number of the model's input samples that reach one output of the third dilated convolution",
@@ -72,7 +74,8 @@ class WavenetField(Template):
         q.start = 1
         q.dilations = [q.start * 2**place for place in range(self.depth)] * self.cycles
         q.widest = max(q.dilations)
-        q.span = 2 * q.widest - q.start  # the sum of one cycle's dilations
+        # The sum of one cycle's dilations: from the first up to the widest, or one a layer from the widest down.
+        q.span = either(2 * q.widest - q.start, q.widest * (2 - Fraction(2, 2**self.depth)))
         q.cycle = 1 + (self.k - 1) * q.span
         q.answer = self.first_k + self.cycles * (q.cycle - 1)
         q.undilated = self.first_k + (self.k - 1) * self.layers
@@ -80,10 +83,11 @@ class WavenetField(Template):
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
-        yield "A field starts at one sample, and a layer with kernel size $k$ and dilation $d$ adds $(k - 1) d$."
+        yield "The first dilation is 1, so $n$ layers double it $n - 1$ times."
         yield Step("The dilations run from $2^0$ to $2^<< this.depth - 1 >> = <<widest>>$.", "widest")
-        text = r"""<< "Those of one cycle" if cycles > 1 else "They" >> add up to $2 \times <<widest>> - 1 = <<span>>$,
-            for a field of $1 + (<<k>> - 1) \times <<span>> = <<cycle>>$."""
+        yield "A field starts at one sample, and a layer with kernel size $k$ and dilation $d$ adds $(k - 1) d$."
+        text = r"""The dilations << "of one cycle" if cycles > 1 else "" >> add up to
+            $2 \times <<widest>> - 1 = <<span>>$, for a field of $1 + (<<k>> - 1) \times <<span>> = <<cycle>>$."""
         yield Step(text, "cycle")
         front = "(<<first_k>> - 1) +" if self.first_k > 1 else ""
         times = r"<<cycles>> \times" if self.cycles > 1 else ""

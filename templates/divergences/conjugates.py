@@ -223,11 +223,12 @@ class VariationalBound(Pair):
         return w
 
     def steps(self, w: Working) -> Iterator[str | Step]:
-        yield r"""Since $f(u) \geq ut - f^*(t)$, the divergence is at least
-            $\mathbb{E}_P[T(x)] - \mathbb{E}_Q[f^*(T(x))]$."""
+        yield "An expectation under $P$ weights each value by $P(x)$."
         yield Step(r"$\mathbb{E}_P[T] = << dot(p, critic) >> << data_term | equals >>$.", "data_term")
         values = [Phrase("$f^*(<<t>>) << y | equals >>$", t=t, y=y) for t, y in zip(self.critic, w.costs, strict=True)]
         yield Step("<< values | listed >>.", "costs", values=values)
+        yield r"""Since $f(u) \geq ut - f^*(t)$, the divergence is at least
+            $\mathbb{E}_P[T(x)] - \mathbb{E}_Q[f^*(T(x))]$."""
         text = r"""$\mathbb{E}_Q[f^*(T)] = << dot(q, costs | map("approx")) >> << model_term | equals >>$."""
         yield Step(text, "model_term")
         yield "The bound is $<< data_term | approx >> - << model_term | approx >> << answer | equals >>$."

@@ -29,6 +29,7 @@ from templates.divergences.generators import calculator_keys, printed
 Name = Literal["kl", "reverse-kl", "jeffreys", "jsd", "pearson", "neyman", "hellinger", "tv"]
 
 _DEFINITION = r"$$D_f(P \,\|\, Q) = \sum_x Q(x) \, f\left(\frac{P(x)}{Q(x)}\right).$$"
+_SIGNED = ("kl", "reverse-kl", "gan")  # generators that take negative values
 _VALUE = "For $x = <<x>>$: $u = << u | frac >>$ and $f(u) << found | equals >>$."
 # By whether P and Q have mass at the outcome.
 _TERMS = {
@@ -50,10 +51,13 @@ class FDivergence(Pair):
     setup = f"""Two distributions over the same outcomes are: {PAIR_TABLE} Let $f(u) = <<this.generator>>$, and
         {_DEFINITION} <% if 0 in p + q %> A term with a zero in it takes its limiting value. <% endif %>"""
     asks = {
-        "values": Ask(kind=Array(Decimal()), question="What is $f(P(x) / Q(x))$ at $x = <<this.outcomes>>$?"),
+        "values": Ask(
+            kind=lambda t: Array(Decimal() if t.f in _SIGNED else Decimal(low=0)),
+            question="What is $f(P(x) / Q(x))$ at $x = <<this.outcomes>>$?",
+        ),
         "first_term": Ask(
             r"the contribution of $x = 1$ to $D_f(P \,\|\, Q)$",
-            lambda t: Decimal() if t.f in ("kl", "reverse-kl", "gan") else t.answer_kind(),
+            lambda t: Decimal() if t.f in _SIGNED else t.answer_kind(),
             why=r"$<< q[0] >> \times << values[0] | approx >> << first_term | equals >>$.",
         ),
         "answer": Ask(r"$D_f(P \,\|\, Q)$"),

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from drills import Answer, Array, Ask, Claim, Decimal, Form, Mistake, Phrase, Quantities, Rng, Step, Working, require
 from solvers.exact import divergences as exact
-from solvers.exact.reals import log, sqrt, total
+from solvers.exact.reals import either, log, sqrt, total
 from templates.common.distribution_pairs import PAIR_INTRODUCTION, LogPair, draw_pair
 
 _SETUP = PAIR_INTRODUCTION + " << this.base_note >>"
@@ -30,7 +30,7 @@ class Kl(LogPair):
         "answer": Ask(r"$D_{\mathrm{KL}}(P \,\|\, Q)$"),
         "cross": Ask(
             r"the cross-entropy $-\sum_x P(x) <<this.log>> Q(x)$",
-            why=r"It is $P$'s entropy plus the divergence: $<<entropy>> + <<answer>> << cross | equals >>$.",
+            why=r"Add $P$'s entropy and the divergence: $<<entropy>> + <<answer>> << cross | equals >>$.",
         ),
         "reverse": Ask(
             r"$D_{\mathrm{KL}}(Q \,\|\, P)$",
@@ -61,7 +61,8 @@ class Kl(LogPair):
         w = self.working()
         w.entropy = exact.entropy(self.p, self.base)
         w.terms = exact.kl_terms(self.p, self.q, self.base)
-        w.answer = total(w.terms)
+        cross: Any = exact.cross_entropy(self.p, self.q, self.base)
+        w.answer = total(w.terms) if math.inf in w.terms else either(total(w.terms), cross - w.entropy)
         w.cross = w.entropy + w.answer
         w.reverse = exact.kl(self.q, self.p, self.base)
         w.reverse_infinite = w.reverse == math.inf
@@ -110,7 +111,9 @@ class Jsd(LogPair):
     minutes = 5
     setup = _SETUP + " Let $M = (P + Q) / 2$."
     asks = {
-        "m": Ask("$M$", Array(Decimal(0, 1)), question=r"What is $M(x)$ at $x = <<this.outcomes>>$?"),
+        "m": Ask(
+            "$M$", Array(Decimal(0, 1), nature="distribution"), question=r"What is $M(x)$ at $x = <<this.outcomes>>$?"
+        ),
         "first_mass": Ask("$M(1)$", Decimal(0, 1), why="$(<< p[0] >> + << q[0] >>) / 2 << first_mass | equals >>$."),
         "from_p": Ask(r"$D_{\mathrm{KL}}(P \,\|\, M)$"),
         "from_q": Ask(r"$D_{\mathrm{KL}}(Q \,\|\, M)$"),
@@ -143,7 +146,8 @@ class Jsd(LogPair):
         w.m = exact.mixture(self.p, self.q)
         w.first_mass = w.m[0]
         w.from_p, w.from_q = exact.kl(self.p, w.m, self.base), exact.kl(self.q, w.m, self.base)
-        w.answer = (w.from_p + w.from_q) / 2
+        of_m, of_p, of_q = (exact.entropy(masses, self.base) for masses in (w.m, self.p, self.q))
+        w.answer = either((w.from_p + w.from_q) / 2, of_m - (of_p + of_q) / 2)
         return w
 
     def steps(self, w: Working) -> Iterator[str | Step]:
@@ -151,7 +155,7 @@ class Jsd(LogPair):
         for name, masses, quantity in (("P", self.p, "from_p"), ("Q", self.q, "from_q")):
             terms = [Phrase(_LOG_RATIO, a=a, b=b) for a, b in zip(masses, w.m, strict=True) if a]
             yield Step(_FROM_MIXTURE, quantity, name=name, terms=terms, found=w[quantity])
-        yield """The Jensen–Shannon divergence is the mean of the two:
+        yield """The Jensen–Shannon divergence is the mean of the two divergences from $M$:
             $(<<from_p>> + <<from_q>>) / 2 << answer | equals >>$ <<this.unit>>."""
 
     def witness(self) -> Quantities:

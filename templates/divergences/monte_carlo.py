@@ -121,10 +121,11 @@ class MonteCarloMean(Template):
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
+        if self.generated:
+            yield "Put each draw of $z$ through the generator."
+            yield Step("The samples are $<<points>>$.", "points")
         indicator = " For a probability, $h$ is 1 where the event holds and 0 elsewhere." * (self.h == "above")
         yield r"The estimate of $\mathbb{E}[h(x)]$ is the plain average of $h$ over the samples." + indicator
-        if self.generated:
-            yield Step("The generator's samples are $<<points>>$.", "points")
         if self.h != "identity":
             yield "The values of $h$ are $<<values>>$."
         yield r"Their average is $\frac{<< values | sum >>}{<<divisor>>} << answer | equals >>$."

@@ -113,7 +113,7 @@ class CouplingLogdet(CouplingLayer):
         yield Step("<<reading>>", "nets", reading=first.reading(self.x, q.nets))
         if self.s2:
             lines = first.working(self.x, q.nets, q.h)
-            yield Step("Then << lines | listed >>, so $h = (<< h | map('approx') | join >>)$.", "h", lines=lines)
+            yield Step("<< lines | listed >>, so $h = (<< h | map('approx') | join >>)$.", "h", lines=lines)
             yield Step("The second layer reads $h$. <<reading>>", "nets2", reading=second.reading(q.h, q.nets2))
             terms += second.logdet_terms(q.nets2)
         yield """A layer's Jacobian is triangular, with 1 on the diagonal for a copied coordinate and the scale for a

@@ -5,7 +5,22 @@ from fractions import Fraction
 from math import prod
 from typing import Annotated, Literal, Self
 
-from drills import Ask, Count, Decimal, Exact, Mistake, Quantities, Rng, Row, Step, Template, Working, at_most, require
+from drills import (
+    Ask,
+    Count,
+    Decimal,
+    Exact,
+    Mistake,
+    Quantities,
+    Rng,
+    Row,
+    Step,
+    Template,
+    Whole,
+    Working,
+    at_most,
+    require,
+)
 from solvers.exact.reals import either, log
 from templates.common.limits import require_within
 
@@ -22,6 +37,7 @@ class Dequantisation(Template):
     answer = Decimal(low=0)
     difficulty, marks, minutes = 3, 3, 5
     asks = {
+        "dims": Ask(kind=Whole(low=1), question="How many dimensions $D$ does an image have?"),
         "jacobian": Ask(r"$\ln |\det(\partial y / \partial (x + u))|$ for a whole image", Decimal(high=0)),
         "in_pixels": Ask("the mean log-density (in nats) of a whole image's $x + u$", Decimal(high=0)),
         "answer": Ask("the bound, in bits per dimension", claim="The bound is << value >> bits per dimension."),
@@ -35,8 +51,10 @@ class Dequantisation(Template):
         ),
     }
     steps = (
+        "An image has one dimension for each of its values.",
+        Step("""Here $D = <% if shape[1:] %> << shape | shape >> = <% endif %> <<dims>>$.""", "dims"),
         r"""A change of variables adds the logarithm of its Jacobian's determinant to a log-density. Here the Jacobian
-        is diagonal, with an entry for each of an image's $D = <<dims>>$ values.""",
+        is diagonal, with an entry for each of the $D$ dimensions.""",
         Step(
             r"""<% if scaling == "none" %> Nothing is rescaled, so the log-determinant is 0. <% else %> Each entry is
             $1 / <<shrink>>$, so the log-determinant is $-<<dims>> \ln <<shrink>> << jacobian | equals >>$.
@@ -44,7 +62,8 @@ class Dequantisation(Template):
             "jacobian",
         ),
         Step(
-            r"So $x + u$ has mean log-density $<<log_density>> + << jacobian | approx >> << in_pixels | equals >>$.",
+            r"""Adding the log-determinant gives $x + u$ the mean log-density
+            $<<log_density>> + << jacobian | approx >> << in_pixels | equals >>$.""",
             "in_pixels",
         ),
         r"""By Jensen's inequality, $-\ln P(x)$ is at most the mean of $-\ln p(x + u)$. For bits per dimension, divide
@@ -115,4 +134,6 @@ class Dequantisation(Template):
             yield Mistake("unit-range", "You overlooked the factor 2 in the rescaling.", vary(scaling="unit"))
         if len(self.shape) == 3:
             per_pixel = vary(per_bit=q.per_bit / min(self.shape))
-            yield Mistake("per-pixel", "You counted pixels, but each channel is a dimension too.", per_pixel)
+            message = "You counted pixels, but each channel is a dimension too."
+            yield Mistake("per-pixel", message, per_pixel)
+            yield Mistake("no-channels", message, {"dims": q.dims // min(self.shape)})

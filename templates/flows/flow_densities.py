@@ -175,13 +175,14 @@ class ChangeOfVariables(Template):
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
-        yield r"Mass is conserved, so $p_X(x) = p_Z(z) \, |dz/dx|$, where $z$ is the latent that goes with $x$."
+        yield "First find the latent $z$ that the flow pairs with this $x$."
         how = f"Solving ${_MAP} = <<x>>$" if self.gives_x else "Putting $x = <<x>>$ into the map"
         yield Step(how + " gives $z << z | equals >>$.", "z")
         factor, term = CURVES[self.curve].derivative
         slope = ("$dx/dz" if self.gives_x else "$dz/dx") + (" = << linear([factor], [term]) >>" if term else "")
         text = slope + " << slope | equals >>$, so $|dz/dx| << stretch | equals >>$."
         yield Step(text, "stretch", factor=factor * self.a, term=term.replace("U", self.direction[0]))
+        yield r"Mass is conserved, so $p_X(x) = p_Z(z) \, |dz/dx|$, where $z$ is the latent that goes with $x$."
         density = _DENSITIES["standard" if self.base == "normal" and self.parameters == [0, 1] else self.base]
         lead = f"$p_Z(z) = {density}" if self.inside(q.z) else "The latent never takes that value, so $p_Z(z)"
         yield Step(lead + " << base_density | equals >>$.", "base_density")

@@ -56,6 +56,14 @@ def _eigenvalues(rows: Rows) -> list[Fraction]:
     return [larger, either((a * d - b * c) / larger, (a + d - gap) / 2) if larger else larger]
 
 
+def _root_trace(rows: Rows, eigenvalues: list[Fraction]) -> Fraction:
+    """That of a 2 by 2 matrix also has a closed form, which needs no eigenvalues."""
+    summed = total(map(sqrt, eigenvalues))
+    if len(rows) != 2:
+        return summed
+    return either(summed, sqrt(abs(spectra.trace(rows)) + 2 * sqrt(abs(spectra.determinant_2x2(rows)))))
+
+
 class Fid(Template):
     """FID between two multivariate Gaussians."""
 
@@ -118,24 +126,26 @@ class Fid(Template):
         q.drift = dot(q.shift, q.shift)
         q.product = spectra.product(self.cov1, self.cov2)
         q.eigenvalues = _eigenvalues(q.product)
-        q.root_trace = total(map(sqrt, q.eigenvalues))
+        q.root_trace = _root_trace(q.product, q.eigenvalues)
         q.traces = [spectra.trace(self.cov1), spectra.trace(self.cov2)]
         q.spread = total(q.traces) - 2 * q.root_trace
         q.answer = q.drift + q.spread
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
-        yield r"""The FID is the squared distance between the means plus a term for the covariances:
-            $$\lVert \mu_1 - \mu_2 \rVert^2 + \operatorname{tr} \Sigma_1 + \operatorname{tr} \Sigma_2 -
-            2 \operatorname{tr} \sqrt{\Sigma_1 \Sigma_2}.$$"""
+        yield "The means contribute the square of the distance between them."
         yield Step("The means differ by $<< shift | point >>$, whose squared length is $<<drift>>$.", "drift")
         yield Step(r"The product is $$\Sigma_1 \Sigma_2 = << product | matrix >>.$$", "product")
         if len(q.product) == 2:
             factors = 1, -spectra.trace(q.product), spectra.determinant_2x2(q.product)
-            text = """Its trace and determinant give the equation $<< linear(factors, ["t^2", "t", ""]) >> = 0$."""
+            text = """The product's trace and determinant give $<< linear(factors, ["t^2", "t", ""]) >> = 0$."""
             yield Step(text, factors=factors)
-        yield Step("Its eigenvalues are << eigenvalues | listed >>.", "eigenvalues")
-        text = r"Their square roots add up to $\operatorname{tr} \sqrt{\Sigma_1 \Sigma_2} << root_trace | equals >>$."
+        yield Step("The eigenvalues are << eigenvalues | listed >>.", "eigenvalues")
+        yield r"""The FID is the squared distance between the means plus a term for the covariances:
+            $$\lVert \mu_1 - \mu_2 \rVert^2 + \operatorname{tr} \Sigma_1 + \operatorname{tr} \Sigma_2 -
+            2 \operatorname{tr} \sqrt{\Sigma_1 \Sigma_2}.$$"""
+        text = r"""The square roots of the eigenvalues add up to
+            $\operatorname{tr} \sqrt{\Sigma_1 \Sigma_2} << root_trace | equals >>$."""
         yield Step(text, "root_trace")
         text = r"""The covariances contribute $<< traces | join(" + ") >> - 2 \times <<root_trace>>
             << spread | equals >>$."""

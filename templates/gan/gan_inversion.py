@@ -155,10 +155,11 @@ class GanInversion(Template):
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
-        yield r"""Only $z$ changes. The gradient is $<< linear([2, 2 * prior], ["W^\\top r", "z"]) >>$, where
-            $r = G(z) - x$<< ", with 0 in place of any entry whose ReLU is off" if relu else "" >>."""
+        yield "Start with a forward pass, from $z$ to $G(z)$."
         yield Step("$<<this.affine>> = << sums | point >>$.", "sums")
         yield Step("$G(z) - x = << residual | point >>$.", "residual")
+        yield r"""Only $z$ changes. The gradient is $<< linear([2, 2 * prior], ["W^\\top r", "z"]) >>$, where
+            $r = G(z) - x$<< ", with 0 in place of any entry whose ReLU is off" if relu else "" >>."""
         if self.relu:
             yield "Through the ReLU, $r = << passed | point >>$."
         text = r"$W^\top r = << pulled | point >>$, so the gradient is $<< gradient | point >>$."

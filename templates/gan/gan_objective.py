@@ -96,8 +96,9 @@ class GanObjective(Template):
         if self.asked == "non-saturating":
             yield r"""Against the label "real", a sample's cross-entropy is $-\ln D$. Only generated samples count."""
             yield generator
-        yield r"For $V$, average $\ln D$ over the real samples and $\ln(1 - D)$ over the generated ones, and add."
+        yield r"Average $\ln D$ over the real samples."
         yield Step(_MEAN, "real_term", lead="Real:", sign="", of=self.real, mean=q.real_term)
+        yield r"For $V$, add the average of $\ln(1 - D)$ over the generated samples."
         yield Step(_MEAN, "fake_term", lead="Generated:", sign="", of=q.rejections, mean=q.fake_term)
         yield Step("$V = <<real_term>> + <<fake_term>> << objective | equals >>$.", "objective")
         if self.asked == "discriminator":

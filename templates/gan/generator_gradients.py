@@ -105,11 +105,12 @@ class GeneratorGradient(Template):
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
-        yield r"Go back by the chain rule: from $L$ to $D$, from $D$ to the logit $a$, and from $a$ to $\theta$."
         if self.output is None:
+            yield "Start with a forward pass, from $z$ to the logit and on to $D$."
             text = r"""The logit is $a = <<w>> \times <<theta>> \times <<z>> + <<b>> = <<this.logit>>$, so
                 $D = \sigma(<<this.logit>>) << score | equals >>$."""
             yield Step(text, "score")
+        yield r"Go back by the chain rule: from $L$ to $D$, from $D$ to the logit $a$, and from $a$ to $\theta$."
         text = r"""Since $\sigma' = \sigma (1 - \sigma)$, this loss has
             $\partial L / \partial a = << "-D" if loss == "minimax" else "-(1 - D)" >> << by_logit | equals >>$."""
         yield Step(text, "by_logit")

@@ -12,7 +12,7 @@ from templates.gan.modest import Modest, Rate
 _MOST_GROWTH = 10**9
 _FRESH = {"critic": "<<b>> - <<a>>", "squared": r"2 \times <<a>> \times (<< old | approx >> \times <<a>> - <<b>>)"}
 _STORED = "Iteration <<n>>: the new gradient is ${} << fresh | equals >>$, so `w.grad` holds $<< held | approx >>$."
-_UPDATE = r"Then $w = << old | approx >> - <<lr>> \times << held | approx >> << new | equals >>$."
+_UPDATE = r"The step gives $w = << old | approx >> - <<lr>> \times << held | approx >> << new | equals >>$."
 
 
 class GradAccumulation(Template):

@@ -42,7 +42,7 @@ class GradientReversal(Template):
         predictor's gradient does not pass through it.""",
         r"The domain classifier sends $<<domain_grad>> \times <<v>> = <<at_layer>>$ back to $R$.",
         Step(r"So $h$ receives $<<label_grad>> - <<lam>> \times <<at_layer>> = <<at_feature>>$.", "at_feature"),
-        r"""Multiplying by $x$ gives the gradient for $w$, so
+        r"""The gradient for $w$ is $x$ times that for $h$, so
         $w \leftarrow <<w>> - <<lr>> \times <<at_feature>> \times <<x>> << answer | equals >>$.""",
     )
 

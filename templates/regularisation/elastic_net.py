@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import Any, Self
 
 from drills import (
+    Array,
     Ask,
     Decimal,
     Exact,
@@ -43,6 +44,10 @@ class ElasticNet(Template):
     asks = {
         "absolute": Ask(r"$\lVert w \rVert_1$"),
         "squared": Ask(r"$\lVert w \rVert_2^2$"),
+        "coefficients": Ask(
+            kind=Array(Decimal(low=0, places=4)),
+            question=r"What are the coefficients of $\lVert w \rVert_1$ and $\lVert w \rVert_2^2$ in $R$?",
+        ),
         "answer": Ask("""$<< "R" if loss is none else "J" >>$""", lambda t: between(low=t.loss or 0)),
         "slope": Ask(
             r"$\partial R / \partial w_<< w.index(w | min) + 1 >>$",
@@ -58,7 +63,10 @@ class ElasticNet(Template):
         ),
     }
     parts = ("absolute", "squared", "answer", "slope")
-    forms = (Form("two-strengths", when=lambda t: t.alpha is None), Form("mixing-ratio"))
+    forms = (
+        Form("two-strengths", when=lambda t: t.alpha is None),
+        Form("mixing-ratio", parts=("absolute", "squared", "coefficients", "answer", "slope")),
+    )
     interchangeable = ("half",)
 
     w: Row[Exact]
@@ -101,10 +109,11 @@ class ElasticNet(Template):
         q, l1, l2 = self.working(), self.l1 or Fraction(), self.l2 or Fraction()
         if self.alpha is not None and self.l1_ratio is not None:
             l1, l2 = self.alpha * self.l1_ratio, self.alpha * (1 - self.l1_ratio)
-        q.lasso, q.ridge = l1, l2 / 2 if self.halved else l2
         q.absolute = total(map(abs, self.w))
         q.squares = [weight**2 for weight in self.w]
         q.squared = total(q.squares)
+        q.coefficients = l1, l2 / 2 if self.halved else l2
+        q.lasso, q.ridge = q.coefficients
         q.penalty = q.lasso * q.absolute + q.ridge * q.squared
         q.answer = (self.loss or 0) + q.penalty
         lowest = min(self.w)  # a negative weight tests the sign
@@ -118,8 +127,8 @@ class ElasticNet(Template):
             << "The bias is not penalised." if b else "" >>"""
         yield Step(r"""$\lVert w \rVert_1 = << w | map("abs") | join(" + ") >> = <<absolute>>$.""", "absolute")
         yield Step(r"""$\lVert w \rVert_2^2 = << squares | join(" + ") >> = <<squared>>$.""", "squared")
-        yield r"""Their coefficients are <<lasso>> and <<ridge>>, so
-            $R = <<lasso>> \times <<absolute>> + <<ridge>> \times <<squared>> << penalty | equals >>$."""
+        yield Step("In $R$, the two norms have the coefficients <<lasso>> and <<ridge>>.", "coefficients")
+        yield r"$R = <<lasso>> \times <<absolute>> + <<ridge>> \times <<squared>> << penalty | equals >>$."
         if self.loss is not None:
             yield "$J = <<loss>> + << penalty | approx >> << answer | equals >>$."
 
@@ -127,7 +136,10 @@ class ElasticNet(Template):
         from solvers.witness.regularisation import elastic_net
 
         found = elastic_net(self.w, self.l1, self.l2, self.alpha, self.l1_ratio, self.half)
-        return found | {"answer": float(self.loss or 0) + found["penalty"]}
+        # For a lone weight of 1, the penalty is the coefficients' sum, and its slope counts the second twice.
+        unit = elastic_net((Fraction(1),), self.l1, self.l2, self.alpha, self.l1_ratio, self.half)
+        coefficients = [2 * unit["penalty"] - unit["slope"], unit["slope"] - unit["penalty"]]
+        return found | {"answer": float(self.loss or 0) + found["penalty"], "coefficients": coefficients}
 
     def mistakes(self) -> Iterator[Mistake]:
         q = self.solve()
@@ -135,7 +147,7 @@ class ElasticNet(Template):
         rooted = self.varied(squared=sqrt(q.squared))
         yield Mistake("root", "You used the $L_2$ norm, not its square.", rooted, ("squared", "answer"))
         yield Mistake(
-            "swapped", "You gave each norm the other's coefficient.", self.varied(lasso=q.ridge, ridge=q.lasso)
+            "swapped", "You gave each norm the other's coefficient.", self.varied(coefficients=(q.ridge, q.lasso))
         )
         with_bias = self.varied(absolute=q.absolute + abs(self.b), squared=q.squared + self.b**2)
         yield Mistake("bias", "You penalised the bias too.", with_bias, ("absolute", "squared", "answer"))

@@ -98,10 +98,10 @@ class GridSearchFits(Template):
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
-        yield """A grid holds every combination of the values, and each is trained
-            << "once for each fold" if folds > 1 else "once" >>."""
+        yield "A grid holds every combination of the values."
         product = "<< sizes | shape >> = " if len(self.sizes) > 1 else ""
         yield Step(f"The candidates: ${product}<<candidates>>$.", "candidates")
+        yield """Each candidate is trained << "once for each fold" if folds > 1 else "once" >>."""
         text = r"""The search<< ", with the last fit of the best" if refit else "" >>:
             $<<candidates>> \times <<folds>> << "+ 1" if refit else "" >> = << search or answer >>$."""
         yield Step(text, "search")

@@ -97,13 +97,14 @@ class SvmMargin(Template):
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
-        yield r"""A point $x$ lies $\lvert w \cdot x + b \rvert / \lVert w \rVert$ from the boundary. The support
-            vectors are the nearest
-            points<< ", and the margin reaches that far on both sides" if measure == "width" else "" >>."""
+        yield r"Start with $\lVert w \rVert$, the square root of the sum of the squared weights."
         yield Step(r"""$\lVert w \rVert = \sqrt{<< squares | join(" + ") >>} << norm | equals >>$.""", "norm")
         if self.support:
             yield Step(r"$w \cdot x_s + b = << dot(w, support) >> + <<b>> = <<score>>$.", "score")
-        else:
+        yield r"""A point $x$ lies $\lvert w \cdot x + b \rvert / \lVert w \rVert$ from the boundary. The support
+            vectors are the nearest
+            points<< ", and the margin reaches that far on both sides" if measure == "width" else "" >>."""
+        if not self.support:
             yield r"At a support vector, $\lvert w \cdot x + b \rvert = 1$."
         lead = r"The width is $2 \times " if self.measure == "width" else "The distance is $"
         yield lead + "<<level>> / << norm | approx >> << answer | equals >>$."

@@ -126,10 +126,10 @@ class GradientPenalty(Template):
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
-        yield r"""The penalty is $\lambda (\lVert \nabla f(\hat{x}) \rVert_2 - 1)^2$, where the gradient is with respect
-            to the critic's input."""
         if self.real:
+            yield "Mix the real and the generated sample, coordinate by coordinate."
             yield Step(r"$\hat{x} = <<epsilon>> \, x_r + << 1 - epsilon >> \, x_g = << point | point >>$.", "point")
+        yield "The gradient is with respect to the critic's input."
         if self.squares:
             terms = enumerate(zip(self.squares, q.point, self.weights, q.gradient, strict=True), 1)
             partials = [Phrase(_PARTIAL, i=i, a=a, x=x, b=b, found=found) for i, (a, x, b, found) in terms]
@@ -137,6 +137,7 @@ class GradientPenalty(Template):
         else:
             text = "A linear critic has the same gradient everywhere: $<< gradient | point >>$."
             yield Step(text, ("gradient", "slope"))
+        yield r"""The penalty is $\lambda (\lVert \nabla f(\hat{x}) \rVert_2 - 1)^2$."""
         yield Step(r"The gradient's norm is $\sqrt{<<squared>>} << norm | equals >>$.", "norm")
         yield r"The penalty is $<<lam>> \times (<<norm>> - 1)^2 << answer | equals >>$."
 

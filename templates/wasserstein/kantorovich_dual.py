@@ -49,8 +49,7 @@ class KantorovichDual(Template):
         "w1": Ask("$W_1(P, Q)$", why=AREAS),
     }
     steps = (
-        r"""The dual admits the 1-Lipschitz functions. If $f$ has Lipschitz constant $K$, that allows $|c| \le 1 / K$,
-        so the best bound is $|\mathbb{E}_P[f] - \mathbb{E}_Q[f]| / K$.""",
+        "The smallest Lipschitz constant $K$ is the size of the steepest slope.",
         Step(
             "The slope of $f$ from each point to the next: $<<slopes>>$. The steepest gives $K = <<lipschitz>>$.",
             "lipschitz",
@@ -58,6 +57,8 @@ class KantorovichDual(Template):
         r"$\mathbb{E}_P[f] = << dot(p, f) >> = << means[0] >>$.",
         r"$\mathbb{E}_Q[f] = << dot(q, f) >> = << means[1] >>$.",
         Step("The difference is $<< means[0] >> - << means[1] >> = <<gap>>$.", "gap"),
+        r"""The dual admits the 1-Lipschitz functions. If $f$ has Lipschitz constant $K$, that allows $|c| \le 1 / K$,
+        so the best bound is $|\mathbb{E}_P[f] - \mathbb{E}_Q[f]| / K$.""",
         r"The bound is $\frac{|<<gap>>|}{<<lipschitz>>} << answer | equals >>$.",
     )
 

@@ -124,12 +124,13 @@ class W1(Template):
         return w
 
     def steps(self, w: Working) -> Iterator[str | Step]:
-        yield """On the line, $W_1$ is the area between the two cumulative distributions: whatever one has in excess to
-            the left of a stretch must cross that stretch."""
+        yield "Add up each distribution's mass from the left, and compare the two at each point."
         if w.surpluses:
             text = """At $t = <<between.starts>>$ the cumulative masses are $(<<between.p_below>>)$ for $P$ and
                 $(<<between.q_below>>)$ for $Q$. They differ by $(<<surpluses>>)$."""
             yield Step(text, "surpluses")
+        yield """On the line, $W_1$ is the area between the two cumulative distributions: whatever one has in excess to
+            the left of a stretch must cross that stretch."""
         yield """Each gap holds as far as the next point, so the sizes times the widths give
             $W_1 = << dot(gaps, between.widths) or 0 >> << answer | equals >>$."""
 

@@ -49,8 +49,8 @@ class SpectralNorm(Template):
         <% else %> Here $\sigma$ is the exact spectral norm of $W$. <% endif %>
     """
     asks = {
-        "gram": Ask("$<<this.gram_name>>$", lambda t: Array(Whole() if t.is_whole else Decimal())),
-        "v": Ask("$v$", Array(Decimal(-1, 1))),
+        "gram": Ask("$<<this.gram_name>>$", lambda t: Array(Whole() if t.is_whole else Decimal(), nature="covariance")),
+        "v": Ask("$v$", Array(Decimal(-1, 1), nature="unit")),
         "answer": Ask(r"""the << "estimate" if u else "value" >> of $\sigma$""", marks=2),
         "normalised": Ask(
             "the normalised matrix",
@@ -143,20 +143,23 @@ class SpectralNorm(Template):
 
     def steps(self, q: Working) -> Iterator[str | Step]:
         if self.u:
-            yield r"The new $u$ is the unit vector along $Wv$, so $u^\top W v$ is the length of $Wv$."
+            yield r"Find $W^\top u$, and scale it to length 1."
             yield Step(r"$W^\top u = (<<back>>)$. Dividing by its length gives $v = (<<v>>)$.", "v")
+            yield r"The new $u$ is the unit vector along $Wv$, so $u^\top W v$ is the length of $Wv$."
             yield "$Wv = (<<forth>>)$."
             yield r"Its length is $\sigma << answer | equals >>$."
             return
+        yield r"""Each entry of $<<this.gram_name>>$ is the dot product of two
+            << "columns" if weights | length >= weights[0] | length else "rows" >> of $W$."""
+        yield Step("$$<<this.gram_name>> = << gram | matrix >>.$$", "gram")
         yield r"""The spectral norm is the largest singular value: the square root of the largest eigenvalue of
             $W^\top W$, or equally of $W W^\top$."""
-        yield Step("$$<<this.gram_name>> = << gram | matrix >>.$$", "gram")
         if len(q.gram) == 2:
-            text = """Its trace is $<<squares>>$ and its determinant $<<determinant>>$, so its eigenvalues solve
+            text = """With trace $<<squares>>$ and determinant $<<determinant>>$, the eigenvalues solve
                 $t^2 - <<squares>> t + <<determinant>> = 0$. They are << eigenvalues | listed >>."""
             yield Step(text, determinant=spectra.determinant_2x2(q.gram))
         else:
-            yield "Its largest eigenvalue is $<< eigenvalues[0] >>$."
+            yield "The largest eigenvalue is $<< eigenvalues[0] >>$."
         yield r"$\sigma = \sqrt{<< eigenvalues[0] >>} << answer | equals >>$."
 
     def witness(self) -> Quantities:

@@ -50,7 +50,7 @@ class TransportCost(Template):
     asks = {
         "answer": Ask("the total cost of this plan"),
         "q": Ask(
-            kind=lambda t: Array(t.mass_kind),
+            kind=lambda t: Array(t.mass_kind, nature="distribution" if t.mass_kind.high == 1 else ""),
             question="What is $Q$'s mass at $y = <<this.ys>>$?",
             why="$Q$'s masses are the column sums, $(<<q>>)$.",
         ),

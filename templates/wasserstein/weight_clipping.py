@@ -45,6 +45,7 @@ class WeightClipping(Template):
         ascent on $J$ with learning rate $<<lr>>$, followed by weight clipping with threshold $c = <<c>>$.
     """
     asks = {
+        "gap": Ask(kind=Array(Decimal()), question="What is the gradient of $J$ with respect to $w$?"),
         "stepped": Ask("$w$ after the step, before the clipping", Array(Decimal())),
         "clipped": Ask("$w$ after the step and the clipping", lambda t: Array(Decimal(-t.c, t.c))),
         "first": Ask("the value of $w_1$ after the step and the clipping", lambda t: Decimal(-t.c, t.c)),
@@ -52,7 +53,7 @@ class WeightClipping(Template):
         "lipschitz": Ask(
             "the clipped critic's smallest Lipschitz constant in the Euclidean norm",
             lambda t: Decimal(0, t.c * sqrt(len(t.w))),
-            why=r"It is $\lVert w \rVert_2 << lipschitz | equals >>$.",
+            why=r"For a linear critic, the constant is $\lVert w \rVert_2 << lipschitz | equals >>$.",
         ),
         "best": Ask(
             "the largest $J$ that any clipped weights can give on this minibatch",
@@ -62,13 +63,16 @@ class WeightClipping(Template):
     }
     steps = (
         r"""For a linear critic $J = w^\top d$, where $d$ is the real mean minus the generated mean, so the gradient is
-        $d$. After the step, each weight outside $[-c, c]$ is moved to the nearer end.""",
-        Step(r"$d = (<<gap>>)$, so the step gives $w + <<lr>> \, d = (<<stepped>>)$.", "stepped"),
-        Step("Clipping leaves $w = (<<clipped>>)$.", ("clipped", "first")),
+        $d$.""",
+        Step("$d = (<<gap>>)$.", "gap"),
+        Step(r"The step gives $w + <<lr>> \, d = (<<stepped>>)$.", "stepped"),
+        Step(
+            "Clipping moves each weight outside $[-c, c]$ to the nearer end: $w = (<<clipped>>)$.", ("clipped", "first")
+        ),
         Step("$J = << dot(clipped, gap) >> << answer | equals >>$.", "answer"),
     )
     forms = (
-        Form("objective", {"find": "objective"}, parts=("stepped", "clipped", "answer")),
+        Form("objective", {"find": "objective"}, parts=("gap", "stepped", "clipped", "answer")),
         Form("weights", {"find": "weights"}, minutes=3, parts=("clipped", "lipschitz"), types=("nat", "multi")),
     )
 
@@ -130,6 +134,8 @@ class WeightClipping(Template):
     def mistakes(self) -> Iterator[Mistake]:
         q, c = self.solve(), self.c
         yield Mistake("descent", "You took a step of descent.", self.varied(lr=-self.lr))
+        message = "You subtracted the real mean from the generated one."
+        yield Mistake("backwards", message, {"gap": [-entry for entry in q.gap]})
         rescaled = [weight * c / max(c, length(q.stepped)) for weight in q.stepped]
         for id, message, weights in (
             ("unclipped", "You did not clip the weights.", q.stepped),

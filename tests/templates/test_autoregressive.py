@@ -5,6 +5,9 @@ import math
 import pytest
 import torch
 
+from drills import grade
+from drills.authoring.chosen_givens import read_assignments
+from drills.authoring.chosen_givens import solve as compose
 from drills.support.errors import UsageError
 from solvers.witness.numerics import tensor
 from tests.support import CATALOGUE, run, solve, value
@@ -117,3 +120,18 @@ def test_refusals_name_the_cause(line, cause):
 def test_solve_names_the_slip():
     output = run("solve wavenet-field k=2 layers=20 cycles=2 first_k=3 --answer 4096").stdout
     assert "You added kd for each layer" in " ".join(output.split())
+
+
+@pytest.mark.parametrize(
+    ("line", "answers", "verdicts"),
+    [
+        (CHAIN, ["", "", "0.12, 0.42", 0.42 / 0.54], "blank blank wrong carried"),
+        (WAVENET, [16, 1 + 2 * (2 + 4 + 8 + 16), 2 + 2 * 60], "wrong carried carried"),
+        (WAVENET, [16, 1 + 2 * (1 + 2 + 4 + 8 + 16), 2 + 2 * 62], "wrong carried carried"),
+    ],
+)
+def test_an_early_slip_is_followed_through(line, answers, verdicts):
+    id, *givens = line.split()
+    question, _ = compose(CATALOGUE.template(id), read_assignments(givens), type="multi")
+    marked = grade(question, [f"{answer:.3f}" if isinstance(answer, float) else str(answer) for answer in answers])
+    assert [part.judgement.verdict for part in marked.parts] == verdicts.split()

@@ -8,7 +8,10 @@ import pytest
 from scipy import special, stats
 from scipy.spatial import distance
 
+from drills import grade
 from drills.audit.sharing import code_of_both
+from drills.authoring.chosen_givens import read_assignments
+from drills.authoring.chosen_givens import solve as compose
 from drills.authoring.outlines import outline_of
 from drills.authoring.skills import Request
 from drills.authoring.solved import Solved
@@ -254,3 +257,35 @@ def test_refusal_names_the_cause(line, cause):
 )
 def test_bad_givens_are_refused_with_the_cause(line, cause):
     assert cause in run(f"solve {line}", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "answers", "verdicts"),
+    [
+        (
+            "kl p=0.2,0.8 q=0.7,0.3",
+            [0.6, -0.2 * math.log(0.7) - 0.8 * math.log(0.3) - 0.6, 1.035],
+            "wrong carried correct",
+        ),
+        (
+            "jsd p=0.1,0.9 q=0.7,0.3",
+            [
+                "0.45, 0.55",
+                "",
+                "",
+                stats.entropy([0.45, 0.55]) - (stats.entropy([0.1, 0.9]) + stats.entropy([0.7, 0.3])) / 2,
+            ],
+            "wrong blank blank carried",
+        ),
+        (
+            "jsd p=0.1,0.9 q=0.7,0.3",
+            ["0.8, 0.3", 0.1 * math.log(0.1 / 0.8) + 0.9 * math.log(3), "", ""],
+            "wrong wrong blank blank",
+        ),
+    ],
+)
+def test_an_early_slip_is_followed_through(line, answers, verdicts):
+    id, *givens = line.split()
+    question, _ = compose(CATALOGUE.template(id), read_assignments(givens), type="multi")
+    marked = grade(question, [f"{answer:.3f}" if isinstance(answer, float) else str(answer) for answer in answers])
+    assert [part.judgement.verdict for part in marked.parts] == verdicts.split()

@@ -6,7 +6,10 @@ import pytest
 import torch
 from scipy import stats
 
+from drills import grade
 from drills.audit.sharing import shared_helpers
+from drills.authoring.chosen_givens import read_assignments
+from drills.authoring.chosen_givens import solve as compose
 from drills.authoring.solved import Solved
 from drills.support.errors import DisagreementError, UsageError
 from solvers.witness.flow_densities import Coupling
@@ -156,3 +159,20 @@ def test_solve_explains(arguments, said):
 def test_only_several_changed_coordinates_get_a_table():
     assert "| $i$ |" in solve("coupling-forward x=1,2,3 s=[[1],[2]]")[0].stem
     assert "| $i$ |" not in solve("coupling-forward x=1,2 s=[[1]]")[0].stem
+
+
+@pytest.mark.parametrize(
+    ("line", "answers", "verdicts"),
+    [
+        (
+            "dequantisation shape=3,8,8 log_density=450",
+            [182, -182 * math.log(256), 450 - 182 * math.log(256), 8 - 450 / 182 / math.log(2)],
+            "wrong carried carried carried",
+        ),
+    ],
+)
+def test_an_early_slip_is_followed_through(line, answers, verdicts):
+    id, *givens = line.split()
+    question, _ = compose(CATALOGUE.template(id), read_assignments(givens), type="multi")
+    marked = grade(question, [f"{answer:.3f}" if isinstance(answer, float) else str(answer) for answer in answers])
+    assert [part.judgement.verdict for part in marked.parts] == verdicts.split()

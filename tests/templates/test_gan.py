@@ -8,6 +8,9 @@ import pytest
 import torch
 from scipy import linalg, spatial
 
+from drills import grade
+from drills.authoring.chosen_givens import read_assignments
+from drills.authoring.chosen_givens import solve as compose
 from drills.model.marking import judge
 from drills.support.errors import UsageError
 from tests.support import CATALOGUE, answer_of, drawn, run, sample, solve, value
@@ -122,8 +125,10 @@ def test_a_wrong_discriminator_is_followed_below_the_optimal_value():
     for seed in range(6):
         question = sample("gan-value", "multi", seed)
         t = CATALOGUE.template("gan-value")(**question.givens)
-        real, fake = math.log(0.2), math.log(0.8)
-        answers = [", ".join(["0.2"] * len(t.p)), f"{real:.3f}", f"{real + fake:.3f}"]
+        outputs = [0.2, 0.25, 0.3, 0.35][: len(t.p)]
+        real = sum(mass * math.log(output) for mass, output in zip(t.p, outputs, strict=True))
+        fake = sum(mass * math.log(1 - output) for mass, output in zip(t.q, outputs, strict=True))
+        answers = [str(outputs), f"{real:.3f}", f"{real + fake:.3f}"]
         assert [judgement.verdict for judgement in judge(question, answers)] == ["wrong", "carried", "carried"]
 
 
@@ -173,3 +178,16 @@ def test_solve_says_why_no_discriminator_is_optimal():
 def test_refusals_name_the_cause(line, cause):
     with pytest.raises(UsageError, match=cause):
         solve(line)
+
+
+@pytest.mark.parametrize(
+    ("line", "answers", "verdicts"),
+    [
+        (FID, [5, "[6, 3; 3, 7]", "9, 2", 15 - 2 * math.sqrt(13 + 2 * math.sqrt(33))], "correct wrong wrong carried"),
+    ],
+)
+def test_an_early_slip_is_followed_through(line, answers, verdicts):
+    id, *givens = line.split()
+    question, _ = compose(CATALOGUE.template(id), read_assignments(givens), type="multi")
+    marked = grade(question, [f"{answer:.3f}" if isinstance(answer, float) else str(answer) for answer in answers])
+    assert [part.judgement.verdict for part in marked.parts] == verdicts.split()

@@ -7,7 +7,10 @@ from sklearn.linear_model import ElasticNet
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.svm import SVC
 
+from drills import grade
 from drills.audit.sharing import shared_helpers
+from drills.authoring.chosen_givens import read_assignments
+from drills.authoring.chosen_givens import solve as compose
 from drills.authoring.solved import Solved
 from drills.support.errors import DisagreementError, UsageError
 from tests.support import CATALOGUE, drawn, sample, solve, value
@@ -104,3 +107,20 @@ def test_stems_show_no_code(id):
 def test_refusals_name_the_cause(line, cause):
     with pytest.raises(UsageError, match=cause):
         solve(line)
+
+
+@pytest.mark.parametrize(
+    ("line", "answers", "verdicts"),
+    [
+        (
+            "elastic-net w=-2,3 alpha=0.4 l1_ratio=0.25",
+            [5, 13, "0.1, 0.25", 0.5 + 0.25 * 13, -0.1 - 4 * 0.25],
+            "correct correct wrong carried carried",
+        ),
+    ],
+)
+def test_an_early_slip_is_followed_through(line, answers, verdicts):
+    id, *givens = line.split()
+    question, _ = compose(CATALOGUE.template(id), read_assignments(givens), type="multi")
+    marked = grade(question, [f"{answer:.3f}" if isinstance(answer, float) else str(answer) for answer in answers])
+    assert [part.judgement.verdict for part in marked.parts] == verdicts.split()

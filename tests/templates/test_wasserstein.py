@@ -6,8 +6,11 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
+from drills import grade
+from drills.authoring.chosen_givens import read_assignments
+from drills.authoring.chosen_givens import solve as compose
 from drills.support.errors import UsageError
-from tests.support import answer_of, drawn, solve, value
+from tests.support import CATALOGUE, answer_of, drawn, solve, value
 
 PLAN = "transport-cost plan=[[0.1,0.4],[0.2,0.3]] x=0,3"
 DUAL = "kantorovich-dual p=0.5,0.2,0.3 q=0.1,0.3,0.6 f=0,4,1 x=0,4,5"
@@ -106,3 +109,24 @@ def test_a_flat_critic_pays_the_whole_coefficient():
 def test_refusal_names_the_cause(line, cause):
     with pytest.raises(UsageError, match=cause):
         solve(line)
+
+
+@pytest.mark.parametrize(
+    ("line", "answers", "verdicts"),
+    [
+        (
+            "weight-clipping w=0.05,0 real=3,0 fake=1,4 lr=0.01 c=0.06",
+            ["2, -3", "0.07, -0.03", "0.06, -0.03", 0.12 + 0.09],
+            "wrong carried carried carried",
+        ),
+        (LAYER + " u=1,1", ["0.7, 0.5", math.hypot(2.1, 5.3), ""], "wrong wrong blank"),
+        (LAYER + " u=1,1", ["0.6, 0.8", math.hypot(1.8, 6.4), ""], "wrong carried blank"),
+        (PLAN, ["", "0.9, 0.7", 3 * 0.4], "blank wrong wrong"),
+        (PLAN, ["", "0.9, 0.1", 3 * 0.4], "blank wrong carried"),
+    ],
+)
+def test_an_early_slip_is_followed_through(line, answers, verdicts):
+    id, *givens = line.split()
+    question, _ = compose(CATALOGUE.template(id), read_assignments(givens), type="multi")
+    marked = grade(question, [f"{answer:.3f}" if isinstance(answer, float) else str(answer) for answer in answers])
+    assert [part.judgement.verdict for part in marked.parts] == verdicts.split()
