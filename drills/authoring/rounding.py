@@ -176,7 +176,7 @@ def _slopes(name: str, operands: Sequence[Any], exact: Fraction) -> Sequence[flo
 def _combined(errors: Sequence[Errors], slopes: Sequence[float]) -> Errors:
     total: dict[float, float] = {}
     for each, slope in zip(errors, slopes, strict=True):
-        for rounded, error in each.items():
+        for rounded, error in each.items() if slope else ():
             total[rounded] = total.get(rounded, 0) + slope * error
     return total
 
