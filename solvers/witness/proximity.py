@@ -25,7 +25,8 @@ class Neighbours:
     def vote(self, label: int, k: int, weighted: bool) -> dict[str, Tensor]:
         gaps, places = self.gaps.topk(k, largest=False)
         logits, own = -gaps.log() if weighted else torch.zeros_like(gaps), self.labels[places] == label
-        return {"near": gaps, "won": logits[own].exp().sum(), "share": logits.softmax(0)[own].sum()}
+        votes = torch.zeros_like(self.gaps).scatter(0, places, logits.exp())
+        return {"apart": self.gaps, "votes": votes, "share": logits.softmax(0)[own].sum()}
 
     def smallest_k(self, label: int) -> int:
         lead = torch.where(self.labels[self.gaps.argsort()] == label, 1, -1).cumsum(0)
@@ -44,6 +45,7 @@ def kmeans(x: Sequence[Vector], centroids: Sequence[Vector], iterations: int) ->
         members = functional.one_hot(distances(points, centres).argmin(1), len(start)).double()
         centres = torch.linalg.lstsq(members, points, driver="gelsd").solution
     return {
+        "owners": members.argmax(1) + 1,
         "centres": centres,
         "sizes": members.sum(0),
         "shifts": (centres - start).norm(dim=1),

@@ -20,6 +20,7 @@ from drills import (
     Row,
     Step,
     Template,
+    Whole,
     Working,
     at_most,
     require,
@@ -28,10 +29,12 @@ from solvers.exact.reals import dot, either, exp, log, mean, sqrt, total
 from templates.classical.point_sets import MOST_POINTS, Table, names, point_table, require_signs, signs
 from templates.common.kinds import UNCERTAIN
 
-_FACTORS = r"""A misclassified point's weight is multiplied by $e^{\alpha} << factors[1] | equals >>$ and any other's
-    by $e^{-\alpha} << factors[0] | equals >>$. The products add up to $Z << normaliser | equals >>$."""
+_FACTORS = r"""A misclassified point's weight is multiplied by $e^{\alpha} << raised | equals >>$ and any other's
+    by $e^{-\alpha} << lowered | equals >>$."""
+_PRODUCTS = "That gives $<< products | map('approx') | list | point >>$."
+_SUM = "The multiplied weights add up to $Z << normaliser | equals >>$."
 _ONE_WEIGHT = r"""$P_<<point>>$ is << "misclassified" if wrong else "classified correctly" >>, so its new weight is
-    $<<unchanged>> \times << factors[wrong] | approx >> / << normaliser | approx >> << weight | equals >>$."""
+    $<<unchanged>> \times << factors[point - 1] | approx >> / << normaliser | approx >> << weight | equals >>$."""
 
 _LARGEST_DENOMINATOR = 48
 
@@ -73,10 +76,18 @@ class AdaboostRound(Template):
         coefficient $\alpha$ is the value that minimises $Z$.
     """
     asks = {
+        "margins": Ask(kind=Array(Whole(-1, 1)), question="What is $y h$ for each point, from $P_1$ on?"),
         "error": Ask("the classifier's weighted error in this round"),
         "alpha": Ask(r"the coefficient $\alpha$", Decimal(low=0)),
-        "normaliser": Ask("the sum $Z$", why=_FACTORS),
-        "distribution": Ask(kind=Array(answer), question="What are the weights in the next round, from $P_1$ on?"),
+        "products": Ask(
+            kind=Array(Decimal(0, 1)),
+            question="What are the weights, from $P_1$ on, after the multiplication and before the division by $Z$?",
+            why=f"{_FACTORS} {_PRODUCTS}",
+        ),
+        "normaliser": Ask("the sum $Z$", why=f"{_FACTORS} {_SUM}"),
+        "distribution": Ask(
+            kind=Array(answer, "distribution"), question="What are the weights in the next round, from $P_1$ on?"
+        ),
         "weight": Ask("the weight of $P_<<point>>$ in the next round"),
         "new_error": Ask(
             "the classifier's weighted error under the new weights",
@@ -84,13 +95,13 @@ class AdaboostRound(Template):
         ),
     }
     forms = (
-        Form("weight", {"find": "weight"}, parts=("error", "alpha", "normaliser", "weight")),
+        Form("weight", {"find": "weight"}, parts=("margins", "error", "alpha", "normaliser", "weight")),
         Form("alpha", {"find": "alpha"}, marks=1, minutes=3, parts=("error", "alpha")),
         Form(
             "distribution",
             {"find": "distribution"},
             minutes=5,
-            parts=("error", "alpha", "normaliser", "distribution"),
+            parts=("margins", "error", "alpha", "products", "distribution"),
             types=("nat", "multi"),
         ),
     )
@@ -155,18 +166,27 @@ class AdaboostRound(Template):
 
     def solve(self) -> Working:
         q = self.working()
-        q.error = dot(self.old, self.wrong)
+        q.margins = [1 - 2 * wrong for wrong in self.wrong]
+        q.error = dot(self.old, [(1 - margin) // 2 for margin in q.margins])
         q.alpha = log((1 - q.error) / q.error) / 2
-        q.factors = exp(-q.alpha), exp(q.alpha)
-        products = [weight * q.factors[wrong] for weight, wrong in zip(self.old, self.wrong, strict=True)]
-        q.normaliser = either(total(products), 2 * sqrt(q.error * (1 - q.error)))
-        q.distribution = [product / q.normaliser for product in products]
+        q.lowered, q.raised = exp(-q.alpha), exp(q.alpha)
+        q.factors = [exp(-q.alpha * margin) for margin in q.margins]
+        q.products = [weight * factor for weight, factor in zip(self.old, q.factors, strict=True)]
+        grouped = (1 - q.error) * q.lowered + q.error * q.raised
+        q.normaliser = either(total(q.products), grouped, 2 * sqrt(q.error * (1 - q.error)))
+        q.distribution = [  # the shortcut divides by twice the error, or twice the accuracy
+            either(product / q.normaliser, weight / (1 + margin * (1 - 2 * q.error)))
+            for product, weight, margin in zip(q.products, self.old, q.margins, strict=True)
+        ]
         q.weight, q.new_error = q.distribution[self.point - 1], dot(q.distribution, self.wrong)
         if self.find == "weight":
             q.unchanged = self.old[self.point - 1]
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
+        if self.find != "alpha":
+            yield "The product $y h$ is positive where the classifier is right, and negative where it is wrong."
+            yield Step("Point by point, $y h$ is $<< margins | point >>$.", "margins")
         yield r"The weighted error $\varepsilon$ is the total weight of the misclassified points."
         missed = names([place for place, wrong in enumerate(self.wrong) if wrong])
         yield Step(r"The classifier is wrong on $<<missed>>$, so $\varepsilon = <<error>>$.", "error", missed=missed)
@@ -174,7 +194,10 @@ class AdaboostRound(Template):
             = \frac{1}{2} \ln << (1 - error) / error >> << alpha | equals >>$."""
         yield Step(least, "alpha")
         if self.find != "alpha":
-            yield Step(_FACTORS, "normaliser")
+            yield _FACTORS
+            if self.find == "distribution":
+                yield Step(_PRODUCTS, "products")
+            yield Step(_SUM, "normaliser")
             every = "Dividing each product by $Z$ gives $<< distribution | map('approx') | list | point >>$."
             yield Step(_ONE_WEIGHT, wrong=self.wrong[self.point - 1]) if self.find == "weight" else every
 
@@ -182,6 +205,8 @@ class AdaboostRound(Template):
         from solvers.witness.reweighting import adaboost
 
         found = adaboost(self.weights, self.y, self.predicted)
+        found |= {"products": found["distribution"] * found["normaliser"]}
+        found |= {"margins": [label * guess for label, guess in zip(self.y, self.predicted, strict=True)]}
         return found | {"weight": found["distribution"][self.point - 1]}
 
     def mistakes(self) -> Iterator[Mistake]:
@@ -196,6 +221,7 @@ class AdaboostRound(Template):
         yield Mistake("error", "You gave this round's weighted error.", {"alpha": q.error, "new_error": q.error})
         undivided = self.varied(normaliser=1)
         yield Mistake("unnormalised", "You did not divide by $Z$.", undivided, ("distribution", "weight", "new_error"))
-        swapped, raised_only = self.varied(factors=q.factors[::-1]), self.varied(factors=(1, q.factors[1]))
+        swapped = self.varied(factors=[1 / factor for factor in q.factors])
+        raised_only = self.varied(factors=[max(factor, 1) for factor in q.factors])
         yield Mistake("reversed", "You raised the weights of the correctly classified points.", swapped)
         yield Mistake("errors-only", "You did not lower the weights of the correctly classified points.", raised_only)

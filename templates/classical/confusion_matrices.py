@@ -23,7 +23,7 @@ from drills import (
     at_most,
     require,
 )
-from solvers.exact.reals import either, mean, ratio
+from solvers.exact.reals import either, mean, ratio, total
 from templates.classical.point_sets import Table
 
 # Each measure's name, and its rule.
@@ -48,6 +48,7 @@ _STORY = """{0} is tested on a set of {1}: << tp + fp + fn + tn >> in all, with 
 class). It flags << tp + fp >> as {2}, and is right about <<tp>> of those."""
 _MATRIX = "A classifier gives this confusion matrix on a test set: << table(*this.data) >> "
 _COUNTS = r"""<<opening>> $\mathrm{TP} = <<seen.tp>>$, $\mathrm{FP} = <<seen.fp>>$ and $\mathrm{FN} = <<seen.fn>>$."""
+_ALARM = "A false positive is a truly negative example that is predicted positive."
 _NEGATIVES = r"""Of the << true_negatives + false_positives >> truly negative examples, all but the false positives are
     predicted negative, so $\mathrm{TN} = <<true_negatives>>$."""
 
@@ -214,10 +215,13 @@ class PrecisionRecall(Template):
             precisions, recalls = q.precisions or precisions, q.recalls or recalls
             q.precision, q.recall, q.specificity = map(_average, (precisions, recalls, self.scores("specificity")))
         else:
-            q.false_positives = fp
-            q.true_negatives = tn + fp - q.false_positives
+            q.false_positives, negatives = fp, Fraction(tn + fp)
+            q.true_negatives = negatives - q.false_positives
             q.precision, q.recall = precisions[0], recalls[0]
-            q.specificity = ratio(q.true_negatives, q.true_negatives + q.false_positives)
+            kept, lost = q.true_negatives, q.false_positives
+            q.specificity = (
+                either(kept / total([kept, lost]), kept / negatives, 1 - lost / negatives) if negatives else None
+            )
             precisions, recalls = [q.precision], [q.recall]
         by_class = zip(precisions, recalls, self.scores("f1"), strict=True)
         q.f1 = _average([either(2 * p * r / (p + r), f1) if p and r and f1 else f1 for p, r, f1 in by_class])
@@ -227,14 +231,19 @@ class PrecisionRecall(Template):
 
     def steps(self, q: Working) -> Iterator[str | Step]:
         stages = [name for name in ("precision", "recall") if self.measure == "f1" and q[name] is not None]
-        yield "The {} is {}.".format(*_MEASURES[self.measure])
+        stages.append(self.measure)
+        rules = {name: "The {} is {}.".format(*_MEASURES[name]) for name in stages}
+        by_negatives = self.measure == "specificity" and not self.macro
+        yield _ALARM if by_negatives else rules.pop(stages[0])
         for number, seen in enumerate(self.outcomes, 1):
             opening = f"With class {number} as positive," if self.macro else "Here"
             if self.measure != "accuracy":
                 yield Step(_COUNTS, "false_positives", opening=opening, seen=seen)
-        if self.measure == "specificity" and not self.macro:
+        if by_negatives:
             yield Step(_NEGATIVES, "true_negatives")
-        for name in (*stages, self.measure):
+        for name in stages:
+            if name in rules:
+                yield rules[name]
             yield Step("<<worked>>", (name, f"{name}s"), worked=self.worked(name, q[name]))
 
     def witness(self) -> Quantities:

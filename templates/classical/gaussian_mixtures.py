@@ -29,13 +29,13 @@ from templates.common.kinds import between
 
 _DENSITY = Decimal(low=0, places=4)  # three places would leave too few digits to go on from
 _AT = "$x = << x[0] >>$<< ' before the update' if x | length > 1 else '' >>"
-_RULE = r"""A component's responsibility $r$ for a point is its share of the mixture's density there. It contributes its
-    mixing weight times its own density,
+_CURVE = r"""A component's own density is
     $$\frac{1}{\sqrt{2 \pi \sigma^2}} \exp\left(-\frac{(x - \mu)^2}{2 \sigma^2}\right).$$"""
+_RULE = "A component's responsibility $r$ for a point is its share of the mixture's density there."
 _OWN = "At $x = <<at>>$ the components' own densities are << own | map('approx') | listed >>."
-_MIXED = "The mixture's density there is $<< dot(weights, own | map('approx')) >> << mixed | equals >>$."
-_SHARE = r"""So $r_<<component>> = << weights[component - 1] >> \times << own[component - 1] | approx >>
-    / << mixed | approx >> << share | equals >>$."""
+_PARTS = "Each component contributes its mixing weight times its own density: << each | map('approx') | listed >>."
+_MIXED = "The contributions add up to the mixture's density, $<< mixed | approx >>$."
+_SHARE = "So $r_<<component>> = << each[component - 1] | approx >> / << mixed | approx >> << share | equals >>$."
 _WEIGHT = """The new mixing weight is the average responsibility,
     $<< shares | sum | approx >> / << x | length >> << weight | equals >>$."""
 _MEAN = """The new mean is the average of the data, weighted by the responsibilities:
@@ -57,6 +57,9 @@ class GmmResponsibility(Template):
     asks = {
         "densities": Ask(kind=Array(_DENSITY), question=f"What is each component's own density, unweighted, at {_AT}?"),
         "own_density": Ask(f"component <<component>>'s own density, unweighted, at {_AT}", Decimal(low=0)),
+        "weighted": Ask(
+            kind=Array(_DENSITY), question=f"What does each component contribute to the mixture's density at {_AT}?"
+        ),
         "density": Ask(kind=_DENSITY, question=f"What is the mixture's density at {_AT}?"),
         "responsibility": Ask(f"the responsibility of component <<component>> for {_AT}"),
         "even_share": Ask(
@@ -79,7 +82,7 @@ class GmmResponsibility(Template):
             difficulty=2,
             marks=2,
             minutes=5,
-            parts=("densities", "density", "responsibility"),
+            parts=("densities", "weighted", "responsibility"),
         ),
         Form("weight", {"find": "weight"}, parts=("shares", "weight")),
         Form("mean", {"find": "mean"}, parts=("shares", "weight", "mean")),
@@ -139,12 +142,13 @@ class GmmResponsibility(Template):
         first, *rest = ([height / q.constant for height in row] for row in heights)
         q.densities = first
         q.own_density, q.own_densities = q.densities[own], [q.densities, *rest]
-        q.terms = [[prior * density for prior, density in zip(q.priors, row, strict=True)] for row in q.own_densities]
-        q.density = total(q.terms[0])
+        first, *rest = ([p * density for p, density in zip(q.priors, row, strict=True)] for row in q.own_densities)
+        q.weighted = first
+        q.terms, q.density = [q.weighted, *rest], total(q.weighted)
         q.totals = [q.density, *map(total, q.terms[1:])]
         q.by_point = [  # many leave out the factor that cancels
-            either(terms[own] / whole, q.priors[own] * row[own] / dot(q.priors, row))
-            for terms, whole, row in zip(q.terms, q.totals, heights, strict=True)
+            either(terms[own] / whole, *(q.priors[own] * row[own] / dot(q.priors, row) for row in rows))
+            for terms, whole, *rows in zip(q.terms, q.totals, heights, q.own_densities, strict=True)
         ]
         q.responsibility = q.by_point[0]
         if len(self.x) == 1:
@@ -153,26 +157,31 @@ class GmmResponsibility(Template):
         q.shares = q.by_point
         q.weight, counts = mean(q.shares), total(q.shares) * 10**5 >= 1
         require(counts or self.find != "mean", "the component's responsibilities add up to less than the limit of 1e-5")
-        q.mean = dot(q.shares, self.x) / total(q.shares) if counts else None
+        moment = dot(q.shares, self.x)
+        q.mean = either(moment / total(q.shares), moment / (len(self.x) * q.weight)) if counts else None
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
-        yield _RULE
-        points = zip(self.x, q.own_densities, q.totals, q.by_point, strict=True)
-        first, *rest = ({"at": at, "own": own, "mixed": mixed, "share": share} for at, own, mixed, share in points)
+        single = self.find == "responsibility"
+        yield _CURVE if single else f"{_RULE} {_CURVE}"
+        points = zip(self.x, q.own_densities, q.terms, q.totals, q.by_point, strict=True)
+        first, *rest = (dict(zip(("at", "own", "each", "mixed", "share"), row, strict=True)) for row in points)
         yield Step(_OWN, ("densities", "own_density"), **first)
-        yield Step(_MIXED, "density", **first)
+        yield Step(_PARTS, "weighted", **first)
+        yield Step(f"{_RULE} {_MIXED}" if single else _MIXED, "density", **first)
         yield Step(_SHARE, "responsibility", **first)
         for number, values in enumerate(rest, 2):
-            yield Step(" ".join((_OWN, _MIXED, _SHARE)), "shares" if number == len(self.x) else (), **values)
+            yield Step(" ".join((_OWN, _PARTS, _MIXED, _SHARE)), "shares" if number == len(self.x) else (), **values)
         if self.find != "responsibility":
             yield _MEAN if self.find == "mean" else _WEIGHT
 
     def witness(self) -> Quantities:
+        from solvers.witness.numerics import tensor
         from solvers.witness.reweighting import e_step, m_step
 
         own, even = self.component - 1, [Fraction(1)] * len(self.weights)
         shares, found = e_step(self.weights, self.means, self.variances, self.x, own)
+        found["weighted"] = found["densities"] * tensor(self.weights)
         if len(self.x) > 1:
             return found | m_step(self.x, shares)
         return found | {"even_share": e_step(even, self.means, self.variances, self.x, own)[0][0]}

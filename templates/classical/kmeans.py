@@ -1,6 +1,7 @@
 """Iterations of k-means."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from statistics import median
 from typing import Annotated, Literal, Self
 
@@ -26,13 +27,22 @@ from drills import (
     require,
 )
 from solvers.exact.proximity import Members, Point, assign, centroid, distance, squared_distance
-from solvers.exact.reals import total
+from solvers.exact.reals import Vector, dot, least, total
 from templates.classical.point_sets import Points, Table, data_table, grid, names, point_table
 from templates.common.kinds import between
 
 _COST = "the final within-cluster sum of squared distances to the centroids (with no further reassignment)"
+_MOVES = "Each centroid moves to the mean of its points, which gives << moves | listed >>."
 _COST_WORKING = """Cluster by cluster, the squared distances to the centroids add up to
     $<< costs | map("approx") | join(" + ") >> << cost | equals >>$."""
+
+
+def _mean(x: Sequence[Point], inside: Vector) -> Point:
+    return tuple(dot(inside, column) / total(inside) for column in zip(*x, strict=True))
+
+
+def _median(x: Sequence[Point], inside: Vector) -> Point:
+    return tuple(median(compress(column, inside)) for column in zip(*x, strict=True))
 
 
 class KmeansStep(Template):
@@ -47,6 +57,11 @@ class KmeansStep(Template):
         An iteration assigns every point and then updates every centroid.
     """
     asks = {
+        "owners": Ask(
+            kind=lambda t: Array(Whole(1, len(t.centroids))),
+            question="To which centroid, by number, does << this.last_iteration >> assign each point, from $P_1$ on?",
+            marks=2,
+        ),
         "size": Ask(
             "the number of points that << this.last_iteration >> assigns to $c_<<cluster>>$",
             lambda t: Whole(1, len(t.x) - len(t.centroids) + 1),
@@ -61,7 +76,7 @@ class KmeansStep(Template):
                 $<< shift | approx >>$.""",
         ),
     }
-    parts = ("size", "centres", "cost")
+    parts = ("owners", "centres", "cost")
     forms = (
         Form("on-a-line", {"find": "centroid"}, when=lambda t: len(t.x[0]) == 1),
         Form("in-the-plane", {"find": "centroid"}),
@@ -133,24 +148,28 @@ class KmeansStep(Template):
 
     def solve(self) -> Working:
         q, own, flat = self.working(), self.cluster - 1, len(self.x[0]) == 1
-        q.metric, q.middle, q.gap = "euclidean", centroid, squared_distance
+        q.metric, q.middle, q.gap = "euclidean", _mean, squared_distance
         rounds, centres = [], list(self.centroids)
         for _ in range(self.iterations):
             clusters = assign(self.x, centres, q.metric) or []
             require(clusters, "two centroids tie as the nearest to a point")
             require(all(clusters), "a centroid gets no points, so it has no mean")
             rounds.append((centres, clusters))
-            centres = [q.middle(points) for points in self.members(clusters)]
-        q.rounds, q.size = rounds, len(clusters[own])
+            owners = {place: number for number, cluster in enumerate(clusters, 1) for place in cluster}
+            centres = [q.middle(self.x, [place in cluster for place in range(len(self.x))]) for cluster in clusters]
+        q.rounds, q.size, q.owners = rounds, len(clusters[own]), [owners[place] for place in range(len(self.x))]
+        # 1 for a cluster's own points and 0 for the rest. Unlike a comparison, this follows any assignment.
+        inside = [[1 - least(abs(owner - n), 1) for owner in q.owners] for n in range(1, len(centres) + 1)]
+        centres = [q.middle(self.x, row) for row in inside]
         q.centres = [c for (c,) in centres] if flat else centres
         q.moved = [(c,) for c in q.centres] if flat else q.centres
         q.centroid, q.shift = q.moved[own][self.coordinate - 1], distance(self.centroids[own], q.moved[own])
-        q.costs = [total(q.gap(x, c) for x in xs) for xs, c in zip(self.members(clusters), q.moved, strict=True)]
+        q.costs = [dot(row, [q.gap(x, c) for x in self.x]) for row, c in zip(inside, q.moved, strict=True)]
         q.cost = total(q.costs)
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
-        yield "Each point joins its nearest centroid. Each centroid then moves to the mean of its points."
+        yield "Each point joins its nearest centroid."
         labels = [f"${name}$" for name in names(range(len(self.x)))]
         for number, (before, clusters) in enumerate(q.rounds, 1):
             gaps = {f"To $c_{n}$": [squared_distance(x, c) for x in self.x] for n, c in enumerate(before, 1)}
@@ -160,9 +179,9 @@ class KmeansStep(Template):
                 Phrase("$c_<<n>>$ takes <<xs>>", n=n, xs=[labels[x] for x in xs]) for n, xs in enumerate(clusters, 1)
             ]
             last = number == self.iterations
-            yield Step("So << taken | join('; ') >>.", "size" if last else (), taken=taken)
+            yield Step("So << taken | join('; ') >>.", ("owners", "size") if last else (), taken=taken)
             moves = [Phrase("$<< c | point >>$", c=c) for c in (q.moved if last else q.rounds[number][0])]
-            yield Step("The means are << moves | listed >>.", "centres" if last else (), moves=moves)
+            yield Step(_MOVES, "centres" if last else (), moves=moves)
         if self.find == "cost":
             yield _COST_WORKING
         else:
@@ -173,6 +192,7 @@ class KmeansStep(Template):
 
         found, own = kmeans(self.x, self.centroids, self.iterations), self.cluster - 1
         one = {"centroid": found["centres"][own, self.coordinate - 1], "size": found["sizes"][own]}
+        one["owners"] = found["owners"]
         return one | {"centres": found["centres"].squeeze(1), "shift": found["shifts"][own], "cost": found["cost"]}
 
     def mistakes(self) -> Iterator[Mistake]:
@@ -182,7 +202,7 @@ class KmeansStep(Template):
         yield Mistake("not-updated", "You stopped before the last update of the centroids.", stale)
         yield Mistake("manhattan", "You assigned the points by Manhattan distance.", self.varied(metric="manhattan"))
         yield Mistake("extra-iteration", "You ran one iteration too many.", self.varied(iterations=self.iterations + 1))
-        medians = self.varied(middle=lambda points: tuple(map(median, zip(*points, strict=True))))
+        medians = self.varied(middle=_median)
         yield Mistake("median", "You took the median of each cluster, not its mean.", medians)
         yield Mistake("unsquared", "You added the distances without squaring them.", self.varied(gap=distance))
         yield Mistake("mean", "You averaged the squared distances.", {"cost": q.cost / len(self.x)})

@@ -37,6 +37,8 @@ _OF_ALL: dict[str, Callable[[Sequence[Fraction]], Fraction]] = {
     "complete": lambda lengths: greatest(*lengths),
     "average": mean,
 }
+_RULE = """Under <<linkage>> linkage, the distance between two clusters is the << this.rule >> of the distances from a
+    point of one to a point of the other."""
 _JOINS = "<<opening>> joins $<<left>>$ and $<<right>>$"
 _APART = "Their points lie << apart | listed >> apart."
 _HEIGHT = "The << this.rule >> of these is $<< made.height | approx >>$."
@@ -93,7 +95,7 @@ class LinkageDistance(Template):
     """
     asks = {
         "between": Ask(
-            kind=Array(answer),
+            kind=lambda t: Array(whole_if(t.x, low=0) if t.x and t.metric == "manhattan" else t.answer),
             question="How far is each point of the first cluster (a row each) from each point of the second?",
             marks=2,
         ),
@@ -235,15 +237,15 @@ class LinkageDistance(Template):
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
-        yield """Under <<linkage>> linkage, the distance between two clusters is the << this.rule >> of the distances
-            from a point of one to a point of the other."""
+        yield "Measure from each point of one cluster to each point of the other." if "between" in q else _RULE
         for number, made in enumerate(q.history, 1):
             apart = [q.lengths[i][j] for i in made.left for j in made.right]
             opening = f"Merge {number}, of the closest two," if len(self.start) > 2 else "The merge"
             values = {"opening": opening, "left": _as_set(made.left), "right": _as_set(made.right), "made": made}
             if "between" in q:
                 yield Step(f"{_JOINS}. {_APART}", "between", apart=apart, **values)
-                yield Step(_HEIGHT, made=made)
+                yield _RULE
+                yield "The << this.rule >> distance is $<< height | approx >>$."
             else:
                 ending = f". {_APART} {_HEIGHT}" if len(apart) > 1 else " at distance $<< made.height | approx >>$."
                 yield Step(_JOINS + ending, "previous" if number == self.wanted - 1 else (), apart=apart, **values)

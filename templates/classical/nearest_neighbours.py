@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import accumulate
+from math import ceil
 from typing import Annotated, Any, Literal, Self
 
 from drills import (
@@ -36,8 +37,13 @@ from templates.classical.point_sets import (
     names,
     require_one_each,
 )
+from templates.common.kinds import whole_if
 
-_LENGTH = Decimal(low=0)
+
+def _among_nearest(gaps: Sequence[Fraction], k: int) -> list[int]:
+    """1 for each of the k smallest, else 0. Unlike sorting, this follows distances in any order."""
+    nearer = [sum(ceil((gap - other) / (gap + other + 1)) for other in gaps) for gap in gaps]
+    return [1 + (k - 1 - count) // len(gaps) for count in nearer]
 
 
 class KnnVote(Template):
@@ -63,19 +69,24 @@ class KnnVote(Template):
         "radius": Ask(
             "the distance from $q$ to the farthest of its << this.reach >> nearest neighbours", lambda t: t.within_data
         ),
-        "near": Ask(
-            kind=Array(_LENGTH), question="How far from $q$ are the neighbours that vote, nearest first?", marks=2
+        "apart": Ask(
+            kind=lambda t: Array(whole_if(t.x, t.query, low=0) if t.metric == "manhattan" else Decimal(low=0)),
+            question="How far from $q$ is each training point, from $P_1$ on?",
+            marks=2,
         ),
-        "won": Ask(kind=_LENGTH, question="What is the total weight of the votes for class <<label>>?"),
+        "votes": Ask(
+            kind=Array(Decimal(low=0)),
+            question="What is the weight of each point's vote, from $P_1$ on? Give 0 for a point that has no vote.",
+        ),
         "share": Ask("the fraction of the total vote that goes to class <<label>>"),
         "smallest_k": Ask(
             "the smallest $k$ for which class <<label>> gets more than half of the votes", lambda t: Whole(1, len(t.x))
         ),
     }
-    parts = ()  # an unweighted vote depends on which points are nearest, and no number holds that
+    parts = ()
     forms = (
         Form("one-vote-each", {"find": "share", "weights": "uniform"}, difficulty=1, minutes=4),
-        Form("weighted", {"find": "share", "weights": "distance"}, parts=("near", "won", "share")),
+        Form("weighted", {"find": "share", "weights": "distance"}, parts=("apart", "votes", "share")),
         Form("smallest-k", {"find": "smallest-k"}),
     )
 
@@ -116,7 +127,7 @@ class KnnVote(Template):
         apart = self.weights == "uniform" or min(self.distances) * 1000 >= 1
         require(apart, "the query is within 0.001 of a training point, whose weight would swamp the vote")
         q = self.solve()
-        *_, second, first = sorted(dot(q.votes, [self.y[at] == own for at in q.voters]) for own in set(self.y))
+        *_, second, first = sorted(dot(q.votes, [label == own for label in self.y]) for own in set(self.y))
         require(not tied(first, second), "two classes tie in the vote")
 
     def workload(self) -> object:
@@ -164,28 +175,29 @@ class KnnVote(Template):
             return q
         q.voters = nearest(q.gaps, self.k)
         require(q.voters, f"two points tie for place {self.k} among the neighbours")
-        q.near = [q.gaps[at] for at in q.voters]
-        q.votes = [1 / gap if self.weights == "distance" else 1 for gap in q.near]
-        q.won = dot(q.votes, [int(self.y[at] == self.label) for at in q.voters])
+        q.apart = q.gaps
+        voting = zip(_among_nearest(q.apart, self.k), q.apart, strict=True)
+        q.votes = [votes / gap if self.weights == "distance" else votes for votes, gap in voting]
+        q.won = total(vote for vote, label in zip(q.votes, self.y, strict=True) if label == self.label)
         q.share = q.won / total(q.votes)
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
-        yield "Rank the training points by their distance from the query. Only the nearest $k$ vote."
+        yield "Find each training point's << metric | capitalize >> distance from the query."
         ranking = [[f"${name}$", q.gaps[at], self.y[at]] for name, at in zip(names(q.order), q.order, strict=True)]
         text = 'Nearest first, they are: << table(["Point", "Distance", "Class"], ranking) >>'
-        yield Step(text, ("closest", "to_class", "radius", "near"), ranking=ranking)
+        yield Step(text, ("closest", "to_class", "radius", "apart"), ranking=ranking)
         if self.find == "smallest-k":
             running = list(accumulate(int(self.y[at] == self.label) for at in q.order[: q.smallest_k]))
-            yield Step(
-                "For $k$ from 1 to <<smallest_k>>, the votes for class <<label>> number $<<running>>$.", running=running
-            )
+            text = "For $k$ from 1 to <<smallest_k>>, class <<label>> has $<<running>>$ of the nearest $k$ points."
+            yield Step(text, running=running)
             yield "That first exceeds $k / 2$ at $k = <<smallest_k>>$."
             return
-        weighted = ", with the weights << votes | map('approx') | listed >>" * (self.weights == "distance")
-        text = f"The vote is taken among $<<named>>${weighted}. Class <<label>> gets a total of $<< won | approx >>$."
-        yield Step(text, "won", named=names(q.voters))
-        yield "Its share is $<< won | approx >> / << votes | sum | approx >> << share | equals >>$."
+        weighted = ", with the weights << cast | map('approx') | listed >>" * (self.weights == "distance")
+        text = f"The vote is taken among the <<k>> nearest, $<<named>>${weighted}."
+        yield Step(text, "votes", named=names(q.voters), cast=[q.votes[at] for at in q.voters])
+        yield """Class <<label>> gets a total of $<< won | approx >>$, so its share is
+            $<< won | approx >> / << votes | sum | approx >> << share | equals >>$."""
 
     def witness(self) -> Quantities:
         from solvers.witness.proximity import Neighbours
@@ -200,17 +212,20 @@ class KnnVote(Template):
         yield Mistake("other-metric", f"You used {other.capitalize()} distance.", self.varied(metric=other))
         if self.metric == "euclidean":
             squares = self.varied(gaps=[gap**2 for gap in q.gaps])
-            yield Mistake("no-root", "You left the distances squared.", squares, ("to_class", "radius", "near"))
+            yield Mistake("no-root", "You left the distances squared.", squares, ("to_class", "radius", "apart"))
         if self.find == "smallest-k":
             yield Mistake("votes", "You gave the number of votes that win, not $k$.", (q.smallest_k + 1) // 2)
             yield Mistake("level", "You stopped where the class has only half of the votes.", q.smallest_k - 1 or None)
             yield Mistake("counted-query", "You counted the query as one of its own neighbours.", q.smallest_k + 1)
             return
         yield Mistake("other-class", "You gave the share of the vote against the class.", 1 - q.share)
-        yield Mistake("all-points", "You let every training point vote.", self.varied(k=len(self.x)), ("won", "share"))
+        yield Mistake(
+            "all-points", "You let every training point vote.", self.varied(k=len(self.x)), ("votes", "share")
+        )
         if self.weights == "uniform":
             yield Mistake("over-all", "You divided by the number of training points, not $k$.", q.won / len(self.x))
             return
         yield Mistake("unweighted", "You gave each neighbour one vote.", self.varied(weights="uniform"))
         yield Mistake("squared", "You weighted the votes by $1 / d^2$.", self.varied(votes=[v**2 for v in q.votes]))
-        yield Mistake("by-distance", "You weighted the votes by $d$, not $1 / d$.", self.varied(votes=q.near))
+        inverted = self.varied(votes=[vote and 1 / vote for vote in q.votes])
+        yield Mistake("by-distance", "You weighted the votes by $d$, not $1 / d$.", inverted)

@@ -24,7 +24,7 @@ from drills import (
     at_most,
     require,
 )
-from solvers.exact.reals import dot, total
+from solvers.exact.reals import Rational, dot, greatest, total
 from templates.classical.point_sets import MOST_POINTS, Table, data_table, require_one_each, require_signs, signs
 from templates.common.magnitudes import require_separate
 from templates.common.worked_vectors import Batch, signed
@@ -101,7 +101,7 @@ class PerceptronStep(Template):
         require_separate(self.running_scores(), Fraction(), "a point's score and 0")
 
     def workload(self) -> object:
-        return len(self.missed(self.running_scores()))
+        return sum(self.missed(self.running_scores()))
 
     def reveals(self) -> Iterator[str]:
         yield "perceptron rule"
@@ -122,13 +122,15 @@ class PerceptronStep(Template):
     def visits(self) -> list[int]:
         return [*range(len(self.x))] * self.epochs
 
-    def updated_on(self, places: Sequence[int]) -> list[Fraction]:
+    def updated_on(self, missed: Sequence[Rational]) -> list[Fraction]:
         """The weights, and last the bias."""
-        moves = [[self.rate * self.y[at] * entry for entry in (*self.x[at], Fraction(1))] for at in places]
+        sizes = [(self.rate * self.y[at] * miss, at) for at, miss in zip(self.visits, missed, strict=False)]
+        moves = [[size * entry for entry in (*self.x[at], Fraction(1))] for size, at in sizes]
         return [total(column) for column in zip((*self.w, self.b), *moves, strict=True)]
 
     def missed(self, scores: Sequence[Fraction]) -> list[int]:
-        return [at for at, score in zip(self.visits, scores, strict=False) if self.y[at] * score <= 0]
+        """1 for each visit that updates, else 0. Unlike a comparison, this follows scores of any signs."""
+        return [1 // (1 + greatest(self.y[at] * score, 0)) for at, score in zip(self.visits, scores, strict=False)]
 
     def running_scores(self) -> list[Fraction]:
         scores: list[Fraction] = []
@@ -140,7 +142,7 @@ class PerceptronStep(Template):
         q = self.working()
         q.scores = self.running_scores()
         q.wrong = self.missed(q.scores)
-        q.updates, q.trained = len(q.wrong), self.updated_on(q.wrong)
+        q.updates, q.trained = sum(q.wrong), self.updated_on(q.wrong)
         q.new_weight, q.new_b = q.trained[self.weight - 1], q.trained[-1]
         q.new_score = dot(q.trained, (*self.x[0], 1))
         q.unchanged = self.w[self.weight - 1] if self.find == "weight" else (*self.w, self.b)
@@ -153,7 +155,7 @@ class PerceptronStep(Template):
             verdict = "which has the right sign." if before == after else _UPDATE
             gives = ("scores", "updates") if done == len(q.scores) else ()
             yield Step(_SCORES + verdict, gives, at=at, score=score, before=before, after=after)
-        ending = "Training ends with $w = << trained[:-1] | point >>$ and $b = <<new_b>>$."
+        ending = "With every update added, training ends with $w = << trained[:-1] | point >>$ and $b = <<new_b>>$."
         yield Step(ending + " So $w_<<weight>> = <<new_weight>>$." * (self.find == "weight"), ("trained", "new_b"))
 
     def witness(self) -> Quantities:
@@ -170,6 +172,8 @@ class PerceptronStep(Template):
         yield Mistake(
             "subtracted", "You subtracted the updates, as if they were gradients.", self.varied(rate=-self.rate)
         )
-        yield Mistake("first-only", "You stopped after the first update.", self.varied(wrong=q.wrong[:1]))
-        yield Mistake("every-point", "You updated on correctly classified points too.", self.varied(wrong=self.visits))
+        first = q.wrong[: [*q.wrong, 1].index(1) + 1]
+        yield Mistake("first-only", "You stopped after the first update.", self.varied(wrong=first))
+        always = self.varied(wrong=[1] * len(self.visits))
+        yield Mistake("every-point", "You updated on correctly classified points too.", always)
         yield Mistake("no-bias", "You left the bias out of the score.", {"new_score": q.new_score - q.new_b})

@@ -23,7 +23,6 @@ from drills import (
     require,
 )
 from solvers.exact.linear_fits import solve_system
-from solvers.exact.proximity import centroid
 from solvers.exact.reals import Vector, dot, either, mean, total
 from templates.classical.point_sets import Points, Table, data_table, grid, require_one_each
 from templates.common.kinds import whole_if
@@ -34,7 +33,8 @@ _X = "$X$ has a row for each point<< ' and the data are centred' * intercept >>"
 _PENALTY = r'<< "n" * (reduction == "mean") >> \lambda'
 _ONE_RULE = rf"Setting the slope of $J$ to zero gives $w = \sum_i x_i y_i / (\sum_i x_i^2 + {_PENALTY})$."
 _RULE = f"Setting the gradient of $J$ to zero gives $(X^T X + {_PENALTY} I) w = X^T y$, where {_X}."
-_SLOPE = r"""Then $\sum_i x_i y_i = << moments[0] >>$ and $\sum_i x_i^2 = << gram[0][0] >>$, so
+_SLOPE = r"""<< "For the centred data," if intercept else "Here" >>
+    $\sum_i x_i y_i = << moments[0] >>$ and $\sum_i x_i^2 = << gram[0][0] >>$, so
     $w = << moments[0] | approx >> / (<< gram[0][0] >> + <<ridge>>) << coefficient | equals >>$."""
 _WEIGHTS = """With $<<ridge>>$ added to the diagonal, the equations are
     $$<< system | matrix >> w = << moments | matrix >>.$$ They give $w = << w | map("approx") | list | point >>$."""
@@ -74,8 +74,10 @@ class RidgeRegression(Template):
         + \lambda << "w^2" if this.single else "\\lVert w \\rVert_2^2" >>.$$
     """
     asks = {
+        "means": Ask(kind=Array(), question="What are the means of $x$ and of $y$?"),
         "gram": Ask(
-            kind=lambda t: Array() if t.intercept else Array(whole_if(t.x)), question=f"What is $X^T X$, where {_X}?"
+            kind=lambda t: Array(Decimal() if t.intercept else whole_if(t.x), "covariance"),
+            question=f"What is $X^T X$, where {_X}?",
         ),
         "moments": Ask(
             kind=lambda t: Array() if t.intercept else Array(whole_if(t.x, t.y)),
@@ -111,8 +113,10 @@ class RidgeRegression(Template):
             minutes=4,
             parts=("coefficient", "objective"),
         ),
-        Form("prediction", {"intercept": True}, when=lambda t: t.query, parts=("coefficient", "b", "prediction")),
-        Form("slope", {"intercept": True}, minutes=5, parts=("coefficient", "b")),
+        Form(
+            "prediction", {"intercept": True}, when=lambda t: t.query, parts=("means", "coefficient", "b", "prediction")
+        ),
+        Form("slope", {"intercept": True}, minutes=5, parts=("means", "coefficient", "b")),
     )
 
     x: Annotated[Points, at_most(1000)]
@@ -180,10 +184,20 @@ class RidgeRegression(Template):
 
     def normal_equations(self) -> Working:
         q = self.working()
-        q.x_mean, q.y_mean = (centroid(self.x), mean(self.y)) if self.intercept else ([0] * len(self.x[0]), 0)
-        columns = [[point[axis] - middle for point in self.x] for axis, middle in enumerate(q.x_mean)]
-        q.gram = [[dot(one, other) for other in columns] for one in columns]
-        q.moments = [dot(column, [target - q.y_mean for target in self.y]) for column in columns]
+        columns = [*zip(*self.x, strict=True), self.y]
+        middles = [mean(column) if self.intercept else Fraction() for column in columns]
+        if self.intercept and self.single:
+            q.means = middles
+            middles = q.means
+        q.x_mean, q.y_mean = tuple(middles[:-1]), middles[-1]
+        centred = [[value - middle for value in column] for column, middle in zip(columns, middles, strict=True)]
+
+        def scatter(i: int, j: int) -> Fraction:
+            shortcut = dot(columns[i], columns[j]) - len(self.x) * middles[i] * middles[j]
+            return either(dot(centred[i], centred[j]), shortcut)
+
+        features = range(len(self.x[0]))
+        q.gram, q.moments = [[scatter(i, j) for j in features] for i in features], [scatter(i, -1) for i in features]
         q.ridge = self.l2 * self.divisor
         q.system = _with_diagonal(q.gram, q.ridge)
         return q
@@ -195,7 +209,9 @@ class RidgeRegression(Template):
         w = [q.coefficient] if self.single else q.w
         q.b = q.y_mean - dot(w, q.x_mean) if self.intercept else None
         b = q.b if self.intercept else 0
-        q.prediction = dot(w, self.query) + b if self.query else None
+        if self.query:
+            from_means = q.y_mean + dot(w, [at - middle for at, middle in zip(self.query, q.x_mean, strict=True)])
+            q.prediction = either(dot(w, self.query) + b, from_means)
         q.residuals = [target - (dot(w, point) + b) for point, target in zip(self.x, self.y, strict=True)]
         q.residual, q.error = q.residuals[0], total(residual**2 for residual in q.residuals) / self.divisor
         q.objective = q.error + self.l2 * dot(w, w)
@@ -204,15 +220,17 @@ class RidgeRegression(Template):
 
     def steps(self, q: Working) -> Iterator[str | Step]:
         note = " The factor $n$, the number of points, comes from the mean." * (self.reduction == "mean")
-        yield (_ONE_RULE if self.single else _RULE) + note
+        rule, by_stages = (_ONE_RULE if self.single else _RULE) + note, self.find == "weights" and not self.single
         if self.intercept:
-            yield r"""As $b$ is not penalised, first subtract the means, $\bar{x} = << x_mean | point >>$ and
-                $\bar{y} = <<y_mean>>$."""
+            yield "As $b$ is not penalised, first centre the data by subtracting the means."
+            yield Step(r"The means are $\bar{x} = << x_mean | point >>$ and $\bar{y} = <<y_mean>>$.", "means")
+        yield "Each entry of $X^T X$ is the dot product of two features' columns." if by_stages else rule
         if self.single:
             yield Step(_SLOPE, ("gram", "moments", "w", "coefficient"))
         else:
             yield Step("$X^T X = << gram | matrix >>$.", "gram")
             yield Step("$X^T y = << moments | matrix >>$.", "moments")
+            yield from [rule] * by_stages
             yield Step(_WEIGHTS, "w")
         if self.query and self.intercept:
             yield Step(_INTERCEPT, "b")
@@ -223,11 +241,14 @@ class RidgeRegression(Template):
 
     def witness(self) -> Quantities:
         from solvers.witness.linear_fits import curvature_and_pull, ridge
+        from solvers.witness.numerics import tensor
 
         found, stiffer = (
             ridge(self.x, self.y, l2, self.reduction, self.intercept, self.query) for l2 in (self.l2, 2 * self.l2)
         )
         found |= curvature_and_pull(self.x, self.y, self.intercept)
+        if self.intercept and len(self.x[0]) == 1:
+            found["means"] = tensor([(*point, y) for point, y in zip(self.x, self.y, strict=True)]).mean(0)
         return found | {"coefficient": found["w"][self.weight - 1], "stiffer": stiffer["w"][self.weight - 1]}
 
     def mistakes(self) -> Iterator[Mistake]:

@@ -36,19 +36,19 @@ class Covariance(Template):
             "the covariance of $x$ and $y$", question="What is the covariance of $x$ and $y$, with its sign?"
         ),
         "variances": Ask(kind=Array(_SPREAD), question="What are the variances of $x$ and of $y$?"),
-        "matrix": Ask("the covariance matrix, with $x$ as the first feature", Array(), marks=2),
+        "matrix": Ask("the covariance matrix, with $x$ as the first feature", Array(nature="covariance"), marks=2),
         "var_x": Ask("the variance of $x$", _SPREAD),
         "var_y": Ask("the variance of $y$", _SPREAD),
         "var_sum": Ask(
             "the variance of $x + y$",
             _SPREAD,
-            why=r"""It is the two variances plus twice the covariance:
+            why=r"""The variance of a sum is the two variances plus twice the covariance:
                 $<<var_x>> + <<var_y>> + 2 \times <<answer>> << var_sum | equals >>$.""",
         ),
         "correlation": Ask(
             "the Pearson correlation of $x$ and $y$",
             Decimal(-1, 1),
-            why=r"""It is the covariance over the root of the product of the variances:
+            why=r"""The correlation is the covariance over the root of the product of the variances:
                 $<<answer>> / \sqrt{<<var_x>> \times <<var_y>>} << correlation | equals >>$.""",
         ),
     }
@@ -104,15 +104,19 @@ class Covariance(Template):
         q.variances = [over_divisor(dot(row, row), i, i) for i, row in enumerate(q.deviations)]
         q.matrix = [[q.variances[0], q.answer], [q.answer, q.variances[1]]]
         (q.var_x, cov), (_, q.var_y) = q.matrix
-        q.var_sum = q.var_x + q.var_y + 2 * cov
+        dx, dy = q.deviations
+        directly = total((a + b) ** 2 for a, b in zip(dx, dy, strict=True)) / q.divisor
+        q.var_sum = either(q.var_x + q.var_y + 2 * cov, directly)
         if len({*self.x}) > 1 and len({*self.y}) > 1:
-            q.correlation = either(cov / sqrt(q.var_x * q.var_y), cov / (sqrt(q.var_x) * sqrt(q.var_y)))
+            undivided = total(q.products) / sqrt(dot(dx, dx) * dot(dy, dy))
+            q.correlation = either(cov / sqrt(q.var_x * q.var_y), cov / (sqrt(q.var_x) * sqrt(q.var_y)), undivided)
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
+        yield "Start from each feature's mean, which is the sum of its values over $N$."
+        yield Step(r"The means are $\bar{x} = << means[0] >>$ and $\bar{y} = << means[1] >>$.", "means")
         yield r"""$\mathrm{Cov}(x, y) = \frac{1}{<< "N - 1" if sample else "N" >>}
             \sum_i (x_i - \bar{x})(y_i - \bar{y})$."""
-        yield Step(r"The means are $\bar{x} = << means[0] >>$ and $\bar{y} = << means[1] >>$.", "means")
         yield """The deviations from the means are $(<< deviations[0] >>)$ and $(<< deviations[1] >>)$. Their products
             add up to $<< products | join(" + ") >> = << products | sum >>$."""
         yield Step(r"$\mathrm{Cov}(x, y) = \frac{<< products | sum >>}{<<divisor>>} << answer | equals >>$.", "answer")

@@ -32,7 +32,6 @@ if TYPE_CHECKING:
 
 NEAREST_MISS = Fraction(1, 10**9)
 
-_SHARES = Array(Decimal(0, 1))
 _SPECTRUM = """
     PCA is applied to centred data with << this.listed | length | counted("feature") >>. The
     << "eigenvalues of the covariance" if eigenvalues else "singular values of the centred data" >> matrix are
@@ -119,7 +118,7 @@ class PcaVariance(Spectrum):
     )
     asks = {
         "ratios": Ask(
-            kind=_SHARES,
+            kind=Array(answer, "distribution"),
             question="What fraction of the total variance does each principal component explain, from the first on?",
             marks=2,
         ),
@@ -141,9 +140,10 @@ class PcaVariance(Spectrum):
     }
     parts = ("ratios", "answer")
     steps = (
-        "PCA keeps the components of largest variance, and the variances of components add.",
+        "A component explains its own variance, as a fraction of the sum over all the components.",
         _RANKED,
         Step("Over the total, they are $(<< ratios | map('approx') | join >>)$.", "ratios"),
+        "PCA keeps the components of largest variance, and the variances of components add.",
         r"""The fraction kept is $\frac{<< ranked[:k] | join(" + ") >>}{<< ranked | sum >>} << answer | equals >>$.""",
     )
 
@@ -170,7 +170,7 @@ class PcaVariance(Spectrum):
         q, k = self.working(), self.k
         q.ranked = sorted(self.variances, reverse=True)
         q.ratios = shares(q.ranked)
-        q.answer = either(total(q.ratios[:k]), total(q.ranked[:k]) / total(q.ranked))
+        q.answer = either(total(q.ratios[:k]), total(q.ranked[:k]) / total(q.ranked), 1 - total(q.ratios[k:]))
         q.first, q.last_kept, q.first_dropped = q.ratios[0], q.ratios[k - 1], [*q.ratios, None][k]
         return q
 
@@ -198,7 +198,7 @@ class PcaComponents(Spectrum):
     setup = _SPECTRUM + "The projection must keep at least << 100 * share >>% of the total variance."
     asks = {
         "cumulative": Ask(
-            kind=_SHARES,
+            kind=Array(Decimal(0, 1)),
             question="""What fraction of the total variance do the first $k$ principal components keep together, for
                 each $k$ from 1 to << ranked | length >>?""",
             marks=2,
@@ -210,13 +210,13 @@ class PcaComponents(Spectrum):
     }
     parts = ("cumulative", "answer")
     steps = (
-        "Add the components' variances, largest first, until the sum reaches the required share of the total.",
+        "Add the components' variances, largest first, and compare each running sum with the total.",
         _RANKED,
         Step(
             "The running sums are <<running>>. Over the total, they are $(<< cumulative | map('approx') | join >>)$.",
             "cumulative",
         ),
-        """It takes << answer | counted("component") >> to reach $<<share>>$.""",
+        """The fraction kept first reaches $<<share>>$ with << answer | counted("component") >>.""",
     )
 
     share: Probability

@@ -20,7 +20,7 @@ from drills import (
     at_most,
     require,
 )
-from solvers.exact.reals import Vector, dot, total
+from solvers.exact.reals import Vector, dot, either, total
 from solvers.exact.spectra import Rows, diagonal, difference, eigenvalues, length, trace
 
 SMALLEST_GAP = Fraction(1, 1000)
@@ -42,7 +42,10 @@ _POINT = """
 def _eigenvector(cov: Rows, largest: Fraction) -> Vector:
     """Scaled so that its first non-zero entry is 1."""
     (a, b), (_, c) = cov
-    return (Fraction(1), (largest - a) / b) if b else (Fraction(a > c), Fraction(a < c))
+    if not b:
+        return Fraction(a > c), Fraction(a < c)
+    by_first_row = (largest - a) / b
+    return Fraction(1), either(by_first_row, b / (largest - c)) if largest != c else by_first_row
 
 
 def _check_covariance(cov: Rows) -> None:
@@ -75,7 +78,7 @@ class PcaProjection(Template):
             Decimal(0.5, 1),
             why=r"$\frac{\lambda_1}{\lambda_1 + \lambda_2} << share | equals >>$.",
         ),
-        "unit": Ask("$u$", Array()),
+        "unit": Ask("$u$", Array(Decimal(-1, 1), "unit")),
         "answer": Ask("the score of $x$"),
         "rebuilt": Ask("the reconstruction of $x$ from its score, in the original coordinates", Array()),
         "first_rebuilt": Ask("the first entry of the reconstruction of $x$ in the original coordinates"),
@@ -142,18 +145,19 @@ class PcaProjection(Template):
 
     def steps(self, q: Working) -> Iterator[str | Step]:
         v = self.whole(q.axis)
-        yield r"""The score is $z = u \cdot (x - \mu)$<% if cov %>, where $u$ is the unit eigenvector of $\Sigma$ with
-            the largest eigenvalue<% endif %>."""
         if self.cov:
+            yield r"The eigenvalues of $\Sigma$ are the roots of $\det(\Sigma - \lambda I)$."
             yield Step(
                 r"""The eigenvalues solve
                 $(<< cov[0][0] >> - \lambda)(<< cov[1][1] >> - \lambda) - << cov[0][1] >>^2 = 0$, so they are
                 $\lambda_1 << spectrum[0] | equals >>$ and $\lambda_2 << spectrum[1] | equals >>$.""",
                 "spectrum",
             )
+            yield r"The first principal direction is the eigenvector of $\Sigma$ with the largest eigenvalue."
         found = r"Solving $(\Sigma - \lambda_1 I) v = 0$ gives $v = (<<v>>)$." if self.cov else "Let $v = (<<v>>)$."
         scaled = r" Dividing by $\lVert v \rVert << size | equals >>$ gives $u$: $(<< unit | map('approx') | join >>)$."
         yield Step(found + scaled, "unit", v=v, size=length(v))
+        yield r"The score is $z = u \cdot (x - \mu)$."
         score = r"""The centred point is $x - \mu = (<<offset>>)$, so
             $z = \frac{<< dot(offset, v) >>}{<< size | approx >>} << answer | equals >>$."""
         yield Step(score, "answer", v=v, size=length(v))

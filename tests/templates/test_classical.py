@@ -16,7 +16,9 @@ from sklearn.naive_bayes import CategoricalNB, GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
+from drills import grade
 from drills.audit.sharing import shared_helpers
+from drills.authoring import chosen_givens
 from drills.authoring.solved import Solved
 from drills.support.errors import DisagreementError, UsageError
 from tests.support import CATALOGUE, TEMPLATE_IDS, answer_of, drawn, run, sample, solve, value
@@ -238,8 +240,9 @@ def test_refusals_name_the_cause(line, cause):
         (f"svm-support-vectors {TRIANGLE} find=plane", "", [1, 1, -1]),
         ("perceptron-step x=[[1,2],[2,1]] y=1,-1 w=0,0 find=weights", "", [-1, 1, 0]),
         ("perceptron-step x=[[1,2],[2,1]] y=1,-1 w=0,0", "scores", [0, 5]),
-        (f"knn-vote {LINE} weights=distance", "near", [1, 2, 4]),
-        (f"knn-vote {LINE} weights=distance", "won", 0.5),
+        (f"knn-vote {LINE} weights=distance", "apart", [1, 2, 4, 7, 11]),
+        (f"knn-vote {LINE} weights=distance", "votes", [1, 0.5, 0.25, 0, 0]),
+        ("kmeans-step x=1,2,4,11 centroids=1,2 iterations=2", "owners", [1, 1, 2, 2]),
         ("linkage-distance x=0,1,3,7 linkage=complete find=heights", "", [1, 3, 7]),
         ("linkage-distance x=0,1,5,7 clusters=1,1,2,2", "between", [[5, 7], [4, 6]]),
         (f"gmm-responsibility {MIXTURE} x=0", "densities", norm.pdf([0, 2])),
@@ -301,3 +304,78 @@ def test_solve_names_the_givens():
 def test_features_are_listed_only_where_there_are_several_kinds():
     assert "\n- " in solve("naive-bayes-params features=3 continuous=2")[0].stem
     assert "\n- " not in solve("naive-bayes-params features=3")[0].stem
+
+
+SCATTER = "kmeans-step x=[[0,0],[1,2],[3,1],[4,4],[6,5],[8,0]] centroids=[[0,1],[5,4],[8,1]]"
+ONE_MISS, TWO_MISSES, ALPHA = [-1, 1, 1, 1, 1], [-1, -1, 1, 1, 1], math.log(1.5) / 2
+SLOPE = "ridge-regression x=1,2,6 y=2,3,10 l2=1 intercept=true query=5"
+DENSITIES = norm.pdf([0, 2])
+
+
+@pytest.mark.parametrize(
+    ("line", "answers", "verdicts"),
+    [
+        (SCATTER, [[1, 1, 2, 2, 2, 3], [[0.5, 1], [13 / 3, 10 / 3], [8, 0]], 2.5 + 40 / 3], "wrong carried carried"),
+        (
+            "kmeans-step x=1,2,4,11 centroids=1,2 iterations=2",
+            [[1, 1, 1, 2], [7 / 3, 11], 14 / 3],
+            "wrong carried carried",
+        ),
+        (
+            f"adaboost-round {ROUND}",
+            [TWO_MISSES, 0.4, ALPHA, 2 * math.sqrt(0.24), 0.25],
+            "wrong carried carried carried carried",
+        ),
+        (  # Z from the error alone, past a wrong alpha
+            f"adaboost-round {ROUND}",
+            [ONE_MISS, 0.3, 0.9, 2 * math.sqrt(0.21), 0.2 * math.exp(0.9) / (2 * math.sqrt(0.21))],
+            "correct wrong wrong carried carried",
+        ),
+        (f"precision-recall {COUNTS} measure=specificity", [8, 50, 1 - 8 / 70], "wrong wrong carried"),
+        (  # by the closed forms
+            f"adaboost-round {ROUND}",
+            [ONE_MISS, 0.4, ALPHA, 2 * math.sqrt(0.24), 0.2 / 0.8],
+            "correct wrong carried carried carried",
+        ),
+        (
+            f"adaboost-round {ROUND} find=distribution",
+            [ONE_MISS, 0.2, math.log(2), [0.6, 0.1, 0.1, 0.1, 0.1], [0.6, 0.1, 0.1, 0.1, 0.1]],
+            "correct correct correct wrong carried",
+        ),
+        (
+            "perceptron-step x=[[1,2],[2,1],[3,-1]] y=1,-1,1 w=1,1 find=weights",
+            [[-3, -2, 0], [5, 2, 2], 11],
+            "wrong carried carried",
+        ),
+        (
+            f"knn-vote {LINE} weights=distance",
+            [[1, 2, 8, 5, 11], [1, 0.5, 0, 0.2, 0], 0.7 / 1.7],
+            "wrong carried carried",
+        ),
+        (
+            f"knn-vote {LINE} weights=distance",
+            [[1, 2, 4, 7, 11], [1, 0.5, 0.4, 0, 0], 0.5 / 1.9],
+            "correct wrong carried",
+        ),
+        (f"gmm-responsibility {MIXTURE} x=0", [DENSITIES, [0.12, 0.0405], 0.12 / 0.1605], "correct wrong carried"),
+        (
+            f"gmm-responsibility {MIXTURE} x=1,0 find=mean",
+            [[0.25, 0.711], 0.6, 0.25 / 1.2],
+            "correct wrong carried",
+        ),
+        (f"precision-recall {COUNTS} measure=specificity", [5, 60, 60 / 70], "correct wrong carried"),
+        (f"precision-recall {COUNTS} measure=specificity", [5, 60, 60 / 65], "correct wrong carried"),
+        (SLOPE, [[4, 5], 23 / 18, 5 - 4 * 23 / 18, 5 + 23 / 18], "wrong carried carried carried"),
+        (SLOPE, [[2, 5], 38 / 30, 5 - 2 * 38 / 30, 5 + 3 * 38 / 30], "wrong carried carried carried"),
+        (
+            "linkage-distance x=[[0,0],[1,0],[3,4],[5,5]] clusters=1,1,2,2 metric=manhattan",
+            [[[7, 10], [5, 9]], 5],
+            "wrong carried",
+        ),
+    ],
+)
+def test_a_slip_is_carried(line, answers, verdicts):
+    id, *givens = line.split()
+    question, _ = chosen_givens.solve(CATALOGUE.template(id), chosen_givens.read_assignments(givens), type="multi")
+    marked = grade(question, [str(np.round(each, 4).tolist()) for each in answers])
+    assert [part.judgement.verdict for part in marked.parts] == verdicts.split()

@@ -7,11 +7,13 @@ import numpy as np
 import pytest
 from sklearn.decomposition import PCA
 
+from drills import grade
+from drills.authoring import chosen_givens
 from drills.authoring.rounding import Student
 from drills.support.errors import UsageError
 from drills.support.observed import Observed
 from solvers.exact.spectra import eigenvalues
-from tests.support import answer_of, drawn, solve, value
+from tests.support import CATALOGUE, answer_of, drawn, solve, value
 
 TILTED = "pca-projection cov=[[2,-1],[-1,2]] point=3,1"
 
@@ -123,3 +125,29 @@ def test_the_arithmetic_of_two_eigenvalues_is_seen_even_after_an_earlier_call():
 def test_refusals(line, reason):
     with pytest.raises(UsageError, match=reason):
         solve(line)
+
+
+def along(v, point):
+    unit = floats(v) / np.linalg.norm(v)
+    return [unit, unit @ point, (unit @ point) * unit]
+
+
+SKEWED = "pca-projection cov=[[5,2],[2,2]] point=3,1"
+
+
+@pytest.mark.parametrize(
+    ("line", "answers", "verdicts"),
+    [
+        (SKEWED, [[8, 1], *along([2, 3], [3, 1])], "wrong carried carried carried"),
+        (SKEWED, [[8, 1], *along([6, 2], [3, 1])], "wrong carried carried carried"),
+        (SKEWED, [[6, 1], [0.8, 0.9], 3.3, [2.64, 2.97]], "correct wrong wrong wrong"),
+        ("pca-variance eigenvalues=1,6,3 k=2", [[0.6, 0.3, 0.12], 0.88], "wrong carried"),
+        ("covariance x=1,2,3 y=6,2,1 find=matrix", [[2, 4], [[1, -2], [-2, 8.5]], 4.5], "wrong wrong carried"),
+        ("covariance x=1,2,3 y=6,2,1", [[2, 4], -5, [1, 8.5], -5 / math.sqrt(34)], "wrong wrong carried carried"),
+    ],
+)
+def test_a_slip_is_carried(line, answers, verdicts):
+    id, *givens = line.split()
+    question, _ = chosen_givens.solve(CATALOGUE.template(id), chosen_givens.read_assignments(givens), type="multi")
+    marked = grade(question, [str(np.round(each, 4).tolist()) for each in answers])
+    assert [part.judgement.verdict for part in marked.parts] == verdicts.split()
