@@ -31,7 +31,7 @@ def squared_error(x: Rows, x_hat: Rows, reduction: str, half: bool) -> dict[str,
     (slopes,) = torch.autograd.grad(cost, output)
     sums = functional.mse_loss(output, target, reduction="none").sum(1)
     found = {"answer": cost, "sums": sums, "gradient": slopes[0], "slope": slopes[0, 0]}
-    return found | {"blank": blank, "absolute": functional.l1_loss(output, target)}
+    return found | {"errors": output - target, "blank": blank, "absolute": functional.l1_loss(output, target)}
 
 
 def pixel_cross_entropy(x: Rows, x_hat: Rows, reduction: str) -> dict[str, Tensor]:

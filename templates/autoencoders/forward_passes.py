@@ -121,7 +121,7 @@ class AutoencoderForward(Template):
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
-        yield "Work out the code $h$, decode it, and compare the result with the input."
+        yield "Start with the code $h$. Each row of $W$ holds the weights of one code unit."
         text = "Code unit << j + 1 >> receives $<< dot(w[j], x) >>" + " + << b[j] >>" * bool(self.b)
         text += " = << z[j] >>$, so $h_<< j + 1 >> << h[j] | equals >>$."
         for j in range(len(q.h)):

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Self
 
 from drills import Ask, Count, Form, Mistake, Quantities, Rng, Row, Step, Template, Whole, Working, require
+from solvers.exact.reals import either
 from templates.common.limits import MOST_PARAMETERS, require_within
 
 _ENCODERS = (
@@ -105,7 +106,8 @@ class AutoencoderParams(Template):
         q.encoder = q.one_way + self.bias * sum(self.layers[1:])
         q.weights = q.one_way if self.tied else 2 * q.one_way
         q.answer = q.weights + self.bias * q.units
-        q.retied = q.answer + q.one_way if self.tied else q.answer - q.one_way
+        afresh = (2 if self.tied else 1) * q.one_way + self.bias * q.units
+        q.retied = either(q.answer + q.one_way if self.tied else q.answer - q.one_way, afresh)
         q.rebiased = q.weights + (not self.bias) * q.units
         return q
 
@@ -113,9 +115,9 @@ class AutoencoderParams(Template):
         yield r"A layer from $m$ to $n$ units has $m \times n$ weights. The widths are <<widths>>."
         yield Step("The encoder's weights: $<< dot(layers[:-1], layers[1:]) >> = <<one_way>>$.", "one_way")
         if self.tied:
-            yield "The decoder reuses them, so it adds no weights."
+            yield "The decoder reuses the encoder's weights, so it adds none."
         else:
-            yield r"The decoder has as many again: $2 \times <<one_way>> = <<weights>>$ weights in all."
+            yield r"The decoder has as many weights as the encoder: $2 \times <<one_way>> = <<weights>>$ in all."
         if self.bias:
             yield "The biases, one for each unit after the input: $<< widths[1:] | join(' + ') >> = <<units>>$."
         yield "In all: $<<weights>> + <<units>> = <<answer>>$." if self.bias else "The total is <<answer>>."

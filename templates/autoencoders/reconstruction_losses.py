@@ -28,7 +28,8 @@ _NEAREST_END = Fraction(1, 10**6)  # torch clamps the loss's gradient close to 0
 _DENOISING = r"""A denoising autoencoder is being trained. It is fed $\tilde{x}$, a corrupted copy of an example $x$,
 and outputs $\hat{x}$:"""
 _RECONSTRUCTING = r"""An autoencoder reconstructs << "each" if x | length > 1 else "an" >> example $x$ as $\hat{x}$:"""
-_BATCH = Form("batch", when=lambda t: len(t.x) > 1, marks=2, minutes=4, parts=("sums", "answer", "gradient"))
+_FLIPPED = r"You took $x_i - \hat{x}_i$ in place of $\hat{x}_i - x_i$."
+_BATCH = Form("batch", when=lambda t: len(t.x) > 1, marks=2, minutes=4)
 
 
 def _square(target: Fraction, output: Fraction) -> Fraction:
@@ -40,6 +41,10 @@ class ReconstructionMse(Reconstruction):
 
     id = "reconstruction-mse"
     asks = {
+        "errors": Ask(
+            kind=Array(),
+            question=r'What are the errors $\hat{x}_i - x_i$<< ", with a row for each example" if x[1:] else "" >>?',
+        ),
         "sums": Ask("the sum of the squared errors of each example", Array(Decimal(low=0))),
         "answer": Ask("the loss $L$", lambda t: t.kind_of_loss(_square)),
         "gradient": Ask(
@@ -62,7 +67,7 @@ class ReconstructionMse(Reconstruction):
             why=r"Each error would be $-x_i$, so $L = \sum_i x_i^2<<this.over>> << blank | equals >>$.",
         ),
     }
-    parts = ("answer", "gradient")
+    parts = ("errors", "answer", "gradient")
     forms = (_BATCH, Form("denoising", when=lambda t: t.noisy), Form("one-example"))
 
     x: Annotated[Batch[Exact], at_most(100_000)]
@@ -123,8 +128,9 @@ class ReconstructionMse(Reconstruction):
 
     def steps(self, q: Working) -> Iterator[str | Step]:
         clean = " The target is the clean example, not the corrupted copy." * bool(self.noisy)
-        yield r"Each component adds a term $(\hat{x}_i - x_i)^2$." + clean
-        yield r"The errors $\hat{x}_i - x_i$ are << errors | map('point') | map('text') | listed >>."
+        yield "A component's error is its output less its target." + clean
+        yield Step(r"The errors $\hat{x}_i - x_i$ are << errors | map('point') | map('text') | listed >>.", "errors")
+        yield r"Each component adds a term $(\hat{x}_i - x_i)^2$."
         yield from self.sum_steps(q, ", where the divisor includes the half" * self.half)
 
     def witness(self) -> Quantities:
@@ -146,12 +152,7 @@ class ReconstructionMse(Reconstruction):
             yield Mistake("halved", "You halved the loss, but this one has no half.", self.varied(half=True))
         if self.noisy:
             yield Mistake("noisy-target", "You took the corrupted copy as the target.", self.varied(x=self.noisy))
-        yield _flipped(self, q.gradient)
-
-
-def _flipped(template: Reconstruction, gradient: Vector) -> Mistake:
-    message = r"You took $x_i - \hat{x}_i$ in place of $\hat{x}_i - x_i$."
-    return Mistake("flipped", message, template.varied(gradient=[-slope for slope in gradient]))
+        yield Mistake("flipped", _FLIPPED, self.varied(errors=[[-error for error in row] for row in q.errors]))
 
 
 def _surprise(target: Fraction, output: Fraction) -> Fraction:
@@ -203,11 +204,11 @@ class ReconstructionBce(Reconstruction):
             $L << perfect | equals >>$.""",
         ),
     }
-    parts = ("answer", "gradient")
+    parts = ("sums", "answer", "gradient")
     forms = (
         _BATCH,
         Form("grey-pixel", when=lambda t: not {*t.x[0]} <= {0, 1}, parts=("answer", "gradient", "perfect")),
-        Form("one-example", minutes=3),
+        Form("one-example", minutes=3, parts=parts[1:]),
     )
 
     x: Batch[Probability]
@@ -267,5 +268,5 @@ class ReconstructionBce(Reconstruction):
             ("sign", "You dropped the minus sign; a cross-entropy is never negative.", -1),
         ):
             yield Mistake(id, message, self.varied(terms=[[term / divisor for term in row] for row in q.terms]))
-        yield _flipped(self, q.gradient)
+        yield Mistake("flipped", _FLIPPED, self.varied(gradient=[-slope for slope in q.gradient]))
         yield Mistake("costless", "You took a perfect reconstruction to cost nothing.", {"perfect": 0})

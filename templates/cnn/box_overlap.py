@@ -20,6 +20,7 @@ from drills import (
     Whole,
     Working,
     at_most,
+    either,
     greatest,
     least,
     require,
@@ -34,7 +35,8 @@ _NOTATIONS = {
     "centre-size": "$(x, y, w, h)$, with centre $(x, y)$, width $w$ and height $h$",
 }
 _SHORTEST_SIDE = Fraction(1, 1000)
-_COVERS = r"<<what>> $[<< box[0] >>] \times [<< box[1] >>]$, with area $<< dot(sides[:1], sides[1:]) >> = <<area>>$."
+_COVERS = r"<<what>> $[<< box[0] >>] \times [<< box[1] >>]$"
+_AREA = "$<< dot(sides[:1], sides[1:]) >> = <<area>>$"
 
 
 def _read(numbers: Sequence[Fraction], form: Notation) -> Box:
@@ -123,17 +125,20 @@ class Iou(Template):
         q.intersection = prod(_sides(q.shared))
         q.area_a, q.area_b = (prod(_sides(box)) for box in q.boxes)
         q.union = q.area_a + q.area_b - q.intersection
-        q.answer = q.intersection / q.union
+        q.answer = q.intersection / either(q.union, q.area_a + q.area_b - q.intersection)
         q.covered = q.intersection / q.area_a
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
         yield "On each axis, the intersection runs from the larger of the two starts to the smaller of the two ends."
-        for name, box, area in zip("AB", q.boxes, (q.area_a, q.area_b), strict=True):
-            yield Step(_COVERS, what=f"${name}$ covers", box=box, sides=_sides(box), area=area)
-        text = _COVERS if q.intersection else "They share no area."
+        for name, box in zip("AB", q.boxes, strict=True):
+            yield Step(f"{_COVERS}.", what=f"${name}$ covers", box=box)
+        text = f"{_COVERS}, with area {_AREA}." if q.intersection else "They share no area."
         yield Step(text, "intersection", what="They share", box=q.shared, sides=_sides(q.shared), area=q.intersection)
-        yield Step("The union counts that once: $<<area_a>> + <<area_b>> - <<intersection>> = <<union>>$.", "union")
+        yield "The union's area is the sum of the boxes' areas, less that of their intersection."
+        for name, box, area in zip("AB", q.boxes, (q.area_a, q.area_b), strict=True):
+            yield Step(f"${name}$ has area {_AREA}.", sides=_sides(box), area=area)
+        yield Step("The union has area $<<area_a>> + <<area_b>> - <<intersection>> = <<union>>$.", "union")
         yield r"$\mathrm{IoU} = \frac{<<intersection>>}{<<union>>} << answer | equals >>$."
 
     def witness(self) -> Quantities:

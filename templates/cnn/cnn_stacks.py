@@ -57,7 +57,7 @@ class Stack(Template):
         stacks.require_fitting(self.shape, self.layers)
 
     def workload(self) -> object:
-        return [layer.kind for layer in self.layers]
+        return [(layer.kind, stacks.padding_kind(layer), layer.stride > 1) for layer in self.layers]
 
 
 class CnnShape(Stack):
@@ -85,8 +85,8 @@ class CnnShape(Stack):
 
     @classmethod
     def draw(cls, rng: Rng, form: Form) -> Self:
-        keras = rng.chance(0.35)
-        shape, layers = (stacks.draw_generator if form.id == "upsampling" else stacks.draw_encoder)(rng, keras)
+        shape, layers = (stacks.draw_generator if form.id == "upsampling" else stacks.draw_encoder)(rng)
+        keras = isinstance(layers[0].padding, str)
         return cls(
             input=(*shape[1:], shape[0]) if keras else shape, layers=layers, order="keras" if keras else "pytorch"
         )
@@ -201,11 +201,10 @@ class CnnParams(Stack):
 
     @classmethod
     def draw(cls, rng: Rng, form: Form) -> Self:
-        keras = rng.chance(0.35)
         if form.id == "upsampling":
-            shape, layers = stacks.draw_generator(rng, keras)
+            shape, layers = stacks.draw_generator(rng)
             return cls(input=shape, layers=layers, bias=rng.chance(0.6))
-        shape, layers = stacks.draw_encoder(rng, keras)
+        shape, layers = stacks.draw_encoder(rng)
         return cls(input=shape, layers=(*layers, Layer("dense", rng.choice((2, 4, 5, 10, 10, 16)))))
 
     @property
@@ -220,9 +219,6 @@ class CnnParams(Stack):
     @property
     def biases(self) -> str:
         return f"Every filter{' and dense unit' * self.has_dense} has a bias." if self.bias else "There are no biases."
-
-    def workload(self) -> object:
-        return super().workload(), self.has_dense and isinstance(self.layers[0].padding, str)
 
     def solve(self) -> Working:
         q = self.working()
@@ -253,10 +249,10 @@ class CnnParams(Stack):
         return ["first"] * (number == 1) + ["second"] * (number == 2 and weighted and not last) + ["last"] * last
 
     def steps(self, q: Working) -> Iterator[str | Step]:
-        yield r"""A filter has $k \times k$ weights for each input channel
-            <<- ", and a dense unit has one for each input value" if this.has_dense else "" >>.
-            << "A bias adds one more." if bias else "" >>"""
+        plus_bias = " A bias adds one more." * self.bias
         sliding = [(n, layer) for n, layer in enumerate(self.layers, 1) if layer.kind != "dense"]
+        if sliding:
+            yield r"A filter has $k \times k$ weights for each input channel." + plus_bias
         yield from (self.count_step(q, number) for number, layer in sliding if layer.kind != "pool")
         if "convolutional" in q:
             terms = [count for count in q.counts[: len(sliding)] if count]
@@ -267,6 +263,7 @@ class CnnParams(Stack):
                 sides = sides_working(q.shapes[number - 1][1:], [layer] * 2, q.shapes[number][1:])
                 yield Step("After layer <<n>>, the side is <<sides>>.", n=number, sides=sides)
             yield Step("Flattened: $<< maps | shape >> = <<flattened>>$.", "flattened", maps=q.shapes[len(sliding)])
+            yield "A dense unit has one weight for each input value." + plus_bias
         yield from (self.count_step(q, number) for number in range(len(sliding) + 1, len(self.layers) + 1))
         yield """In all: $<< counts | select | join(" + ") or 0 >> = <<answer>>$."""
 

@@ -9,6 +9,7 @@ from pydantic import PlainValidator
 from drills import Ask, Count, Form, Mistake, Quantities, Rng, Row, Step, Template, Whole, Working, require
 from solvers.architecture import Layer, Padding
 from solvers.exact import layers as exact
+from solvers.exact.reals import either
 from templates.cnn.side_rules import side_mistakes, sides_working
 from templates.common import stacks
 from templates.common.limits import require_within
@@ -127,12 +128,13 @@ class ConvMacs(Template):
         q.positions = prod(q.sides)
         q.seen = 1 if self.separable else self.c_in // self.groups
         q.per_value = prod(self.kernel) * q.seen
-        q.weights = self.c_in * (q.per_value + self.c_out) if self.separable else q.per_value * self.c_out
-        q.answer = q.weights * q.positions
+        per_position = self.c_in * (q.per_value + self.c_out) if self.separable else q.per_value * self.c_out
+        q.weights = per_position
+        q.answer = either(q.weights, per_position) * q.positions
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
-        yield "Each weight is used once at each output position, so the MACs are the weights times the positions."
+        yield "A channel of the output has one value for each position of the kernel on the input."
         text = "The output's sides are <<worked>>, so a channel has $<< sides | shape >> = <<positions>>$ positions."
         yield Step(text, "positions", worked=sides_working(self.size, self.windows, q.sides))
         if self.groups > 1:
@@ -141,7 +143,7 @@ class ConvMacs(Template):
         separable = r"""The weights, depthwise and then pointwise, number
             $<< this.kernel | shape >> \times <<c_in>> + <<c_in>> \times <<c_out>> = <<weights>>$."""
         yield Step(separable if self.separable else standard, "weights")
-        yield r"$<<weights>> \times <<positions>> = <<answer>>$ MACs."
+        yield r"Each weight is used once at each output position: $<<weights>> \times <<positions>> = <<answer>>$ MACs."
 
     def witness(self) -> Quantities:
         from solvers.witness.convolution_probes import multiplications

@@ -47,7 +47,10 @@ class ReceptiveField(Template):
         Consider units far from the border."""
     asks = {
         "midway": Ask(f"{_SIDE} layer <<this.middle>>", lambda t: Whole(t.kernels[0])),
-        "midway_jump": Ask(question=f"What is {_GAP} layer <<this.middle>>?"),
+        "midway_jump": Ask(
+            question=f"What is {_GAP} layer <<this.middle>>?",
+            why="The distance is the product of the strides up to layer <<this.middle>>, which is <<midway_jump>>.",
+        ),
         "answer": Ask(f"{_SIDE} the last layer", lambda t: Whole(max(t.kernels))),
         "jump": Ask(f"{_GAP} the last layer", why="It is the product of the strides, which is <<jump>>."),
         "unstrided": Ask(
@@ -148,7 +151,7 @@ class ReceptiveField(Template):
             Only then is $j$ multiplied by the layer's stride."""
         for n, layer in enumerate(self.layers, 1):
             factors = [layer.k - 1, *[layer.dilation] * (layer.dilation > 1), q.jumps[n - 1]]
-            gives = ("midway", "midway_jump") if n == self.middle else ()
+            gives = "midway" if n == self.middle else ()
             yield Step(_LAYER, gives, n=n, before=q.fields[n - 1], factors=factors, after=q.fields[n], j=q.jumps[n])
 
     def witness(self) -> Quantities:

@@ -12,6 +12,21 @@ from templates.common.limits import require_runnable
 
 _FORMS = "conv:FILTERS:K[:STRIDE[:PADDING]], tconv: likewise, pool:K[:STRIDE] or dense:UNITS"
 
+# Whole designs, so that a class can share one: each convolution's kind of padding and its stride.
+# In an encoder, pooling follows each convolution that has stride 1.
+_ENCODERS = (
+    (("zero", 1), ("zero", 1)),
+    (("positive", 1), ("zero", 2)),
+    (("positive", 2), ("positive", 1)),
+    (("same", 1), ("valid", 2)),
+    (("same", 2), ("valid", 1)),
+)
+_GENERATORS = (
+    (("zero", 1), ("positive", 2), ("positive", 2)),
+    (("positive", 2), ("zero", 2), ("positive", 1)),
+    (("valid", 2), ("same", 2), ("same", 2)),
+)
+
 
 def read_padding(value: object) -> Padding:
     text = str(value).strip().lower()
@@ -98,23 +113,29 @@ def conventions(shape: Sequence[int], layers: Sequence[Layer]) -> str:
     return " ".join(note for note, applies in notes.items() if applies)
 
 
-def draw_encoder(rng: Rng, keras: bool) -> tuple[tuple[int, ...], tuple[Layer, ...]]:
-    side = rng.choice((24, 28, 28, 30, 32, 32, 36, 40, 48, 50, 64))
+def padding_kind(layer: Layer) -> str:
+    return layer.padding if isinstance(layer.padding, str) else "positive" if layer.padding else "zero"
+
+
+def _draw_padding(rng: Rng, kind: str, most: int) -> Padding:
+    return rng.integer(1, most) if kind == "positive" else read_padding(0 if kind == "zero" else kind)
+
+
+def draw_encoder(rng: Rng) -> tuple[tuple[int, ...], tuple[Layer, ...]]:
+    side = rng.choice((24, 28, 28, 30, 32, 32, 36, 40, 48, 50, 56, 60, 64))
     filters = rng.choice((4, 6, 8, 10, 12, 16))
     layers = []
-    for block, pooled in enumerate(rng.choice(((True, True), (True, False), (False, True)))):
-        k, stride = rng.choice((3, 3, 5)), 1 if pooled else rng.choice((1, 2, 2))
-        padding = read_padding(rng.choice(("same", "valid")) if keras else rng.choice((0, 1, k // 2)))
-        layers.append(Layer("conv", filters * 2**block, (k, k), stride, padding))
-        layers += [Layer("pool", 0, (2, 2), 2)] * pooled
+    for block, (padding, stride) in enumerate(rng.choice(_ENCODERS)):
+        k = rng.choice((3, 3, 5))
+        layers.append(Layer("conv", filters * 2**block, (k, k), stride, _draw_padding(rng, padding, k // 2)))
+        layers += [Layer("pool", 0, (2, 2), 2)] * (stride == 1)
     return (rng.choice((1, 3, 3)), side, side), tuple(layers)
 
 
-def draw_generator(rng: Rng, keras: bool) -> tuple[tuple[int, ...], tuple[Layer, ...]]:
+def draw_generator(rng: Rng) -> tuple[tuple[int, ...], tuple[Layer, ...]]:
     channels, side = rng.choice((16, 24, 32, 48, 64)), rng.integer(3, 8)
-    layers = []
-    for width in (channels // 2, channels // 4, rng.choice((1, 3))):
+    widths, layers = (channels // 2, channels // 4, rng.choice((1, 3))), []
+    for width, (padding, stride) in zip(widths, rng.choice(_GENERATORS), strict=True):
         k = rng.choice((3, 4, 4, 5))
-        padding = read_padding(rng.choice(("same", "same", "valid")) if keras else rng.choice((0, 1, 1)))
-        layers.append(Layer("tconv", width, (k, k), rng.choice((1, 2, 2, 2)), padding))
+        layers.append(Layer("tconv", width, (k, k), stride, _draw_padding(rng, padding, (k - 1) // 2)))
     return (channels, side, side), tuple(layers)

@@ -39,8 +39,9 @@ _GRADIENTS = {
         with respect to $x$.""",
     "log-probability": r"At $\mu$, the derivative of $\ln p(y \mid x)$ with respect to $x$ is $<<gradient>>$.",
 }
-_SLOPE = r"""For a logistic classifier with weight $w$, $g = w (y - p(y = 1 \mid \mu))$, which is
-    $<<weight>> \times (<<label>> - << chance | approx >>) << slope | equals >>$."""
+_SLOPE = r"""For a logistic classifier with weight $w$, the derivative of $\ln p(y \mid x)$ at $\mu$ is
+    $g = w (y - p(y = 1 \mid \mu))$, which is $<<weight>> \times (<<label>> - << chance | approx >>)
+    << slope | equals >>$."""
 
 
 class GuidedMean(Template):
@@ -121,12 +122,13 @@ class GuidedMean(Template):
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
-        yield r"""The guided Gaussian has the same variance $\sigma^2$, and mean $\mu + s \sigma^2 g$, where $g$ is
-            the derivative of $\ln p(y \mid x)$ at $\mu$."""
         if self.gradient is None:
+            yield "The classifier's probability is the sigmoid of its logit."
             yield Step(r"At $\mu$ the logit is $<<logit>>$, so $p(y = 1 \mid \mu) << chance | equals >>$.", "chance")
             yield Step(_SLOPE, "slope")
-        elif self.gradient_of == "loss":
+        yield r"""The guided Gaussian has the same variance $\sigma^2$, and mean $\mu + s \sigma^2 g$, where $g$ is
+            the derivative of $\ln p(y \mid x)$ at $\mu$."""
+        if self.gradient is not None and self.gradient_of == "loss":
             yield Step(r"The loss is $-\ln p(y \mid x)$, so $g = <<slope>>$.", "slope")
         if self.spread == "deviation":
             yield "The variance is $<<deviation>>^2 = <<variance>>$."

@@ -112,19 +112,22 @@ class DiffusionForward(Template):
         shrinkage = either(sqrt(q.kept), prod(map(sqrt, q.factors))) if self.betas else sqrt(q.kept)
         q.mean, q.variance = shrinkage * self.x0, 1 - q.kept
         q.deviation, q.snr = sqrt(q.variance), q.kept / q.variance if q.variance else inf
-        q.answer, q.unchanged = q.mean + q.deviation * self.noise, self.x0
+        q.answer = either(q.mean + q.deviation * self.noise, sqrt(q.kept) * self.x0 + sqrt(q.variance) * self.noise)
+        q.unchanged = self.x0
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
-        yield r"""With $\bar{\alpha}_t$ the product of $1 - \beta_s$ up to step $t$, the steps combine into
-            $$x_t = \sqrt{\bar{\alpha}_t} \, x_0 + \sqrt{1 - \bar{\alpha}_t} \, \epsilon.$$"""
         if self.betas:
+            yield r"Write $\bar{\alpha}_t$ for the product of $1 - \beta_s$ up to step $t$."
             factors = r'= << factors | join(" \\times ") >>' if q.time > 1 else ""
             yield Step(rf"$\bar{{\alpha}}_<<time>> {factors} << product | equals >>$.", "product")
+        yield r"Together, the steps up to $t$ shrink $x_0$ by the factor $\sqrt{\bar{\alpha}_t}$."
         yield Step(r"The mean is $\sqrt{<< kept | approx >>} \times <<x0>> << mean | equals >>$.", "mean")
+        yield r"The noise that the steps up to $t$ add has variance $1 - \bar{\alpha}_t$."
         spread = r"""The variance is $1 - << kept | approx >> << variance | equals >>$, so the standard deviation is
             $\sqrt{<< variance | approx >>} << deviation | equals >>$."""
         yield Step(spread, ("variance", "deviation"))
+        yield r"The sample is the mean plus the standard deviation times $\epsilon$."
         yield r"$x_{<<time>>} = << mean | approx >> + << deviation | approx >> \times <<noise>> << answer | equals >>$."
 
     def witness(self) -> Quantities:

@@ -23,7 +23,7 @@ from drills import (
     require,
 )
 from solvers.exact.backpropagation import activate, affine, logistic_loss, slope
-from solvers.exact.reals import dot
+from solvers.exact.reals import dot, either
 from templates.common.worked_vectors import Batch, signed
 from templates.networks.activations import RANGES, applied
 
@@ -152,19 +152,22 @@ class Backprop(Template):
         else:
             q.factor, q.output_slope = 2 if self.loss == "squared" else 1, slope(self.output, q.prediction)
             q.cost, q.delta = q.factor * q.error**2 / 2, q.factor * q.error * q.output_slope
-        q.by_v, q.gate, q.outgoing, q.incoming = q.delta * q.h[j], slope(self.hidden, q.h[j]), self.v[j], self.x[i]
+        q.gate = either(slope(self.hidden, q.h[j]), slope(self.hidden, activate(self.hidden, q.z[j])))
+        q.by_v, q.outgoing, q.incoming = q.delta * q.h[j], self.v[j], self.x[i]
         q.gradient = q.delta * q.outgoing * q.gate * q.incoming
         if self.rate:
             q.unchanged, q.answer = self.w[j][i], self.w[j][i] - self.rate * q.gradient
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
-        yield r"""Write $z_j$ for what hidden unit $j$ receives, and $s$ for what the output unit receives. By the chain
-            rule, $$\frac{\partial L}{\partial W_{ji}} = \frac{\partial L}{\partial s} \cdot v_j \cdot
-            \frac{\partial h_j}{\partial z_j} \cdot x_i.$$"""
+        yield "Start with the forward pass. Hidden unit $j$ receives a sum $z_j$, and its activation gives $h_j$."
         yield from (Step(_UNIT, "h" if j + 1 == len(q.h) else (), j=j) for j in range(len(q.h)))
         output = rf"so $\hat{{y}} = {applied(self.output, 's')} << prediction | equals >>$."
-        yield Step(f"$s = << dot(v, h) >> + <<c>> << score | equals >>$, {output}", "prediction")
+        score = "The output unit receives $s = << dot(v, h) >> + <<c>> << score | equals >>$"
+        yield Step(f"{score}, {output}", "prediction")
+        yield r"""With $z_j$ for what hidden unit $j$ receives and $s$ for what the output unit receives, the chain rule
+            gives $$\frac{\partial L}{\partial W_{ji}} = \frac{\partial L}{\partial s} \cdot v_j \cdot
+            \frac{\partial h_j}{\partial z_j} \cdot x_i.$$"""
         if self.loss == "cross-entropy":
             delta = r"\hat{y} - y << delta | equals >>$, as the sigmoid's slope cancels against the cross-entropy's."
         elif (self.loss, self.output) == ("half-squared", "linear"):

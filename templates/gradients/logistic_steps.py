@@ -144,10 +144,11 @@ class LogisticStep(Template):
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
-        yield r"""An example's cross-entropy has derivative $(p - y) x_j$ with respect to $w_j$.
-            << "The penalty adds $\\lambda w_j$." if l2 else "" >> The step subtracts $\eta$ times the gradient."""
+        yield r"Start with the prediction: work out $w \cdot x + b$, and apply $\sigma(z) = 1 / (1 + e^{-z})$."
         examples = range(len(self.x))
         yield from (Step(_SCORE, ("first_p", "p") if n == examples[-1] else (), n=n) for n in examples)
+        yield r"""An example's cross-entropy has derivative $(p - y) x_j$ with respect to $w_j$.
+            << "The penalty adds $\\lambda w_j$." if l2 else "" >>"""
         terms = '<< terms | join(" + ") >>'
         gradient = (f"[{terms}] / <<divisor>>" if q.divisor > 1 else terms) + r" + <<l2>> \times << w[j] >>" * (
             self.l2 > 0
@@ -157,6 +158,7 @@ class LogisticStep(Template):
         for j in places:
             gives = ["gradient"] * (j == self.weight - 1) + ["gradients"] * (j + 1 == len(places) == len(self.w))
             yield Step(gradient, gives, j=j, terms=[Phrase(_TERM, n=n) for n in examples])
+        yield r"The step subtracts $\eta$ times the gradient."
         for j in places:
             update = r"<< w[j] >> - <<rate>> \times << gradients[j] | approx >> << new_w[j] | equals >>"
             yield Step(rf"$w_<< j + 1 >> \leftarrow {update}$.", j=j)

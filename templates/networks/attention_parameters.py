@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Annotated, Literal, Self
 
 from drills import Ask, Claim, Count, Form, Mistake, Quantities, Rng, Step, Template, Whole, Working, at_most, require
+from solvers.exact.reals import either
 from templates.common.limits import require_within
 
 _MOST_WEIGHTS = 70_000_000  # in one layer, which allows a width of 4,096
@@ -83,15 +84,18 @@ class AttentionParams(Template):
         q.query, q.key = ((inputs + self.bias) * q.width for inputs in (self.d_model, q.source))
         q.head_keys, q.head = q.source * q.width, q.query + 2 * q.key
         q.output = (self.d_model + self.bias) * self.d_model
-        q.per_layer = self.heads * q.head + q.output
+        # Over all heads, a projection from the model width is as large as the output projection.
+        by_projection = 2 * q.output + 2 * (self.heads * q.key if self.d_source else q.output)
+        q.per_layer = either(self.heads * q.head + q.output, by_projection)
         q.answer, q.same_with_one_head = self.layers * q.per_layer, True
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
         yield """Each projection is a dense layer that all tokens share. A head projects to
-            $<<d_model>> / <<heads>> = <<width>>$ numbers, and the output projection reads all the heads' results."""
+            $<<d_model>> / <<heads>> = <<width>>$ numbers."""
         yield Step(_CROSS_HEAD if self.d_source else _SELF_HEAD, "head", m=q.source, n=q.width)
-        yield Step(f"The output projection has ${_DENSE} = <<output>>$.", "output", m=self.d_model, n=self.d_model)
+        text = f"The output projection reads all the heads' results, and has ${_DENSE} = <<output>>$ parameters."
+        yield Step(text, "output", m=self.d_model, n=self.d_model)
         yield r"One layer has $<<heads>> \times <<head>> + <<output>> = <<per_layer>>$."
         if self.layers > 1:
             yield r"In all: $<<layers>> \times <<per_layer>> = <<answer>>$."

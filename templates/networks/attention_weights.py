@@ -60,7 +60,10 @@ class AttentionWeights(Template):
         "scores": Ask(kind=Array(), question=f"What are the scores of all the tokens{_AS_SCORED}?"),
         "first_weight": Ask("the attention weight on token 1", _SHARE),
         "second_weight": Ask("the attention weight on token 2", _SHARE),
-        "weights": Ask(kind=Array(_SHARE), question="What attention weight does the query put on each token?"),
+        "weights": Ask(
+            kind=Array(_SHARE, nature="distribution"),
+            question="What attention weight does the query put on each token?",
+        ),
         "output": Ask(
             "the attention output",
             lambda t: Array(t.within(t.columns)),
@@ -165,14 +168,16 @@ class AttentionWeights(Template):
 
     def steps(self, w: Working) -> Iterator[str | Step]:
         yield r"""Key $k_j$ scores $s_j = q \cdot k_j << "/ \\sqrt{d_k}$, where $d_k$ is the number of entries in a key"
-            if scaled else "$" >>. The weights $\alpha_j$ are the softmax of the scores
-            <<- " that the mask leaves; the others are 0" if position else "" >>.
-            << "The output is $\\sum_j \\alpha_j v_j$." if v else "" >>"""
+            if scaled else "$" >>."""
         for j, (key, score) in enumerate(zip(self.k, w.scores, strict=True), 1):
             gives = {1: "first_score", len(self.k): "scores"}.get(j, ())
             yield Step(_SCALED_SCORE if self.scaled else _PLAIN_SCORE, gives, j=j, key=key, score=score)
+        yield r"""The weights $\alpha_j$ are the softmax of the scores
+            <<- " that the mask leaves; the others are 0" if position else "" >>."""
         yield Step(_POWERS, lowered=need_lowering(w.scores[: self.seen]))
         yield Step(r"Dividing by the sum, $\alpha = (<<weights>>)$.", ("weights", "first_weight", "second_weight"))
+        if self.v:
+            yield r"The output is $\sum_j \alpha_j v_j$."
         for place, column in enumerate(self.columns, 1):
             if self.find == "vector" or place == self.entry:
                 yield Step(_ENTRY, place=place, column=column)

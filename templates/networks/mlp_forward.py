@@ -187,7 +187,10 @@ class MlpForward(Template):
                 yield Step(_UNIT, gives, layer=layer, j=j, received=received, z=q[z])
             if sent != "outputs":
                 received = q[sent]
-                yield Step(f"So ${sent} = (<<{sent}>>)$.", (sent, f"first_{sent}", f"last_{sent}"))
+                yield Step(
+                    f"Applying the activation to each $z$ gives ${sent} = (<<{sent}>>)$.",
+                    (sent, f"first_{sent}", f"last_{sent}"),
+                )
         if self.output == "linear":
             yield "The output has no activation, so $<<this.symbol>> << answer | equals >>$."
         elif self.output == "softmax":

@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import Annotated, Any, Literal, Self
 
 from drills import (
+    Array,
     Ask,
     Count,
     Decimal,
@@ -53,8 +54,11 @@ _PROBLEM = r""" $\eta = <<rate>>$. Here $g_t$ is the gradient of the loss $L$ at
     << "Resume" if done else "Start" >> from $w_<<done>> = <<w>>$."""
 _GRADIENT = r"$g_<<t>> = << linear(factors, [old, '']) >> << g | equals >>$."
 _MOMENT = r"$m_<<t>> = <<beta>> \times << old | approx >> + <<share>> << g | approx >> << new | equals >>$."
-_MOMENTS = r"""$v_<<t>> = <<beta2>> \times << old | approx >> + << 1 - beta2 >> \times << g | approx >>^2
-    << new | equals >>$. Corrected, $\hat{m}_<<t>> << m_hat | equals >>$ and $\hat{v}_<<t>> << v_hat | equals >>$."""
+_SECOND_MOMENT = r"""$v_<<t>> = <<beta2>> \times << old | approx >> + << 1 - beta2 >> \times << g | approx >>^2
+    << new | equals >>$."""
+_CORRECTED = r"The corrected moments are $\hat{m}_<<t>> << m_hat | equals >>$ and $\hat{v}_<<t>> << v_hat | equals >>$."
+_LINE = """Differentiating the loss<< " and adding the weight decay term" if decay else "" >> gives
+    $g_t = << linear(line, ["w_{t-1}", ""]) >>$."""
 _UPDATE = r"$w_<<t>> = << old | approx >> - <<rate>> \times << direction | approx >> << new | equals >>$."
 
 
@@ -65,19 +69,22 @@ class OptimiserStep(Template):
     answer = Decimal()
     difficulty, marks, minutes = 3, 3, 6
     asks = {
+        "line": Ask(kind=Array(), question="With the gradient written as $g_t = p w_{t-1} + r$, what are $p$ and $r$?"),
+        "moments1": Ask(kind=Array(), question="What are $m_<< done + 1 >>$ and $v_<< done + 1 >>$?"),
         "m1": Ask("$m_<< done + 1 >>$"),
         "w1": Ask("$w_<< done + 1 >>$"),
         "m2": Ask("$m_<< done + 2 >>$"),
         "w2": Ask("$w_<< done + 2 >>$"),
         "gradient": Ask("$g_<<this.last>>$"),
+        "last_moments": Ask(kind=Array(), question="What are $m_<<this.last>>$ and $v_<<this.last>>$?"),
         "last_m": Ask("$m_<<this.last>>$"),
         "last_v": Ask("$v_<<this.last>>$", Decimal(low=0)),
         "answer": Ask("$w_<<this.last>>$"),
     }
     forms = (
-        Form("descent", {"optimiser": "sgd"}, difficulty=2, marks=2, parts=("w1", "w2", "answer")),
-        Form("momentum", {"optimiser": "momentum"}, parts=("m1", "w1", "m2", "w2", "answer")),
-        Form("adam", {"optimiser": "adam"}, parts=("w1", "last_m", "last_v", "answer")),
+        Form("descent", {"optimiser": "sgd"}, difficulty=2, marks=2, parts=("line", "w1", "answer")),
+        Form("momentum", {"optimiser": "momentum"}, parts=("line", "m1", "w1", "m2", "answer")),
+        Form("adam", {"optimiser": "adam"}, parts=("moments1", "w1", "last_moments", "answer")),
     )
 
     optimiser: Literal["sgd", "momentum", "adam"]
@@ -147,23 +154,23 @@ class OptimiserStep(Template):
         earlier = [f"{symbol}{n}" for n in range(1, self.last - self.done)]
         return [*earlier, "answer" if symbol == "w" else f"last_{symbol}"]
 
-    def gradient_factors(self, place: int) -> tuple[Fraction, Fraction]:
+    def gradient_factors(self, q: Working, place: int) -> tuple[Fraction, Fraction]:
         """The gradient is the first times w, plus the second."""
-        if self.loss:
-            return 2 * self.loss[0] + self.decay, self.loss[1]
-        return self.decay, (self.gradients or ())[place]
+        return (self.decay, self.gradients[place]) if self.gradients else q.line
 
     def solve(self) -> Working:
         q = self.working()
         q.slip, q.unchanged = None, self.w
+        q.line = (2 * self.loss[0] + self.decay, self.loss[1]) if self.loss else None
         w, m, v = self.w, self.m, self.v
         for place, names in enumerate(zip(*map(self.names, "gmvdw"), strict=True)):
-            (slope, level), (g_t, m_t, v_t, direction, w_t) = self.gradient_factors(place), names
+            (slope, level), (g_t, m_t, v_t, direction, w_t) = self.gradient_factors(q, place), names
             m, v = (Fraction(), Fraction()) if q.slip == "forgetful" else (m, v)
             q[g_t] = slope * (self.w if q.slip == "stale" else w) + level
             if self.optimiser == "adam":
-                q[m_t] = self.beta1 * m + (1 - self.beta1) * q[g_t]
-                q[v_t] = self.beta2 * v + (1 - self.beta2) * q[g_t] ** 2
+                both, g = self.names("moments")[place], q[g_t]
+                q[both] = self.beta1 * m + (1 - self.beta1) * g, self.beta2 * v + (1 - self.beta2) * g**2
+                q[m_t], q[v_t] = q[both]
                 m, v = q[m_t], q[v_t]
                 q[direction] = self.adam_direction(*self.corrected(m, v, self.done + place + 1, q.slip))
             elif self.momentum:
@@ -188,19 +195,22 @@ class OptimiserStep(Template):
         return m_hat / divisor
 
     def steps(self, q: Working) -> Iterator[str | Step]:
+        if self.loss:
+            yield Step(_LINE, "line")
         yield "Take the steps in order, each from the values that the one before left."
         w, m, v = self.w, self.m, self.v
         beta = self.momentum or self.beta1
         share = Phrase(r"<<share>> \times", share=1 - beta) if self.averaged or not self.momentum else ""
         for place, (g_t, m_t, v_t, direction, w_t) in enumerate(zip(*map(self.names, "gmvdw"), strict=True)):
-            t, g, factors = self.done + place + 1, q[g_t], self.gradient_factors(place)
+            t, g, factors = self.done + place + 1, q[g_t], self.gradient_factors(q, place)
             if factors[0]:
                 yield Step(_GRADIENT, g_t, t=t, factors=factors, old=f"w_{{{t - 1}}}", g=g)
             if m_t in q:
                 yield Step(_MOMENT, m_t, t=t, beta=beta, share=share, old=m, g=g, new=(m := q[m_t]))
             if v_t in q:
                 m_hat, v_hat = self.corrected(m, q[v_t], t)
-                yield Step(_MOMENTS, v_t, t=t, old=v, g=g, new=(v := q[v_t]), m_hat=m_hat, v_hat=v_hat)
+                yield Step(_SECOND_MOMENT, (v_t, self.names("moments")[place]), t=t, old=v, g=g, new=(v := q[v_t]))
+                yield Step(_CORRECTED, t=t, m_hat=m_hat, v_hat=v_hat)
             yield Step(_UPDATE, w_t, t=t, old=w, direction=q[direction], new=(w := q[w_t]))
 
     def witness(self) -> Quantities:
@@ -208,13 +218,19 @@ class OptimiserStep(Template):
 
         weight = Weight(self.w, self.m, self.v, self.done)
         found: dict[str, Any] = {}
-        for number, given in enumerate(self.gradients or [None] * (self.updates or 1), 1):
+        if self.loss:
+            at_0, at_1 = (float(Weight(Fraction(w), self.m, self.v, self.done).slope(self.loss)) for w in (0, 1))
+            found["line"] = at_1 - at_0 + float(self.decay), at_0
+        count = len(self.gradients or ()) or self.updates or 1
+        for number, given in enumerate(self.gradients or [None] * count, 1):
             if number > 1:
                 found |= {f"w{number - 1}": weight.w.clone(), f"m{number - 1}": weight.m.clone()}
             g = weight.slope(self.loss or (given or Fraction(), Fraction()))
             found["gradient" if self.loss or self.decay else "last_g"] = g + float(self.decay) * weight.w
             if self.optimiser == "adam":
                 weight.adam(g, self.rate, self.decay, (self.beta1, self.beta2), self.epsilon)
+                moments = float(weight.m), float(weight.v)
+                found |= {"last_moments": moments} | ({"moments1": moments} if number == 1 < count else {})
             else:
                 weight.sgd(g, self.rate, self.decay, self.momentum or Fraction(), self.averaged)
         found |= {"answer": weight.w, "last_m": weight.m} | ({"last_v": weight.v} if self.optimiser == "adam" else {})
@@ -224,6 +240,8 @@ class OptimiserStep(Template):
         yield Mistake("ascent", "You added each step instead of subtracting it.", self.varied(rate=-self.rate))
         if self.loss:
             yield Mistake("stale", "You reused the first gradient at every step.", self.varied(slip="stale"))
+            halved = self.varied(line=(self.loss[0] + self.decay, self.loss[1]))
+            yield Mistake("no-two", "You left out the 2 in the derivative of $w^2$.", halved)
         if self.decay:
             yield Mistake("no-decay", "You left out the weight decay.", self.varied(decay=0))
         if self.optimiser != "sgd":

@@ -1,9 +1,11 @@
 """Parameters of a plain RNN, a GRU or an LSTM."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import Annotated, Literal, Self
 
 from drills import Ask, Count, Form, Mistake, Natural, Quantities, Rng, Step, Template, Whole, Working, at_most, require
+from solvers.exact.reals import either
 from templates.common.limits import require_within
 
 _MOST_PARAMETERS = 100_000_000
@@ -123,9 +125,11 @@ class RnnParams(Template):
         q, directions = self.working(), 2 if self.bidirectional else 1
         q.blocks, q.state, q.sent = _BLOCKS[self.cell], self.hidden, directions * self.hidden
         units = directions * q.blocks * self.hidden
-        q.first = units * (self.input + q.state + self.biases)
+        per_unit = self.input + q.state + self.biases
+        q.first = units * per_unit
         if self.layers > 1:
-            q.second = units * (q.sent + q.state + self.biases)
+            # Students reuse the number of units that they found for the first layer.
+            q.second = either(units, q.first / Fraction(per_unit)) * (q.sent + q.state + self.biases)
         q.head = (q.sent + 1) * (self.outputs or 0)
         q.counts = [q.first, *(q.second for _ in range(self.layers - 1)), *([q.head] if self.outputs else [])]
         q.answer, q.from_input = sum(q.counts), units * self.input

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import log_loss, mean_squared_error
 
+from drills import grade
+from drills.authoring import chosen_givens as solving
 from drills.support.errors import UsageError
 from tests.support import CATALOGUE, answer_of, drawn, run, sample, solve, value
 
@@ -124,3 +126,24 @@ def test_a_stem_says_when_it_answers_a_concept_statement(with_it, without_it):
 def test_refusals_name_the_cause(line, cause):
     with pytest.raises(UsageError, match=cause):
         solve(line)
+
+
+def verdicts(line, answers):
+    id, *givens = line.split()
+    question, _ = solving.solve(CATALOGUE.template(id), solving.read_assignments(givens), type="multi")
+    return [part.judgement.verdict for part in grade(question, [str(answer) for answer in answers]).parts]
+
+
+@pytest.mark.parametrize(
+    ("givens", "answers"),
+    [
+        ("x=1,2,3 x_hat=2,4,1 reduction=sum", ["1, 3, -2", 1 + 9 + 4, "2, 6, -4"]),
+        ("x=[[1,2],[3,1]] x_hat=[[2,4],[1,2]]", ["1, 3; -2, 1", (1 + 9 + 4 + 1) / 4, "0.5, 1.5"]),
+    ],
+)
+def test_a_wrong_error_is_carried_into_the_loss_and_the_gradient(givens, answers):
+    assert verdicts(f"reconstruction-mse {givens}", answers) == ["wrong", "carried", "carried"]
+
+
+def test_the_tied_count_may_be_worked_from_the_encoders_weights_alone():
+    assert verdicts("autoencoder-params layers=10,4", [44, 2 * 44, 44 + 14]) == ["wrong", "wrong", "carried"]

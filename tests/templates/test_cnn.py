@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 from sklearn.metrics import jaccard_score
 
+from drills import grade
+from drills.authoring import chosen_givens as solving
+from drills.authoring.outlines import outline_of
 from drills.model.marking import judge
 from tests.support import CATALOGUE, answer_of, drawn, run, sample, solve, value
 
@@ -151,3 +154,23 @@ def test_a_statement_that_gives_a_kernel_s_span_is_kept_from_a_question_on_it():
     (fact,) = solve("conv-output n=12 k=3 dilation=2")[0].hinges_on
     group = CATALOGUE.skill("receptive-fields-cost-and-overlap").profile.id
     assert any(fact in sample(group, "msq", seed).reveals for seed in range(20))
+
+
+def verdicts(line, answers):
+    id, *givens = line.split()
+    question, _ = solving.solve(CATALOGUE.template(id), solving.read_assignments(givens), type="multi")
+    return [part.judgement.verdict for part in grade(question, [str(answer) for answer in answers]).parts]
+
+
+def test_a_later_part_may_pass_over_a_wrong_one():
+    assert verdicts("iou a=0,0,4,4 b=2,1,6,5", [4, 32, f"{4 / 28:.3f}"]) == ["wrong", "wrong", "carried"]
+    assert verdicts("conv-macs n=8 c_in=3 c_out=4 k=3", [25, 27, 25 * 108]) == ["wrong", "wrong", "carried"]
+
+
+@pytest.mark.parametrize("id", ["cnn-shape", "cnn-params"])
+def test_stacks_of_one_outline_are_padded_and_strided_alike(id):
+    designs = {}
+    for stack in drawn(id, 60):
+        design = [(c.padding if isinstance(c.padding, str) else c.padding > 0, c.stride > 1) for c in stack.layers]
+        assert designs.setdefault(repr(outline_of(stack)), design) == design
+    assert len(designs) <= 11

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from scipy import integrate, stats
 
+from drills import grade
 from drills.audit.sharing import code_of_both
+from drills.authoring import chosen_givens as solving
 from drills.authoring.solved import Solved
 from drills.support.errors import UsageError
 from tests.support import CATALOGUE, solve, value
@@ -70,3 +72,15 @@ def test_the_forward_witness_reads_the_schedule_for_itself(givens):
 def test_refusals_name_the_cause(line, cause):
     with pytest.raises(UsageError, match=cause):
         solve(line)
+
+
+def verdicts(line, answers):
+    id, *givens = line.split()
+    question, _ = solving.solve(CATALOGUE.template(id), solving.read_assignments(givens), type="multi")
+    return [part.judgement.verdict for part in grade(question, [str(answer) for answer in answers]).parts]
+
+
+def test_the_sample_may_be_worked_from_a_wrong_product_alone():
+    answers = [0.64, 0.8 * 0.5, 1 - 0.64, 0.8 * 0.5 + 0.6 * 1.5]
+    line = "diffusion-forward x0=0.5 noise=1.5 betas=0.1,0.2"
+    assert verdicts(line, answers) == ["wrong", "carried", "wrong", "carried"]

@@ -9,6 +9,8 @@ from scipy.optimize import approx_fprime
 from scipy.special import expit, log_expit, softmax
 from sklearn.linear_model import SGDClassifier
 
+from drills import grade
+from drills.authoring import chosen_givens as solving
 from drills.support.errors import UsageError
 from solvers.exact import activations
 from solvers.exact.backpropagation import logistic_loss
@@ -99,3 +101,23 @@ def test_stems_show_no_code(id):
 def test_refusals_name_the_cause(line, cause):
     with pytest.raises(UsageError, match=cause):
         solve(line)
+
+
+def verdicts(line, answers):
+    id, *givens = line.split()
+    question, _ = solving.solve(CATALOGUE.template(id), solving.read_assignments(givens), type="multi")
+    return [part.judgement.verdict for part in grade(question, [str(answer) for answer in answers]).parts]
+
+
+def test_the_hidden_slope_may_come_from_either_z_or_a_wrong_h():
+    line, prediction = "backprop x=1,2 y=1 w=[[0.5,0.25],[0,0]] v=2,1", 2 * 0.6 + 0.5
+    for h in (0.6, expit(1)):
+        gradient = (prediction - 1) * 2 * h * (1 - h)
+        assert verdicts(line, ["0.6, 0.5", prediction, f"{gradient:.3f}"]) == ["wrong", "carried", "carried"]
+
+
+@pytest.mark.parametrize(("id", "rule"), [("backprop", "chain rule"), ("logistic-step", "derivative")])
+def test_the_rule_for_the_gradient_is_a_hint_of_its_own_part(id, rule):
+    first, *later = sample(id, "multi").parts
+    assert rule not in " ".join(first.solution)
+    assert any(rule in part.solution[0] for part in later)

@@ -8,7 +8,9 @@ import pytest
 from scipy.special import softmax
 from sklearn.neural_network._stochastic_optimizers import AdamOptimizer
 
+from drills import grade
 from drills.answers.key import numbers_in
+from drills.authoring import chosen_givens as solving
 from drills.authoring.skills import Request
 from drills.support.errors import UsageError
 from drills.support.rng import Rng
@@ -189,3 +191,47 @@ def test_a_drawn_batch_size_is_no_layer_width():
 def test_refusals_name_the_cause(line, cause):
     with pytest.raises(UsageError, match=cause):
         solve(line)
+
+
+def verdicts(line, answers):
+    id, *givens = line.split()
+    question, _ = solving.solve(CATALOGUE.template(id), solving.read_assignments(givens), type="multi")
+    return [part.judgement.verdict for part in grade(question, [str(answer) for answer in answers]).parts]
+
+
+def test_attention_is_carried_only_from_weights_that_sum_to_one():
+    line = "attention-weights q=1,0 k=[[1,0],[2,0],[0,1]] v=1,2,4 scaled=false"
+    assert verdicts(line, ["1, 2, 0", "0.2, 0.5, 0.3", 2.4]) == ["correct", "wrong", "carried"]
+    assert verdicts(line, ["1, 2, 0", "0.9, 0.8, 0.3", 3.7]) == ["correct", "wrong", "wrong"]
+
+
+def test_a_slip_in_adams_first_moments_is_carried():
+    m1, v1 = 0.2, 0.2  # the gradient is not squared
+    m2, v2 = 0.9 * m1 + 0.1 * 6, 0.9 * v1 + 0.1 * 36
+    w1 = 2.5 - 0.5 * (m1 / 0.1) / math.sqrt(v1 / 0.1)
+    w2 = w1 - 0.5 * (m2 / 0.19) / math.sqrt(v2 / 0.19)
+    line = "optimiser-step optimiser=adam w=2.5 rate=0.5 gradients=2,6 beta2=0.9 epsilon=0"
+    answers = [f"{m1}, {v1}", f"{w1:.3f}", f"{m2:.3f}, {v2:.3f}", f"{w2:.3f}"]
+    assert verdicts(line, answers) == ["wrong", *["carried"] * 3]
+
+
+@pytest.mark.parametrize("beta", [0, 0.5])
+def test_a_wrong_derivative_is_carried_through_every_step(beta):
+    m, w = [0], [2]
+    for _ in range(3):
+        m.append(beta * m[-1] + 3 * w[-1] + 2)
+        w.append(w[-1] - 0.1 * m[-1])
+    rule, later = ("momentum momentum=0.5", [m[1], w[1], m[2], w[3]]) if beta else ("sgd", [w[1], w[3]])
+    line = f"optimiser-step optimiser={rule} w=2 rate=0.1 loss=2,2,1 updates=3"
+    assert verdicts(line, ["3, 2", *(f"{x:.3f}" for x in later)]) == ["wrong", *["carried"] * len(later)]
+
+
+def test_attention_parameters_are_carried_from_the_output_projection_alone():
+    answers = [3 * 9 * 4, 8 * 8, 4 * 8 * 8]
+    assert verdicts("attention-params d_model=8 heads=2", answers) == ["correct", "wrong", "carried"]
+
+
+def test_a_wrong_number_of_gates_is_carried_into_the_second_layer():
+    first, second = 3 * 8 * (5 + 8 + 1), 3 * 8 * (8 + 8 + 1)
+    line = "rnn-params cell=lstm input=5 hidden=8 layers=2 outputs=2"
+    assert verdicts(line, [first, second, first + second + 18]) == ["wrong", "carried", "carried"]
