@@ -22,6 +22,7 @@ def prior_divergence(mu: Vector, sigma: Spread, var: Spread, log_var: Spread) ->
     (slopes,) = torch.autograd.grad(terms.sum(), leaves)
     return {
         "answer": terms.sum(),
+        "terms": terms,
         "first": terms[0],
         "centred": kl_divergence(Normal(tensor(0), scale), _STANDARD).sum(),
         "last_slope": slopes[-1],

@@ -57,5 +57,7 @@ def softmax_loss(logits: Vector, label: int, temperature: Fraction, smoothing: F
     loss = nn.CrossEntropyLoss(label_smoothing=float(smoothing))(scores, torch.tensor(label))
     (gradient,) = torch.autograd.grad(loss, leaves)
     p = scores.softmax(0)
+    target = p - gradient * float(temperature)  # as the loss layer built it
     rival = leaves.index_fill(0, torch.tensor(label), -torch.inf).argmax()
-    return {"answer": loss, "p": p, "true_p": p[label], "gradient": gradient, "rival_slope": gradient[rival]}
+    found = {"answer": loss, "p": p, "true_p": p[label], "target": target}
+    return found | {"gradient": gradient, "rival_slope": gradient[rival]}

@@ -33,7 +33,7 @@ def diagnosis(prior: Sequence[Fraction], likelihood: Sequence[Fraction], repeats
     if max(likelihood) > 1:
         return found
     every_time, (unseen, seen) = joint.flatten(1)[:, -1], _marginal(joint, 1)
-    found |= {"evidence": every_time.sum(), "together": every_time[0], "once": seen}
+    found |= {"joints": every_time, "evidence": every_time.sum(), "together": every_time[0], "once": seen}
     return found | {"otherwise": _marginal(_observed(joint, {1: 0}), 0)[0]} if unseen else found
 
 

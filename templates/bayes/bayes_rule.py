@@ -35,6 +35,7 @@ class _Story(NamedTuple):
     first: str
     seen: str
     unseen: str
+    each: str  # every class in turn
     always: str = ""  # how the evidence reads after "both" or "all 3"
 
 
@@ -54,18 +55,34 @@ _TRIALS = """ There are <<repeats>> trials on the same example, each of which ma
 _TESTS = """ The test is done << "twice" if repeats == 2 else repeats ~ " times" >>, and the results are independent
     given whether the person has the condition."""
 _CLASS, _ILL = "the class is $C_1$", "the person has the condition"
+_EACH_CLASS = "the class is $C_i$, for each $i$ in turn"
+_EACH_STATE = "the person (i) has the condition, (ii) does not have it"
+_EACH_MACHINE = "came from a given machine, for each machine in turn"
+_EACH_KIND = "is (i) spam, (ii) not spam"
 _STORIES = {
-    "plain": _Story(_PLAIN, _CLASS, "$E$ is observed", "$E$ is not observed"),
-    "clinic": _Story(_CLINIC, _ILL, "the test is positive", "the test is negative"),
-    "factory": _Story(_FACTORY, "the part came from machine 1", "the part is faulty", "the part is sound"),
-    "mail": _Story(_MAIL, "the message is spam", "the message is flagged", "the message is not flagged"),
+    "plain": _Story(_PLAIN, _CLASS, "$E$ is observed", "$E$ is not observed", _EACH_CLASS),
+    "clinic": _Story(_CLINIC, _ILL, "the test is positive", "the test is negative", _EACH_STATE),
+    "factory": _Story(
+        _FACTORY, "the part came from machine 1", "the part is faulty", "the part is sound", _EACH_MACHINE
+    ),
+    "mail": _Story(_MAIL, "the message is spam", "the message is flagged", "the message is not flagged", _EACH_KIND),
 }
 _REPEATED = {
     "plain": _Story(
-        _PLAIN + _TRIALS, _CLASS, "the first trial shows $E$", "the first trial does not show $E$", "trials show $E$"
+        _PLAIN + _TRIALS,
+        _CLASS,
+        "the first trial shows $E$",
+        "the first trial does not show $E$",
+        _EACH_CLASS,
+        "trials show $E$",
     ),
     "clinic": _Story(
-        _CLINIC + _TESTS, _ILL, "the first test is positive", "the first test is negative", "tests are positive"
+        _CLINIC + _TESTS,
+        _ILL,
+        "the first test is positive",
+        "the first test is negative",
+        _EACH_STATE,
+        "tests are positive",
     ),
 }
 
@@ -77,7 +94,11 @@ class BayesRule(Template):
     answer = UNCERTAIN
     marks, minutes = 2, 3
     asks = {
-        # A divisor needs a fourth place, which the statements of an MSQ would not share.
+        # A divisor and its terms need a fourth place, which the statements of an MSQ would not share.
+        "joints": Ask(
+            kind=lambda t: Array(Decimal(0, max(t.prior), places=4)),
+            question="What is the joint probability that << this.observed >> and << this.story.each >>?",
+        ),
         "evidence": Ask(
             kind=lambda t: Decimal(0, max(t.likelihood) ** t.repeats, places=4),
             question="What is the probability that << this.observed >>?",
@@ -87,10 +108,10 @@ class BayesRule(Template):
             claim="Given that << this.observed >>, the probability that << this.story.first >> is << value >>.",
         ),
         "posteriors": Ask(
-            kind=Array(Decimal(0, 1)),
+            kind=Array(Decimal(0, 1), "distribution"),
             question="""Given that << this.observed >>, what is the probability of each
                 << "machine" if setting == "factory" else "class" >>, in the order of the table?""",
-            why="By Bayes' rule, divide each term by the sum: $(<< posteriors | map('approx') | join >>)$.",
+            why="By Bayes' rule, divide each product by their sum: $(<< posteriors | map('approx') | join >>)$.",
         ),
         "once": Ask(
             "the overall probability that << this.story.seen >>",
@@ -99,7 +120,7 @@ class BayesRule(Template):
         ),
         "together": Ask(
             "the joint probability that << this.story.first >> and << this.observed >>",
-            why="It is the first term of the sum, $<< together | approx >>$.",
+            why="The first class's prior times its likelihood is $<< together | approx >>$.",
         ),
         "otherwise": Ask(
             question="Given only that << this.story.unseen >>, what is the probability that << this.story.first >>?",
@@ -108,12 +129,12 @@ class BayesRule(Template):
             why=r"$\frac{<< prior[0] >> \times (1 - << likelihood[0] >>)}{1 - <<once>>} << otherwise | equals >>$.",
         ),
     }
-    parts = ("evidence", "answer")
+    parts = ("joints", "answer")
     forms = (
         Form("screening", {"setting": "clinic", "repeats": 1}),
         Form("repeated-test", when=lambda t: t.repeats > 1, difficulty=2, minutes=4),
-        Form("two-classes", when=lambda t: len(t.prior) == 2, parts=("evidence", "answer", "otherwise")),
-        Form("three-classes", parts=("evidence", "posteriors")),
+        Form("two-classes", when=lambda t: len(t.prior) == 2, parts=("joints", "evidence", "answer", "otherwise")),
+        Form("three-classes", parts=("joints", "posteriors")),
     )
 
     prior: Distribution
@@ -169,33 +190,40 @@ class BayesRule(Template):
     def solve(self) -> Working:
         q = self.working()
         q.terms = [joint(share, [chance] * self.repeats) for _, share, chance in self.rows]
-        evidence = reduce(add, q.terms)
+        terms, evidence = q.terms, reduce(add, q.terms)
         if is_chance := max(self.likelihood) <= 1:  # a density has no probability to ask for
-            q.together, q.evidence = q.terms[0], evidence
-            evidence = q.evidence
+            q.joints = q.terms
+            q.together, q.evidence = q.joints[0], reduce(add, q.joints)
+            terms, evidence = q.joints, q.evidence
         updated = list(self.prior)  # one observation at a time, with each posterior as the next prior
         for _ in range(self.repeats):
             updated = shares([share * chance for share, chance in zip(updated, self.likelihood, strict=True)])
-        routes = zip(q.terms, updated, strict=True)
-        q.posteriors = [either(term / evidence, normalised(term, q.terms), last) for term, last in routes]
+        routes = zip(terms, updated, strict=True)
+        q.posteriors = [either(term / evidence, normalised(term, terms), last) for term, last in routes]
         q.answer = q.posteriors[0]
         if is_chance:
             q.once = evidence if self.repeats == 1 else dot(self.prior, self.likelihood)
             unseen = [share * (1 - chance) for _, share, chance in self.rows]
-            q.otherwise = either(unseen[0] / (1 - q.once), normalised(unseen[0], unseen)) if any(unseen) else None
+            left = (
+                [share - term for share, term in zip(self.prior, terms, strict=True)] if self.repeats == 1 else unseen
+            )
+            if any(unseen):
+                by_complement = (each[0] / (1 - q.once) for each in (unseen, left))
+                q.otherwise = either(*by_complement, normalised(unseen[0], unseen), left[0] / reduce(add, left))
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
         first = "" if self.setting == "plain" else ", and $C_1$ that << this.story.first >>"
-        yield rf"""Let $D$ be the event that << this.observed >>{first}. Summed over the classes,
-            $<<this.letter>>(D) = \sum_i P(C_i) \, <<this.letter>>(D \mid C_i)$."""
+        yield rf"""Let $D$ be the event that << this.observed >>{first}. By the product rule,
+            $<<this.letter>>(C_i, D) = P(C_i) \, <<this.letter>>(D \mid C_i)$."""
         if self.setting == "clinic":
             yield """Without the condition, a test is positive with probability
                 $1 - << 1 - likelihood[1] >> = << likelihood[1] >>$."""
         term = r"$<<share>> \times <<chance>>" + "^<<repeats>>" * (self.repeats > 1) + " << term | equals >>$"
         terms = [Phrase(term, share=s, chance=c, term=t) for (_, s, c), t in zip(self.rows, q.terms, strict=True)]
-        summed = "The terms are << each | listed >>, so $<<this.letter>>(D) << terms | sum | equals >>$."
-        yield Step(summed, "evidence", each=terms)
+        yield Step("The products are << each | listed >>.", "joints", each=terms)
+        summed = "Summed over the classes, the products give $<<this.letter>>(D) << terms | sum | equals >>$."
+        yield Step(summed, "evidence")
         yield r"""By Bayes' rule, $P(C_1 \mid D) = \frac{P(C_1) \, <<this.letter>>(D \mid C_1)}{<<this.letter>>(D)} =
             \frac{<< terms[0] | approx >>}{<< terms | sum | approx >>} << answer | equals >>$."""
 
@@ -209,6 +237,7 @@ class BayesRule(Template):
         reverse = {"answer": chances[0], "together": chances[0], "otherwise": 1 - self.likelihood[0]}
         yield Mistake("reversed", "You gave the probability of the evidence given the class.", reverse)
         unweighted = {"answer": shares(chances)[0], "posteriors": shares(chances), "evidence": sum(chances)}
+        unweighted["joints"] = chances
         yield Mistake("no-prior", "You left out the prior.", unweighted)
         undivided = {"answer": q.terms[0], "posteriors": q.terms, "otherwise": self.prior[0] * (1 - self.likelihood[0])}
         yield Mistake("not-normalised", "You did not divide by the probability of the evidence.", undivided)

@@ -151,7 +151,7 @@ class Classifier(Template):
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
-        yield "Each class scores its prior times one likelihood for each << this.factor >>. " + self.rule
+        yield self.rule
         fractions = [[Phrase(_FRACTION, parts=tally.smoothed(self.alpha)) for tally in row] for row in q.tallies]
         cells = [
             [Phrase("$<<f>> << x[c] | equals >>$", f=f, x=x, c=c) for f, x in zip(own, q.likelihoods, strict=True)]
@@ -164,7 +164,8 @@ class Classifier(Template):
             factors = [Phrase(_FRACTION, parts=(size, sum(self.sizes))), *_repeated(row, q.powers)]
             line = r"<<name>>: $<< factors | join(' \\times ') >> << score | equals >>$"
             lines.append(Phrase(line, name=name, factors=factors, score=score))
-        yield Step("The scores are: << lines | bullets >>", "scores", lines=lines)
+        rule = "Each class scores its prior times one likelihood for each << this.factor >>: << lines | bullets >>"
+        yield Step(rule, "scores", lines=lines)
         yield self.conclusion + _SHARE
 
     @property

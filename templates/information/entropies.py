@@ -50,7 +50,7 @@ class Entropy(InBase):
         "coarse": Ask(
             "the entropy of a variable $Y$ that records only whether $X = <<likeliest>>$",
             lambda t: t.kind_over(2),
-            why="Its distribution is $(<< p | max >>, << 1 - p | max >>)$, so $H(Y) << coarse | equals >>$.",
+            why="$Y$ has the distribution $(<< p | max >>, << 1 - p | max >>)$, so $H(Y) << coarse | equals >>$.",
         ),
         "remaining": Ask(
             kind=lambda t: t.kind_over(t.workload()),
@@ -96,7 +96,9 @@ class Entropy(InBase):
         q.likeliest = self.p.index(top) + 1
         q.terms = [exact.entropy([mass], self.base) for mass in self.p]
         q.answer = total(q.terms)
-        q.coarse = exact.entropy([top, 1 - top], self.base)
+        # Both entropies hold the likeliest outcome's term, so a slip in it passes from one to the other.
+        reused = q.answer - total(term for x, term in enumerate(q.terms, 1) if x != q.likeliest)
+        q.coarse = either(exact.entropy([top], self.base), reused) + exact.entropy([1 - top], self.base)
         others = shares(sorted(filter(None, self.p))[:-1])
         q.remaining = either(q.answer - q.coarse, (1 - top) * exact.entropy(others, self.base))
         q.surprise = -log(top, self.base)
@@ -142,7 +144,7 @@ class CrossEntropy(LogPair):
         ),
         "kl": Ask(
             r"$D_{\mathrm{KL}}(P \,\|\, Q)$",
-            why="It is the cross-entropy less $P$'s entropy: $<<answer>> - <<least>> << kl | equals >>$.",
+            why="The divergence is the cross-entropy less $P$'s entropy: $<<answer>> - <<least>> << kl | equals >>$.",
         ),
         "reverse": Ask(
             "$H(Q, P)$",

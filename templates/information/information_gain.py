@@ -138,11 +138,11 @@ class InformationGain(Template):
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
-        yield r"""The gain is the node's entropy less the mean entropy of its branches, each weighted by its share of
-            the examples. The entropy of class shares $p_k$ is $H = -\sum_k p_k \log_2 p_k$."""
+        yield r"The entropy of class shares $p_k$ is $H = -\sum_k p_k \log_2 p_k$."
         yield _entropy_step("The node", self.parent, q.before, "before")
         for j, (counts, h) in enumerate(zip(self.children, q.entropies, strict=True), 1):
             yield _entropy_step(f"Branch {j}", counts, h, "entropies" if j == len(self.children) else "first")
+        yield "The gain is the node's entropy less the mean entropy of its branches, each weighted by its size."
         yield "The weighted mean is $(<< dot(this.sizes, entropies) >>) / << this.sizes | sum >> << after | equals >>$."
         yield "The gain is $<< before | approx >> - << after | approx >> << answer | equals >>$ bits."
 

@@ -26,8 +26,8 @@ from templates.information.gaussian_codes import GaussianCode, draw_code
 _NOISE = r""" A code $z$ is sampled by the usual reparameterisation trick. The noise, drawn from $\mathcal{N}(0, I)$,
 is $\epsilon = << epsilon | point >>$."""
 _SCALES = {
-    "var": r"The standard deviation is $\sigma_<<j>> = \sqrt{<< var[j - 1] >>} << scales[j - 1] | equals >>$.",
-    "log_var": r"The standard deviation is $\sigma_<<j>> = e^{<< log_var[j - 1] >> / 2} << scales[j - 1] | equals >>$.",
+    "var": r"$\sigma_<<j>> = \sqrt{<< var[j - 1] >>} << scales[j - 1] | equals >>$.",
+    "log_var": r"$\sigma_<<j>> = e^{<< log_var[j - 1] >> / 2} << scales[j - 1] | equals >>$.",
 }
 _ENTRY = r"$z_<<j>> = << mu[j - 1] >> + << scales[j - 1] >> \times << epsilon[j - 1] >> << z[j - 1] | equals >>$."
 _SLOPES = {"sigma": r"\epsilon_j", "var": r"\epsilon_j / (2 \sigma_j)", "log_var": r"\sigma_j \epsilon_j / 2"}
@@ -116,10 +116,12 @@ class Reparameterisation(GaussianCode):
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
-        yield r"Scale the noise by the standard deviation, and add the mean: $z_j = \mu_j + \sigma_j \epsilon_j$."
+        if not self.sigma:
+            yield r"The standard deviations are $\sigma_j = " + ("e^{s_j / 2}$." if self.log_var else r"\sqrt{v_j}$.")
         places = range(1, len(self.mu) + 1) if self.find == "code" else [self.dimension]
         for j in () if self.sigma else places:
             yield Step(_SCALES[self.notation], "scales" if self.find == "code" and j == places[-1] else (), j=j)
+        yield r"Scale the noise by the standard deviation, and add the mean: $z_j = \mu_j + \sigma_j \epsilon_j$."
         for j in places:
             yield Step(_ENTRY, "answer" if j == self.dimension else (), j=j)
 

@@ -28,6 +28,7 @@ from solvers.exact.activations import sigmoid
 from solvers.exact.reals import Vector, dot, either, exp, log, shares, total
 from templates.common.kinds import between
 
+_DISTRIBUTION = Array(Decimal(0, 1), "distribution")
 _COLDEST = Fraction(1, 100)
 _LOWEST_LOG = -100  # below it, a probability is too near 0 to take its logarithm
 _LARGEST_PLAIN_SCORE = 10  # beyond it everyone subtracts the largest score, as a calculator would need
@@ -62,13 +63,19 @@ class SoftmaxLoss(Template):
         The loss $L$ is the cross-entropy, with natural logarithms.
     """
     asks = {
-        "p": Ask("$p$", Array(Decimal(0, 1))),
+        "p": Ask("$p$", _DISTRIBUTION),
         "true_p": Ask("$p_<<label>>$", between(0, 1)),
+        "target": Ask(
+            kind=_DISTRIBUTION,
+            question="What is the target distribution $t$, from class 1 on?",
+            why="""Each class gets $<<smoothing>> / << logits | length >>$, and the true one a further
+            $<< 1 - smoothing >>$, so $t = (<<target>>)$.""",
+        ),
         "answer": Ask("$L$", lambda t: t.loss_kind),
         "gradient": Ask(
             "the gradient of $L$ with respect to $z$",
             lambda t: Array(t.slope_kind),
-            why="For the target $t = (<<target>>)$ it is $<<this.slope_rule>>$, which gives $(<<gradient>>)$.",
+            why="For the target $t = (<<target>>)$ the gradient is $<<this.slope_rule>>$, or $(<<gradient>>)$.",
         ),
         "rival_slope": Ask(
             r"$\partial L / \partial z_<<rival>>$",
@@ -84,7 +91,9 @@ class SoftmaxLoss(Template):
     }
     parts = ("p", "answer", "gradient")
     forms = (
-        Form("smoothing", when=lambda t: t.smoothing, difficulty=3, marks=3, minutes=5),
+        Form(
+            "smoothing", when=lambda t: t.smoothing, difficulty=3, marks=3, minutes=5, parts=("p", "target", *parts[1:])
+        ),
         Form("temperature", when=lambda t: t.temperature != 1),
         Form("plain", minutes=3),
     )
@@ -131,16 +140,16 @@ class SoftmaxLoss(Template):
 
     def solve(self) -> Working:
         q, classes = self.working(), range(1, len(self.logits) + 1)
-        q.target = [self.smoothing / len(classes) + (1 - self.smoothing) * (k == self.label) for k in classes]
         q.scores = [logit / self.temperature for logit in self.logits]
         q.shifted, lowered = _shifts(q.scores)
         q.powers = [exp(score) for score in q.shifted]
         q.p = list(map(either, shares(q.powers), shares([exp(score) for score in lowered])))
         q.true_p = q.p[self.label - 1]
+        q.target = [self.smoothing / len(classes) + (1 - self.smoothing) * (k == self.label) for k in classes]
         by_log_sum = _log_softmax(q.shifted), _log_softmax(lowered)
         q.log_p = [
-            log(p) if t and known > _LOWEST_LOG else known
-            for p, t, known in zip(q.p, q.target, by_log_sum[0], strict=True)
+            log(p) if (self.smoothing or k == self.label) and known > _LOWEST_LOG else known
+            for k, p, known in zip(classes, q.p, by_log_sum[0], strict=True)
         ]
         q.answer = either(*(-dot(q.target, logs) for logs in (q.log_p, *by_log_sum)))
         q.gradient = [(p - t) / self.temperature for p, t in zip(q.p, q.target, strict=True)]
@@ -186,6 +195,9 @@ class SoftmaxLoss(Template):
         multiplied = self.varied(temperature=1 / self.temperature)
         yield Mistake("times-temperature", "You multiplied by the temperature, but it divides.", multiplied)
         yield Mistake("no-smoothing", "You left out the label smoothing.", self.varied(smoothing=Fraction()))
+        spread = self.smoothing / (len(self.logits) - 1)
+        others = [1 - self.smoothing if k == self.label else spread for k in range(1, len(self.logits) + 1)]
+        yield Mistake("others-only", "You shared the mass among the wrong classes only.", self.varied(target=others))
         separate = self.varied(p=[sigmoid(score) for score in q.scores])
         yield Mistake("sigmoid", "You applied a sigmoid to each logit in place of the softmax.", separate)
         flipped = self.varied(gradient=[-slope for slope in q.gradient])

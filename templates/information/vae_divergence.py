@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Self
 
-from drills import Ask, Decimal, Mistake, Quantities, Rng, Step, Working
+from drills import Array, Ask, Decimal, Mistake, Quantities, Rng, Step, Working
 from solvers.exact.reals import dot, either, log, total
 from templates.information.gaussian_codes import GaussianCode, draw_code
 
@@ -27,6 +27,7 @@ class VaeKl(GaussianCode):
     marks = 2
     minutes = 4
     asks = {
+        "terms": Ask(kind=Array(Decimal(low=0)), question="What does each dimension contribute to $K$?", marks=2),
         "first": Ask("the contribution of dimension 1 to $K$"),
         "answer": Ask("$K$", lambda t: Decimal(low=dot(t.mu, t.mu) / 2)),
         "centred": Ask(
@@ -40,7 +41,7 @@ class VaeKl(GaussianCode):
             why="At $j = << mu | length >>$, the derivative is $<<this.slope_rule>> << last_slope | equals >>$.",
         ),
     }
-    parts = ("first", "answer", "last_slope")
+    parts = ("terms", "answer", "centred")
 
     @classmethod
     def draw(cls, rng: Rng) -> Self:
@@ -63,8 +64,9 @@ class VaeKl(GaussianCode):
             for mean, variance, logarithm in zip(self.mu, variances, q.logs, strict=True)
         ]
         q.first = q.terms[0]
-        q.answer = q.first + total(q.terms[1:])
-        q.centred = q.answer - q.factor * dot(self.mu, self.mu)
+        q.answer = total(q.terms)
+        from_means = q.factor * dot(self.mu, self.mu)
+        q.centred = either(q.answer - from_means, total(q.terms) - from_means)
         last = self.spread[-1]
         inner = 2 * (last - 1 / last) if self.sigma else 1 - 1 / last if self.var else variances[-1] - 1
         q.last_slope = q.factor * inner
@@ -77,8 +79,9 @@ class VaeKl(GaussianCode):
             r"Dimension <<j>>: $\frac{1}{2} (<<mean>>^2 + " + _SPREAD_TERMS[self.notation] + ") << term | equals >>$."
         )
         for j, (mean, given, term) in enumerate(zip(self.mu, self.spread, q.terms, strict=True), 1):
-            yield Step(text, "first" if j == 1 else (), j=j, mean=mean, given=given, term=term)
-        yield "In all, $K << answer | equals >>$ nats."
+            gives = ("first",) * (j == 1) + ("terms",) * (j == len(self.mu))
+            yield Step(text, gives, j=j, mean=mean, given=given, term=term)
+        yield "The contributions add up to $K << answer | equals >>$ nats."
 
     def witness(self) -> Quantities:
         from solvers.witness.gaussian_codes import prior_divergence
@@ -86,7 +89,7 @@ class VaeKl(GaussianCode):
         return prior_divergence(self.mu, self.sigma, self.var, self.log_var)
 
     def mistakes(self) -> Iterator[Mistake]:
-        q, sums = self.solve(), ("first", "answer", "centred")
+        q, sums = self.solve(), ("terms", "first", "answer", "centred")
         yield Mistake("no-half", r"You left out the factor $\frac{1}{2}$.", self.varied(factor=Fraction(1)))
         yield Mistake("negated", "You worked with $-K$, the term as it enters the ELBO.", self.varied(factor=-q.factor))
         averaged = self.varied(factor=q.factor / len(self.mu))

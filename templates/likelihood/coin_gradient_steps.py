@@ -118,13 +118,14 @@ class CoinGradientStep(Flips):
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
+        if self.logit is not None:
+            yield Step(r"At the start, $\theta = 1 / (1 + e^{<< -logit >>}) << before | equals >>$.", "before")
         yield r"""With $h$ << this.words.successes >> in $N$ trials,
             $<< "N J" if average else "J" >> = -h \ln \theta - (N - h) \ln(1 - \theta)$."""
         if self.logit is None:
             slope = r"""Its derivative in $\theta$ is $\frac{N - h}{1 - \theta} - \frac{h}{\theta} =
                 \frac{<< this.tails >>}{<< 1 - theta >>} - \frac{<<heads>>}{<<theta>>} << summed | equals >>$."""
         else:
-            yield Step(r"At the start, $\theta = 1 / (1 + e^{<< -logit >>}) << before | equals >>$.", "before")
             slope = r"""As $\frac{d\theta}{dw} = \theta (1 - \theta)$, the derivative of
                 $<< "N J" if average else "J" >>$ in $w$ is
                 $N \theta - h = <<flips>> \times <<before>> - <<heads>> << summed | equals >>$."""
@@ -137,7 +138,7 @@ class CoinGradientStep(Flips):
             yield Step(update + warning * (not 0 <= q.answer <= 1), start=self.theta, end=q.answer)
         else:
             yield Step(update, "moved", start=self.logit, end=q.moved)
-            yield r"Then $\theta = 1 / (1 + e^{<< (-moved) | approx >>}) << answer | equals >>$."
+            yield r"The new $w$ gives $\theta = 1 / (1 + e^{<< (-moved) | approx >>}) << answer | equals >>$."
 
     def witness(self) -> Quantities:
         from solvers.witness.bayes import coin_mode

@@ -47,7 +47,7 @@ class CoinLikelihood(Flips):
         ),
         "peak": Ask(
             r"the largest value of $<< this.symbol >>(\theta)$",
-            why="At the maximum-likelihood estimate it is $<< this.written(mle) >> << peak | equals >>$.",
+            why=r"At $\theta = h / N$, $<< this.symbol >> = << this.written(mle) >> << peak | equals >>$.",
         ),
         "fair": Ask("$<< this.symbol >>(0.5)$", why="$<< this.written() >> << fair | equals >>$."),
     }
@@ -118,11 +118,12 @@ class CoinLikelihood(Flips):
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
+        if q.orders:
+            yield r"A sequence with this count is fixed by choosing which trials are the << this.words.successes >>."
+            count = r"The number of such sequences is $C = \frac{<<flips>>!}{<<heads>>! \, <<tails>>!}"
+            yield Step(count + (" = <<orders>>$." if q.orders < _LONGEST_COUNT else "$."), "orders")
         yield r"""With $h$ << this.words.successes >> in $N$ trials, any one sequence has probability
             $\theta^h (1 - \theta)^{N - h}$."""
-        if q.orders:
-            count = r"The number of sequences with this count is $C = \frac{<<flips>>!}{<<heads>>! \, <<tails>>!}"
-            yield Step(count + (" = <<orders>>$." if q.orders < _LONGEST_COUNT else "$."), "orders")
         yield "So $<< this.symbol >>(<<theta>>) = << this.written(theta) >> << answer | equals >>$."
 
     def witness(self) -> Quantities:

@@ -89,7 +89,7 @@ class CoinMle(Coin):
         "twice": Ask(
             """the probability, at the maximum-likelihood estimate, of two << this.words.successes >> in the next two
             << this.words.trial >>s""",
-            why=r"By independence it is $<< mle | frac >>^2 << twice | equals >>$.",
+            why=r"Independent probabilities multiply: $<< mle | frac >>^2 << twice | equals >>$.",
         ),
         "uniform_mean": Ask(
             r"the posterior mean of $\theta$ under a uniform prior",

@@ -17,11 +17,12 @@ _OBSERVATIONS = {
 }
 _MODEL = r"""<< this.observations >> are <<data>>. They are modelled as independent draws from the Laplace density
     $$p(x) = \frac{1}{2b} \exp\left(-\frac{\lvert x - \mu \rvert}{b}\right).$$ """
-_RULE = r"""The log-likelihood of $N$ observations is $$-N \ln(2b) - \frac{1}{b} \sum_i \lvert x_i - \mu \rvert.$$ """
-_MEDIAN = r"""For any $b$, the best $\mu$ has the smallest sum of distances, so it is a median. In order, the
-    observations are << data | sort >>."""
-_SCALE = r"""The derivative in $b$ is 0 where $b$ is the mean distance from $\mu$:
-    $\hat{b} = (<< distances | join(" + ") >>) / << data | length >> << scale | equals >>$."""
+_MEDIAN = r"""For any $b$, the likelihood is largest where $\sum_i \lvert x_i - \mu \rvert$ is smallest, so the best
+    $\mu$ is a median."""
+_SORTED = "In order, the observations are << data | sort >>."
+_BEST_SCALE = r"""The log-likelihood's derivative in $b$ is $-N / b + \sum_i \lvert x_i - \mu \rvert / b^2$, which is 0
+    where $b$ is the mean distance from $\mu$."""
+_SCALE = r"""So $\hat{b} = (<< distances | join(" + ") >>) / << data | length >> << scale | equals >>$."""
 _MEAN = r"You took the sample mean for $\mu$, as for a Gaussian."
 
 
@@ -30,16 +31,19 @@ class LaplaceSample(Template):
     answer = Decimal(low=0)
     asks = {
         "location": Ask(r"the maximum-likelihood estimate of $\mu$", lambda t: t.within_data),
-        "scale": Ask("the maximum-likelihood estimate of $b$", lambda t: Decimal(0, t.span), why=_SCALE),
+        "scale": Ask(
+            "the maximum-likelihood estimate of $b$", lambda t: Decimal(0, t.span), why=f"{_BEST_SCALE} {_SCALE}"
+        ),
         "log_likelihood": Ask(
             "the log-likelihood (in nats) of the data under the fitted distribution",
             Decimal(),
-            why=r"""It is $-<< data | length >> \ln(2 \times << scale | approx >>) -
+            why=r"""The log-likelihood is $-N \ln(2b) - \sum_i \lvert x_i - \mu \rvert / b =
+                -<< data | length >> \ln(2 \times << scale | approx >>) -
                 << distances | sum >> / << scale | approx >> << log_likelihood | equals >>$.""",
         ),
         "deviation": Ask(
             "the standard deviation of the fitted Laplace distribution",
-            why=r"Its variance is $2 b^2$, and $\sqrt{2} \times << scale | approx >> << deviation | equals >>$.",
+            why=r"The variance is $2 b^2$, and $\sqrt{2} \times << scale | approx >> << deviation | equals >>$.",
         ),
         "mean": Ask(
             "the maximum-likelihood estimate of the mean of a Gaussian fitted to the same data",
@@ -136,7 +140,7 @@ class LaplaceLocation(LaplaceSample):
         return self.fit(asks_location=True)
 
     def steps(self, q: Working) -> Iterator[str]:
-        yield from (_RULE, _MEDIAN)
+        yield from (_MEDIAN, _SORTED)
         found = "Every point between the middle two is a median, and their midpoint" if self.flat_top else "The median"
         yield found + r" is $\hat{\mu} << location | equals >>$."
 
@@ -191,11 +195,11 @@ class LaplaceScale(LaplaceSample):
         return self.fit(asks_location=self.mu is None and len(self.data) % 2 == 1)
 
     def steps(self, q: Working) -> Iterator[str | Step]:
-        yield _RULE
         if self.mu is None:
             others = " Any other point between the middle two gives the same sum." * self.flat_top
-            yield Step(_MEDIAN + " The median is $<<centre>>$." + others, "location")
-        yield _SCALE
+            yield _MEDIAN
+            yield Step(_SORTED + " The median is $<<centre>>$." + others, "location")
+        yield from (_BEST_SCALE, _SCALE)
 
     def witness(self) -> Quantities:
         from solvers.witness.likelihood_fits import laplace_fit

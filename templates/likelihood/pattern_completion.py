@@ -7,7 +7,7 @@ from itertools import product
 from typing import Self
 
 from drills import Ask, Count, Form, Mistake, NonNegative, Quantities, Rng, Row, Step, Template, Working, require
-from solvers.exact.reals import ratio, total
+from solvers.exact.reals import either, ratio, total
 from templates.common.kinds import UNCERTAIN, between
 
 HIDDEN = "x"
@@ -116,15 +116,22 @@ class PatternCompletion(Template):
     def solve(self) -> Working:
         q, wanted, whole = self.working(), {self.target - 1: 1}, total(self.joint)
         q.agreeing, q.lit = self.weights(self.seen), self.weights(self.seen | wanted)
-        q.evidence, q.together = total(q.agreeing) / whole, total(q.lit) / whole
+        q.evidence, unlit = total(q.agreeing) / whole, self.weights(self.seen | {self.target - 1: 0})
+        q.together = either(total(q.lit) / whole, q.evidence - total(unlit) / whole)
         q.answer = q.together / q.evidence
         q.marginal, q.best = total(self.weights(wanted)) / whole, max(q.agreeing) / whole / q.evidence
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
-        yield "To condition on what is visible, keep the rows that agree with it and divide by their total."
+        yield "The probability of some pixels' values is the total of the rows that agree with them."
         yield Step("The rows with $<< this.shown >>$ hold " + _SHARE, "evidence", rows=q.agreeing, share=q.evidence)
-        yield Step("Those that also have $x_<<target>> = 1$ hold " + _SHARE, "together", rows=q.lit, share=q.together)
+        yield Step(
+            "The rows with $x_<<target>> = 1, << this.shown >>$ hold " + _SHARE,
+            "together",
+            rows=q.lit,
+            share=q.together,
+        )
+        yield "To condition on what is visible, divide the joint probability by the marginal one."
         yield r"""$P(x_<<target>> = 1 \mid << this.shown >>) = \frac{<< together | approx >>}{<< evidence | approx >>}
             << answer | equals >>$."""
 

@@ -47,7 +47,9 @@ class PolicyProbability(Template):
     answer = UNCERTAIN
     minutes = 2.5
     asks = {
-        "chances": Ask(kind=Array(Decimal(0, 1)), question="What is the probability of each action, from $a_1$ on?"),
+        "chances": Ask(
+            kind=Array(Decimal(0, 1), "distribution"), question="What is the probability of each action, from $a_1$ on?"
+        ),
         "answer": Ask("the probability that it takes $a_<<action>>$"),
         "other": Ask("the probability that it takes $a_<< action % (values | length) + 1 >>$"),
         "expected": Ask(

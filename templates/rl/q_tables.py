@@ -21,6 +21,7 @@ from drills import (
     at_most,
     require,
 )
+from solvers.exact.reals import either
 
 _MOST_ENTRIES = 10**12
 _MOST_VARIABLES = 20
@@ -110,14 +111,15 @@ class QTableSize(Template):
         q = self.working()
         q.states, q.choices = prod(self.levels), prod(self.actions)
         q.answer = q.states * q.choices
-        q.finer = 2 ** len(self.levels) * q.answer
+        q.finer = 2 ** len(self.levels) * either(q.answer, q.states * q.choices)
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
-        yield "The table has one entry for each pair of a state and an action."
+        yield "Each combination of values is one state, so the counts of values multiply."
         for name, noun, sizes in (("states", "states", self.levels), ("choices", "actions", self.actions)):
             count = "<< sizes | shape >> = <<count>>" if len(sizes) > 1 else "<<count>>"
             yield Step(f"The number of {noun} is ${count}$.", name, sizes=sizes, count=q[name])
+        yield "The table has one entry for each pair of a state and an action."
         yield r"The number of entries is $<<states>> \times <<choices>> = <<answer>>$."
 
     def witness(self) -> Quantities:

@@ -98,7 +98,8 @@ class DiscountedReturn(Template):
         for time in reversed(range(self.t, end)):
             returns[time] = self.rewards[time] + self.gamma * returns[time + 1]
             if time in names:
-                q[names[time]] = either(returns[time], self.discounted(self.rewards[time:], returns[end]))
+                sums = (self.discounted(self.rewards[time:stop], returns[stop]) for stop in (end, min(time + 2, end)))
+                q[names[time]] = either(returns[time], *sums)
                 returns[time] = q[names[time]]
         if self.t == end:
             q.answer = returns[end]
@@ -106,12 +107,12 @@ class DiscountedReturn(Template):
         return q
 
     def steps(self, q: Working) -> Iterator[str | Step]:
+        if self.forever is not None:
+            yield r"An endless reward $r$ gives a geometric series, whose sum is $r / (1 - \gamma)$."
+            yield Step(r"$G_<< rewards | length >> = \frac{<<forever>>}{1 - <<gamma>>} << tail | equals >>$.", "tail")
         yield r"Work backwards with $G_t = R_{t+1} + \gamma G_{t+1}$."
         if self.forever is None:
             yield "Nothing follows the last reward, so $G_<< rewards | length >> = 0$."
-        else:
-            series = r"$G_<< rewards | length >> = \frac{<<forever>>}{1 - <<gamma>>} << tail | equals >>$."
-            yield Step("The endless part is a geometric series: " + series, "tail")
         for time in reversed(range(self.t, len(self.rewards))):
             yield Step(_BACKUP, self.names.get(time, ()), time=time, later=q.returns[time + 1], now=q.returns[time])
 

@@ -32,9 +32,8 @@ _TRANSITION = r"""
     hold <% else %> not terminal. The table holds <% endif %> these values for $s'$:
     << table(["Action $a'$"] + this.actions, [["$Q(s', a')$"] + q_next | list]) >>
 """
-_RULE = r"""The update is $Q \leftarrow Q + \alpha (\text{target} - Q)$, where the target is the reward plus $\gamma$
-    times the value of what follows."""
-_TARGET = r"The target is $<<reward>> + <<gamma>> \times << following | approx >> << target | equals >>$."
+_TARGET = r"""The target is the reward plus $\gamma$ times the value of what follows:
+    $<<reward>> + <<gamma>> \times << following | approx >> << target | equals >>$."""
 
 
 class Update(Template):
@@ -103,11 +102,11 @@ class Update(Template):
         return w
 
     def steps(self, w: Working) -> Iterator[str | Step]:
-        yield _RULE
         if self.terminal:
             yield Step("Nothing follows a terminal state, so the target is the reward, $<<reward>>$.", "target")
         else:
             yield from (Step(self.next_value_step, "following"), Step(_TARGET, "target"))
+        yield r"The update is $Q \leftarrow Q + \alpha (\text{target} - Q)$."
         yield r"$Q(s, a) \leftarrow <<q>> + <<alpha>> \times (<< target | approx >> - <<q>>) << answer | equals >>$."
 
     def witness(self) -> Quantities:

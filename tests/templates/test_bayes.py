@@ -10,12 +10,15 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.naive_bayes import BernoulliNB, CategoricalNB, MultinomialNB
 from sklearn.preprocessing import OrdinalEncoder
 
+from drills import grade
 from drills.authoring import chosen_givens as solving
 from drills.model.marking import judge
 from drills.support.errors import UsageError
 from tests.support import CATALOGUE, answer_of, drawn, run, sample, solve, value
 
 RULE = "bayes-rule prior=0.2,0.3,0.5 likelihood=0.5,0.2,0.08"
+CLINIC = "bayes-rule prior=0.2,0.8 likelihood=0.8,0.1 setting=clinic"
+MAIL = "bayes-rule prior=0.4,0.6 likelihood=0.7,0.2 setting=mail"
 TABLE = "naive-bayes-class data=[[a,u],[a,v],[b,v],[b,v],[a,u]] labels=p,p,p,q,q"
 TEXTS = "naive-bayes-text documents=[[a,a,b],[b],[b,c]] labels=p,p,q"
 
@@ -141,3 +144,22 @@ def test_a_posterior_is_accepted_by_every_usual_route(id):
             asked = max(scores) if id == "naive-bayes-class" else scores[0]
             for total in (sum(scores), kept(sum(scores))):
                 assert question.parts[0].accepts([Fraction(f"{asked / total:.3f}")]), t.command()
+
+
+@pytest.mark.parametrize(
+    ("line", "answers", "expected"),
+    [
+        (RULE, [[0.1, 0.09, 0.04], np.array([0.1, 0.09, 0.04]) / 0.23], "wrong carried"),
+        (CLINIC, [[0.14, 0.09], 0.14 / 0.23], "wrong carried"),
+        (CLINIC + " repeats=2", [[0.128, 0.016], 0.128 / 0.144], "wrong carried"),
+        (MAIL, [[0.24, 0.12], 0.36, 0.24 / 0.36, 0.12 / 0.64], "wrong carried carried carried"),
+        (MAIL, [[0.24, 0.12], 0.36, 0.24 / 0.36, (0.4 - 0.24) / 0.64], "wrong carried carried carried"),
+        (MAIL, [[0.28, 0.12], 0.5, 0.28 / 0.5, 0.12 / 0.5], "correct wrong carried carried"),
+        (MAIL, [[0.24, 0.12], 0.5, 0.24 / 0.36, 0.16 / (0.16 + 0.48)], "wrong wrong carried carried"),
+    ],
+)
+def test_a_slip_is_followed_through(line, answers, expected):
+    id, *givens = line.split()
+    question, _ = solving.solve(CATALOGUE.template(id), solving.read_assignments(givens), type="multi")
+    typed = [str(np.round(answer, 4).tolist()) for answer in answers]
+    assert " ".join(part.judgement.verdict for part in grade(question, typed).parts) == expected

@@ -8,8 +8,12 @@ import pytest
 from scipy import integrate, special, stats
 from sklearn.metrics import mutual_info_score
 
+from drills import grade
+from drills.authoring import chosen_givens as solving
 from drills.support.errors import UsageError
 from tests.support import CATALOGUE, answer_of, drawn, sample, solve, value
+
+P, TARGET = special.softmax([1, 0, 2]), np.array([0.15, 0.15, 0.7])
 
 
 @pytest.mark.parametrize(
@@ -157,3 +161,30 @@ def test_vae_kl_agrees_with_quadrature():
 def test_refusals_name_the_cause(line, cause):
     with pytest.raises(UsageError, match=cause):
         solve(line)
+
+
+@pytest.mark.parametrize(
+    ("line", "answers", "expected"),
+    [
+        ("softmax-loss logits=1,0,2 label=1", [[0.9, 0.9, 0.8], -math.log(0.9), [-0.1, 0.9, 0.8]], "wrong wrong wrong"),
+        (
+            "softmax-loss logits=1,0,2 label=1",
+            [[0.3, 0.1, 0.6], -math.log(0.3), [-0.7, 0.1, 0.6]],
+            "wrong carried carried",
+        ),
+        (
+            "softmax-loss logits=1,0,2 label=3 smoothing=0.3",
+            [P, TARGET, -TARGET @ np.log(P), P - TARGET],
+            "correct wrong carried carried",
+        ),
+        ("vae-kl mu=1,2 sigma=2,0.5", [[1.307, 2.5], 3.807, 3.807 - 2.5], "wrong carried carried"),
+        ("vae-kl mu=1,2 sigma=2,0.5", [[1.307, 2.5], 3.9, 3.807 - 2.5], "wrong wrong carried"),
+        # The likeliest outcome's term is taken as 0.4, not 0.5, in both entropies.
+        ("entropy p=1/2,1/4,1/4 base=2", [0.4 + 0.5 + 0.5, 0.4 + 0.5, 0.5], "wrong carried correct"),
+    ],
+)
+def test_a_slip_is_followed_through(line, answers, expected):
+    id, *givens = line.split()
+    question, _ = solving.solve(CATALOGUE.template(id), solving.read_assignments(givens), type="multi")
+    typed = [str(np.round(answer, 4).tolist()) for answer in answers]
+    assert " ".join(part.judgement.verdict for part in grade(question, typed).parts) == expected

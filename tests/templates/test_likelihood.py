@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
+from drills import grade
+from drills.authoring import chosen_givens as solving
 from drills.support.errors import UsageError
 from tests.support import CATALOGUE, answer_of, drawn, run, sample, solve, value
 
@@ -162,3 +164,10 @@ def test_a_likelihood_is_accepted_by_every_usual_route():
         for part, theta in ((likelihood, t.theta), (largest, kept(t.heads / t.flips))):
             for found in by_hand(t, theta):
                 assert part.accepts([Fraction(f"{found:.{part.places}f}")]), t.command()
+
+
+def test_a_misread_row_is_followed_into_both_sums():
+    givens = solving.read_assignments(["joint=4,2,9,3,5,12,2,3", "image=xx0", "target=1"])
+    question, _ = solving.solve(CATALOGUE.template("pattern-completion"), givens, type="multi")
+    marked = grade(question, ["(4+9+5+3)/40", "(5+3)/40", "8/21"])
+    assert [part.judgement.verdict for part in marked.parts] == ["wrong", "carried", "carried"]

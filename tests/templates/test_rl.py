@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from scipy import special
 
+from drills import grade
+from drills.authoring import chosen_givens as solving
 from drills.support.errors import DisagreementError, UsageError
 from solvers.witness import conditional_tables
 from templates.rl import q_tables
@@ -137,3 +139,23 @@ def test_refusal_names_the_cause(line, cause):
 
 def test_an_action_beyond_the_table_is_refused_with_the_cause():
     assert "from 1 to 3" in run(f"solve sarsa {TD} action=4", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "answers", "expected"),
+    [
+        ("discounted-return rewards=1,2,3,4 gamma=0.5", [7, 6, 1 + 0.5 * 2 + 0.25 * 7], "wrong wrong carried"),
+        ("q-table-size levels=3,4 actions=5", [7, 30, 4 * 7 * 5], "wrong wrong carried"),
+        (
+            "policy-probability values=1,2,4 action=1 epsilon=0.3",
+            [[0.15, 0.15, 0.7], 0.15 + 0.3 + 2.8],
+            "wrong carried",
+        ),
+        ("policy-probability values=1,2,4 action=1 epsilon=0.3", [[0.1, 0.1, 0.7], 0.1 + 0.2 + 2.8], "wrong wrong"),
+    ],
+)
+def test_a_slip_is_followed_through(line, answers, expected):
+    id, *givens = line.split()
+    question, _ = solving.solve(CATALOGUE.template(id), solving.read_assignments(givens), type="multi")
+    typed = [str(np.round(answer, 4).tolist()) for answer in answers]
+    assert " ".join(part.judgement.verdict for part in grade(question, typed).parts) == expected
