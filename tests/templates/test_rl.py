@@ -151,7 +151,7 @@ def test_an_action_beyond_the_table_is_refused_with_the_cause():
             [[0.15, 0.15, 0.7], 0.15 + 0.3 + 2.8],
             "wrong carried",
         ),
-        ("policy-probability values=1,2,4 action=1 epsilon=0.3", [[0.1, 0.1, 0.7], 0.1 + 0.2 + 2.8], "wrong wrong"),
+        ("policy-probability values=1,2,4 action=1 epsilon=0.3", [[0.2, 0.1, 0.9], 0.2 + 0.2 + 3.6], "wrong wrong"),
     ],
 )
 def test_a_slip_is_followed_through(line, answers, expected):

@@ -121,7 +121,7 @@ def test_refusal_names_the_cause(line, cause):
         ),
         (LAYER + " u=1,1", ["0.7, 0.5", math.hypot(2.1, 5.3), ""], "wrong wrong blank"),
         (LAYER + " u=1,1", ["0.6, 0.8", math.hypot(1.8, 6.4), ""], "wrong carried blank"),
-        (PLAN, ["", "0.9, 0.7", 3 * 0.4], "blank wrong wrong"),
+        (PLAN, ["", "0.9, 0.8", 3 * 0.4], "blank wrong wrong"),
         (PLAN, ["", "0.9, 0.1", 3 * 0.4], "blank wrong carried"),
     ],
 )
