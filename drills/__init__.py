@@ -16,5 +16,5 @@ else:
         if name == "__all__" or not name.startswith("_"):
             public = import_module("drills.public")
             if name == "__all__" or name in public.__all__:
-                return getattr(public, name)
+                return globals().setdefault(name, getattr(public, name))
         raise AttributeError(f"module 'drills' has no attribute {name!r}")

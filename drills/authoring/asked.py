@@ -37,8 +37,9 @@ class Asked:
     @cached_property
     def declared_mistakes(self) -> list[Mistake]:
         """Each that leads to a value, with that value as printed and its message not yet filled."""
-        found = ((mistake, self.settled(quantities.get(self.name))) for mistake, quantities in self.solved.slips)
-        return [Mistake(m.id, m.message, value, m.about) for m, value in found if value is not None]
+        found = ((mistake, quantities.get(self.name)) for mistake, quantities in self.solved.slips)
+        settled = ((mistake, self.settled(value)) for mistake, value in found if value is not None)
+        return [Mistake(m.id, m.message, value, m.about) for m, value in settled if value is not None]
 
     @cached_property
     def _exposed(self) -> list[Mistake]:

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from typing import Any
 
 from drills.answers.choice import Choice
-from drills.answers.kind import Answer, Kind
+from drills.answers.kind import Answer
 from drills.authoring import wording
 from drills.authoring.blame import blamed_on, fault
 from drills.authoring.givens import UnsuitableError
@@ -26,6 +26,7 @@ class Solved:
 
     def __init__(self, template: Template, *, chosen: bool = False) -> None:
         self.template, self.chosen = template, chosen
+        self._plain: dict[str, Value] = {}
         self._chosen_places: int | None = None
         with blamed_on(template, "solve()", may_refuse=True):
             self.own_sought: str = template.sought
@@ -74,8 +75,10 @@ class Solved:
     def exact(self, name: str) -> Value:
         if name not in self.quantities:
             raise fault(self.template, f"solve() gives no '{name}'.", "def solve")
-        with blamed_on(self.template, f"reading '{name}'", "def solve"):
-            return plain(self.quantities[name])
+        if name not in self._plain:
+            with blamed_on(self.template, f"reading '{name}'", "def solve"):
+                self._plain[name] = plain(self.quantities[name])
+        return self._plain[name]
 
     @cached_property
     def asks(self) -> dict[str, Ask]:
@@ -89,7 +92,7 @@ class Solved:
     def kind_of(self, name: str, declared: Answer | None = None) -> Answer:
         own = declared or (self.asks[name].kind if name in self.asks else None) or self._usual_kind
         with blamed_on(self.template, f"the kind of '{name}'", f'"{name}"'):
-            kind: Answer = own if isinstance(own, Kind) else own(self.template)
+            kind: Answer = own(self.template) if callable(own) else own
         return kind if self._chosen_places is None or name != self.sought else kind.to_places(self._chosen_places)
 
     @cached_property
@@ -139,9 +142,12 @@ class Solved:
             return wording.fill_steps(steps, self._names, self._places)
 
     def fill(self, source: str, **extra: Any) -> str:
-        opening = source.strip().partition("\n")[0][:40]
-        with blamed_on(self.template, f"the text {opening!r}", opening.partition("\\")[0]):
-            return wording.fill(source, {**self._names, **extra}, self._places)
+        try:
+            return wording.fill(source, {**self._names, **extra} if extra else self._names, self._places)
+        except Exception:
+            opening = source.strip().partition("\n")[0][:40]
+            with blamed_on(self.template, f"the text {opening!r}", opening.partition("\\")[0]):
+                raise
 
     @property
     def setup(self) -> str:

@@ -21,6 +21,8 @@ TYPE_HINTS: dict[QuestionType, str] = {
 }
 KEY_COLUMNS = ("Question", "Type", "Marks", "Key", "Accepted", "Template")
 _LONGEST_IN_FOOTER = 40
+_HEIGHTS_CM = {"\n": 0.5, "|\n": 0.3, "\\\\": 0.8, "$$": 0.6}  # a line, more for a table's, a matrix's row, a display
+_SURELY_FITS_CM = 18  # of some 24
 
 
 @dataclass(frozen=True)
@@ -139,12 +141,12 @@ class Entry:
     def spaces(self) -> list[Space]:
         return [Space(Box(self.number, part.label), self.question, part) for part in self.question.parts]
 
-    @property
-    def is_long(self) -> bool:
-        """Whether it might not fit on a page."""
+    def is_long(self, version: Version) -> bool:
+        """Whether it might not fit on a page. Measuring that costs a second layout, so most are spared it."""
         parts = self.question.parts
         text = "\n".join([self.question.stem, *(text for part in parts for text in (part.prompt, *part.options))])
-        return len(text) / 60 + text.count("\n") + text.count("\\\\") + 4 * (len(parts) - 1) > 24
+        room = sum(space.working_cm + space.box_cm[1] + 0.5 for space in self.spaces) if version == "sheet" else 0
+        return len(text) / 160 + sum(cm * text.count(mark) for mark, cm in _HEIGHTS_CM.items()) + room > _SURELY_FITS_CM
 
 
 def entries(variant: Variant) -> Iterator[Entry]:

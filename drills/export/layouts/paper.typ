@@ -40,7 +40,7 @@
 <% if entry.opens_section %>
 #section(<<entry.opens_section>>)
 <% endif %>
-#question(<<entry.number>>, <<entry.label>><% if document.part == "solutions" %>, solved: true<% endif %><% if entry.is_long %>, long: true<% endif %>)[
+#question(<<entry.number>>, <<entry.label>><% if document.part == "solutions" %>, solved: true<% endif %><% if entry.is_long(document.part) %>, long: true<% endif %>)[
 << entry.question.stem | markup >>
 
 <% for space in entry.spaces if document.part == "sheet" or not space.part.label %>
