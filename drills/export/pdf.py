@@ -1,5 +1,6 @@
 """A paper as PDF, through Typst, which needs no TeX and no network."""
 
+import gc
 import io
 import re
 import tempfile
@@ -23,6 +24,7 @@ from drills.support.tracking import Tracker, untracked
 
 _QUESTIONS_AT_ONCE = 120  # Typst holds a whole document in memory, so a class is set in parts
 _KEYS_AT_ONCE = 2400
+_MANY_BATCHES = 10
 _CACHE_LIFETIME = 10  # compilations, after which Typst drops what it has not used again
 _DEVANAGARI_FONTS = re.compile("Devanagari|Nirmala|Mangal|FreeSerif")
 
@@ -47,7 +49,10 @@ def to_pdf(document: Document, track: Tracker = untracked) -> bytes:
     if len(batches) == 1:
         return _compile(document, variants)
     parts = in_parallel(lambda batch: _compile(document, batch), batches, track, f"Printing the {document.part}")
-    return _joined(parts, document.paper.title)
+    joined = _joined(parts, document.paper.title)
+    if len(batches) > _MANY_BATCHES:
+        gc.collect()  # pypdf's pages refer to each other, and would be copied into the next document's workers
+    return joined
 
 
 def compile_typst(source: str) -> bytes:
