@@ -48,9 +48,12 @@ def compose(asked: Asked, type: QuestionType, rng: Rng, offer: Offer | None = No
     else:
         part = _msq(solved, rng) if type == "msq" else _mcq(asked, rng)[0] if type == "mcq" else _typed(asked)
         stem, parts = f"{setup}\n\n{part.pop('prompt')}".strip(), [part | {"marks": offer.marks}]
+    with blamed_on(template, "preamble()"):
+        preamble = template.preamble().strip()
+    stem = f"{preamble}\n\n{stem}" if preamble else stem
     is_witnessed = template.has_witness() and (not solved.chosen or asked.name in solved.witnessed)
     fields: Fields = {"template": template.id, "topic": template.topic, "form": offer.id, "stem": stem, "parts": parts}
-    fields |= {"givens": template.givens(), "check": "witness" if is_witnessed else "none"}
+    fields |= {"preamble": preamble, "givens": template.givens(), "check": "witness" if is_witnessed else "none"}
     fields |= {"figures": figures, "solution_figures": [f.figure for f in solved.solution_figures if f.figure]}
     with blamed_on(template, "reveals() or hinges_on()", "def reveals", "def hinges_on"):
         fields |= {"reveals": sorted({*template.reveals()}), "hinges_on": sorted({*template.hinges_on()})}

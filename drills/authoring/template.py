@@ -147,6 +147,10 @@ class Template(Model):
         """Statements for an MSQ, beside those that the asks give. It needs four in all."""
         return ()
 
+    def preamble(self) -> str:
+        """Markdown that comes before the stem. Where a paper's questions have the same, a sheet prints it once."""
+        return ""
+
     def figure(self) -> Drawings:
         """What the question shows after its text: a drawing from the givens, several, or None."""
         return None

@@ -1,6 +1,7 @@
 """What every printed format says, worded once."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -11,7 +12,7 @@ from drills.model.marking import RULES, Graded
 from drills.model.question import Part, Question, QuestionType
 from drills.papers.paper import Box, Paper, Variant
 from drills.render.figures.figure import Figure
-from drills.support.numbers import counted, trimmed
+from drills.support.numbers import counted, in_runs, trimmed
 
 Version = Literal["sheet", "key", "solutions"]
 PageSize = Literal["a4", "letter"]
@@ -185,6 +186,21 @@ class Entry:
     number: int
     question: Question
     opens_section: str
+    sharers: Sequence[int] = ()  # the questions that have its preamble, itself among them
+
+    @property
+    def stem(self) -> str:
+        """Where the whole paper is printed."""
+        if len(self.sharers) < 2:
+            return self.question.stem
+        is_apart = self.number > self.sharers[0] and self.number - 1 not in self.sharers
+        return f"*See the text before question {self.sharers[0]}.*\n\n" * is_apart + self.question.own_stem
+
+    @property
+    def preamble_title(self) -> str:
+        """Empty unless a preamble is to be printed before it."""
+        is_first = len(self.sharers) > 1 and self.number == self.sharers[0]
+        return f"For questions {in_runs(self.sharers)}" * is_first
 
     @property
     def label(self) -> str:
@@ -197,16 +213,19 @@ class Entry:
     def is_long(self, version: Version) -> bool:
         """Whether it might not fit on a page. Measuring that costs a second layout, so most are spared it."""
         parts = self.question.parts
-        text = "\n".join([self.question.stem, *(text for part in parts for text in (part.prompt, *part.options))])
+        text = "\n".join([self.stem, *(text for part in parts for text in (part.prompt, *part.options))])
         room = sum(space.room_cm + 0.5 for space in self.spaces) if version == "sheet" else 0
         room += sum(figure.height + 0.5 for figure in self.question.figures)
         return len(text) / 160 + sum(cm * text.count(mark) for mark, cm in _HEIGHTS_CM.items()) + room > _SURELY_FITS_CM
 
 
 def entries(variant: Variant) -> Iterator[Entry]:
-    section = ""
+    section, sharers = "", defaultdict(list)
     for number, question in enumerate(variant.questions, 1):
-        yield Entry(number, question, question.section if question.section != section else "")
+        if question.preamble:
+            sharers[question.preamble].append(number)
+    for number, question in enumerate(variant.questions, 1):
+        yield Entry(number, question, question.section * (question.section != section), sharers[question.preamble])
         section = question.section
 
 

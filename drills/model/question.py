@@ -64,6 +64,7 @@ class Question(Model):
     form: Line = ""  # empty in a paper that was made before there were forms
     section: Line = ""
     stem: Text
+    preamble: Text = ""  # how the stem begins, where other questions begin alike; a sheet prints it once
     figures: Annotated[tuple[Figure, ...], Field(max_length=MOST_FIGURES)] = ()  # they follow the stem
     solution_figures: Annotated[tuple[Figure, ...], Field(max_length=MOST_FIGURES)] = Field(default=(), repr=False)
     parts: Annotated[tuple[Part, ...], Field(min_length=1, max_length=len(PART_LABELS))]
@@ -166,6 +167,10 @@ class Question(Model):
         texts = (self.stem, *(figure.description for figure in self.figures), *(part.prompt for part in self.parts))
         return "\n\n".join(filter(None, texts))
 
+    @property
+    def own_stem(self) -> str:
+        return self.stem.removeprefix(self.preamble).lstrip("\n")
+
     def wording(self, part: Part) -> Wording:
         return Wording(f"{self.stem}\n\n{part.prompt}" if part.prompt else self.stem, self.template, part.log_base)
 
@@ -190,7 +195,7 @@ class Question(Model):
 
 
 _OWN_FIELDS = frozenset(Question.model_fields)
-_OF_SOME_KINDS = {"variables", "points", "rubric", "rule", "solution_figures"}
+_OF_SOME_KINDS = {"variables", "points", "rubric", "rule", "solution_figures", "preamble"}
 _ONLY_IF_SET = _OF_SOME_KINDS | {"label", "prompt", "follows", "rulings", "low", "high", "least", "most", "nature"}
 _ONLY_IF_SET |= {"reveals", "hinges_on"}
 

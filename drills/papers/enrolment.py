@@ -27,7 +27,7 @@ class Extension:
 def owner_fields(student: Student, id: str) -> dict[str, Any]:
     """For the variant of `student`, whom the paper knows as `id`."""
     others = {heading: other for heading, other in student.ids.items() if loose_key(other) != loose_key(id)}
-    return {"student": id, "name": student.name, "other_ids": others}
+    return {"student": id, "name": student.name, "other_ids": others, "section": student.section}
 
 
 def enrol(paper: Paper, roster: Sequence[Student]) -> Enrolment:
@@ -101,7 +101,8 @@ def _updated(variant: Variant, student: Student | None) -> Variant:
     if student is None:
         return variant.model_copy(update={"left": True})
     others = variant.other_ids | owner_fields(student, variant.student or "")["other_ids"]
-    return variant.model_copy(update={"name": student.name or variant.name, "other_ids": others, "left": False})
+    details = {"name": student.name or variant.name, "section": student.section or variant.section}
+    return variant.model_copy(update=details | {"other_ids": others, "left": False})
 
 
 def _changes(old: Variant, new: Variant, student: Student | None) -> Iterator[str]:

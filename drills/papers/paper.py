@@ -26,6 +26,8 @@ FORMAT: Final = 2
 LARGEST_PAPER_MB = 400
 MOST_VARIANTS = 5000
 
+VariantId = Annotated[str, Field(pattern=r"^[A-Z]{1,4}$")]
+
 
 class Item(Model):
     """What the variants' questions in one place share. Their numbers hang on its id, and not on that place."""
@@ -50,16 +52,23 @@ class Box(NamedTuple):
 
 
 class Variant(Model):
-    id: Annotated[str, Field(pattern=r"^[A-Z]{1,4}$")]
+    id: VariantId
+    version: VariantId | None = None  # where a few versions are dealt to a class: the first variant with its questions
     student: Line | None = None
     name: Line = ""
     other_ids: dict[Line, Line] = Field(default_factory=dict)  # by the roster's heading
+    section: Line = ""
     left: bool = False  # the student is no longer on the roster
     questions: Annotated[tuple[Question, ...], Field(min_length=1, max_length=MOST_QUESTIONS)]
 
     @property
     def owner(self) -> Student:
-        return Student(self.student or "", self.name, self.other_ids)
+        return Student(self.student or "", self.name, self.other_ids, self.section)
+
+    @property
+    def source(self) -> str:
+        """The id of the variant whose questions it has: its own, unless it was dealt a version."""
+        return self.version or self.id
 
     @property
     def label(self) -> str:

@@ -18,6 +18,7 @@ class Student:
     id: str
     name: str = ""
     ids: Mapping[str, str] = field(default_factory=dict, compare=False)  # all that the roster gives, by heading
+    section: str = field(default="", compare=False)
 
     def __str__(self) -> str:
         return f"{self.id} ({self.name})" if self.name and self.name != self.id else self.id

@@ -1,8 +1,10 @@
 """Exact rounding and printing. Python's own rounding is half-even on a binary value, which moves keys."""
 
 import re
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
+from itertools import groupby
 
 
 def round_half_away(value: Fraction, places: int) -> Fraction:
@@ -64,3 +66,9 @@ def lettered(index: int) -> str:
 def grouped(number: str, comma: str = "{,}") -> str:
     """Thousands marked from five digits on, where they begin to help."""
     return re.sub(r"^(-?)(\d{5,})", lambda m: m[1] + f"{int(m[2]):,}".replace(",", comma), number)
+
+
+def in_runs(numbers: Iterable[int]) -> str:
+    """`1 to 4, 7, 8`."""
+    runs = ([n for _, n in run] for _, run in groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0]))
+    return ", ".join(f"{run[0]} to {run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs)

@@ -1,6 +1,7 @@
 """Questions, solutions and verdicts as they look in a terminal."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 
 from rich.console import Group, RenderableType, group
@@ -93,7 +94,10 @@ def entry_view(entry: Entry) -> Iterator[RenderableType]:
 @group()
 def paper_view(paper: Paper, variant: Variant) -> Iterator[RenderableType]:
     yield heading(paper)
-    yield from map(entry_view, entries(variant))
+    for entry in entries(variant):
+        if entry.preamble_title:
+            yield from ("", rule(entry.preamble_title), to_terminal(entry.question.preamble))
+        yield entry_view(replace(entry, question=entry.question.model_copy(update={"stem": entry.stem})))
 
 
 def steps_view(part: Part) -> RenderableType:

@@ -59,6 +59,8 @@
 
 #let section(title) = block(above: 1.6em, sticky: true, text(12pt, weight: "bold", title))
 
+#let preamble(title, body) = block(above: 1.5em, width: 100%, block(sticky: true, strong(title)) + body)
+
 // As many columns as the widest option allows.
 #let options(..pairs) = layout(room => {
   let cells = pairs.pos().map(((letter, body)) => {

@@ -44,8 +44,11 @@
 <% if entry.opens_section %>
 #section(<<entry.opens_section>>)
 <% endif %>
+<% if entry.preamble_title %>
+#preamble(<<entry.preamble_title>>)[<< entry.question.preamble | markup >>]
+<% endif %>
 #question(<<entry.number>>, <<entry.label>><% if document.part == "solutions" %>, solved: true<% endif %><% if entry.is_long(document.part) %>, long: true<% endif %>)[
-<< entry.question.stem | markup >>
+<< entry.stem | markup >>
 
 <% for figure in entry.question.figures %>
 #pictured[<< figure | figure >>]
