@@ -204,6 +204,8 @@ def take(path: Path, variant: Names, student: Names, untimed: bool, restart: boo
 @click.option("-o", "--output", type=FILE, required=True, help="The file to write.")
 @click.option("--key", is_flag=True, help="The compact key with accepted ranges, not the sheet.")
 @click.option("--solutions", is_flag=True, help="The worked solutions, not the sheet.")
+@click.option("--answer-sheet", "answer_sheet", flag_value="alone", help="The pages to scan; with --key, filled in.")
+@click.option("--with-answer-sheet", "answer_sheet", flag_value="bound", help="The sheet, with those pages behind it.")
 @click.option("--variant", multiple=True, metavar="ID", help="Only this variant (repeatable).")
 @click.option("--student", multiple=True, metavar="ID", help="Only this student's (repeatable).")
 @click.option("--per-student", is_flag=True, help="A file for each variant, named after its student.")

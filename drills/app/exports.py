@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from drills.app.watching import LOGGED, Watcher
-from drills.export.contents import Document, PageSize, Version
+from drills.export.contents import AnswerSheet, Document, PageSize, Version
 from drills.papers.paper import Paper
 from drills.support.writing import Moves
 
@@ -27,14 +27,16 @@ def export_paper(
     students: Sequence[str] = (),
     per_student: bool = False,
     page_size: PageSize = "a4",
+    answer_sheet: AnswerSheet | None = None,
     force: bool = False,
     watcher: Watcher = LOGGED,
 ) -> Exported:
     """In the format that the name's ending gives, as `drills export` does."""
     from drills.export.formats import exported, exported_apart, format_of, write_exports
 
-    path, document = Path(path), Document(paper, part, page_size, paper.chosen(variants, students))
-    format, track = format_of(path, part), watcher.track
+    chosen = paper.chosen(variants, students) if variants or students else ()
+    path, document = Path(path), Document(paper, part, page_size, chosen, answer_sheet=answer_sheet)
+    format, track = format_of(path, document), watcher.track
     files = exported_apart(document, path, track) if per_student else {path: exported(document, path, track)}
     moves = write_exports(document, files, force=force)
     return Exported(list(files), format.holds or part, moves, list(format.differences(document)))

@@ -4,10 +4,13 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from drills.answers.key import LETTERS
 from drills.answers.kinds import KINDS
+from drills.export.bubbles.pages import Page, pages_of
+from drills.export.bubbles.stamp import QUESTIONS, Stamp
 from drills.model.marking import RULES, Graded
 from drills.model.question import Part, Question, QuestionType
 from drills.papers.paper import Box, Paper, Variant
@@ -16,6 +19,7 @@ from drills.support.numbers import counted, in_runs, trimmed
 
 Version = Literal["sheet", "key", "solutions"]
 PageSize = Literal["a4", "letter"]
+AnswerSheet = Literal["alone", "bound"]  # the one that can be scanned
 
 TYPE_HINTS: dict[QuestionType, str] = {
     "mcq": "exactly one option is right",
@@ -40,10 +44,23 @@ class Document:
     chosen: Sequence[Variant] = ()  # all of them when empty
     marked: Sequence[Graded] = ()  # one student's answers, for feedback
     result: str = ""
+    answer_sheet: AnswerSheet | None = None
+
+    @property
+    def everyone(self) -> Sequence[Variant]:
+        return self.chosen or self.paper.variants
 
     @property
     def variants(self) -> Sequence[Variant]:
-        return self.chosen or self.paper.variants
+        """Students who were dealt one version share its key and its solutions."""
+        return self.everyone if self.chosen or self.part == "sheet" or self.answer_sheet else self.paper.versions
+
+    @cached_property
+    def answer_pages(self) -> list[Page]:
+        return pages_of(self.paper) if self.answer_sheet else []
+
+    def stamp(self, variant: Variant, page: int = QUESTIONS) -> Stamp:
+        return Stamp(self.paper.code, variant.id, page, keyed=self.part == "key")
 
     @property
     def figures(self) -> list[Figure]:
@@ -53,7 +70,7 @@ class Document:
 
     @property
     def duplex(self) -> bool:
-        return len(self.variants) > 1
+        return len(self.variants) > 1 or self.answer_sheet == "bound"
 
     @property
     def subtitle(self) -> str:
@@ -63,7 +80,7 @@ class Document:
         """What every page says it is. A long id or name is cut short, since it stands in full at the top."""
         owner = dict.fromkeys(filter(None, [variant.student, variant.name])) if variant else {}
         short = [text if len(text) <= _LONGEST_IN_FOOTER else text[:_LONGEST_IN_FOOTER] + "…" for text in owner]
-        return [f"Paper {self.paper.code}", f"Variant {variant.id}" if variant else "Answer key", *short]
+        return [f"Paper {self.paper.code}", variant.title if variant else "Answer key", *short]
 
     @property
     def facts(self) -> list[tuple[str, str]]:

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import get_args
 
 from drills.export.answer_sheet import blank_sheet
-from drills.export.contents import Document, Version
+from drills.export.bubbles.keyed import too_long_to_mark
+from drills.export.contents import AnswerSheet, Document, Version
 from drills.export.key_table import to_csv
 from drills.export.lms import canvas, moodle
 from drills.export.pdf import to_pdf
@@ -51,8 +52,21 @@ _FORMATS: dict[str, dict[Version, Format]] = {
 }
 
 
-def format_of(path: Path, part: Version) -> Format:
-    formats = _FORMATS.get(path.suffix.lower())
+_TO_SCAN: dict[tuple[AnswerSheet, Version], str] = {
+    ("alone", "sheet"): "answer sheet",
+    ("alone", "key"): "answer sheet, filled in with the keys",
+    ("bound", "sheet"): "paper with its answer sheet",
+}
+
+
+def format_of(path: Path, document: Document) -> Format:
+    formats, part = _FORMATS.get(path.suffix.lower()), document.part
+    if document.answer_sheet:
+        if path.suffix.lower() != ".pdf":
+            raise UsageError("an answer sheet to scan is a .pdf. A .xlsx or .csv to type into needs no option.")
+        if (document.answer_sheet, part) not in _TO_SCAN:
+            raise UsageError("an answer sheet comes alone, alone with --key, or bound into the students' paper.")
+        return Format(to_pdf, _TO_SCAN[document.answer_sheet, part], lambda each: too_long_to_mark(each.paper))
     if formats is None:
         raise UsageError(f"cannot tell the format of {path}. End its name with one of: {', '.join(_FORMATS)}.")
     if part not in formats:
@@ -62,19 +76,19 @@ def format_of(path: Path, part: Version) -> Format:
 
 def write_exports(document: Document, files: Mapping[Path, bytes], *, force: bool) -> Moves:
     """Whatever holds a key is for its owner alone."""
-    keyed = {path for path in files if document.part != "sheet" or format_of(path, document.part).always_has_keys}
+    keyed = {path for path in files if document.part != "sheet" or format_of(path, document).always_has_keys}
     return write_files(files, force=force, private=keyed)
 
 
 def exported(document: Document, path: Path, track: Tracker = untracked) -> bytes:
-    write = format_of(path, document.part).write
+    write = format_of(path, document).write
     return to_pdf(document, track) if write is to_pdf else write(document)
 
 
 def exported_apart(document: Document, path: Path, track: Tracker = untracked) -> dict[Path, bytes]:
     """A file for each variant, named after its student."""
-    names = file_names(variant.student or variant.id for variant in document.variants)
-    singles = [replace(document, chosen=[variant]) for variant in document.variants]
+    names = file_names(variant.student or variant.id for variant in document.everyone)
+    singles = [replace(document, chosen=[variant]) for variant in document.everyone]
     contents = in_parallel(lambda single: exported(single, path), singles, track, f"Printing the {document.part}")
     return {path.with_stem(f"{path.stem}-{name}"): content for name, content in zip(names, contents, strict=True)}
 

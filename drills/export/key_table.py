@@ -12,7 +12,7 @@ def to_csv(document: Document) -> bytes:
 
 def _rows(document: Document) -> Iterator[list[Cell]]:
     yield ["variant", "student", "question", "template", "type", "marks", "key", "low", "high", "check"]
-    for variant in document.variants:
+    for variant in document.everyone:
         for space in spaces(variant):
             q, part = space.question, space.part
             ends = (part.key, part.key) if part.answer == "whole" else (part.low or "", part.high or "")

@@ -5,7 +5,11 @@ from typing import Any
 
 import jinja2
 
+from drills.export.bubbles import blocks, keyed, pages
 from drills.export.contents import KEY_COLUMNS, entries, spaces
+
+_BUBBLES = {name: getattr(pages, name) for name in ("CORNERS", "HEIGHT", "MARK", "STAMP", "WIDTH")}
+_BUBBLES |= {"LINE": blocks.LINE, "filling": keyed.filling}
 
 
 class _Set(str):
@@ -24,7 +28,7 @@ def layout(name: str, escape: Callable[[str], str], **filters: Callable[..., str
         finalize=lambda value: value if isinstance(value, _Set | int | float) else escape(str(value)),
     )
     environment.filters.update({name: _marking_set(function) for name, function in (filters | {"raw": str}).items()})
-    environment.globals.update(entries=entries, spaces=spaces, key_columns=KEY_COLUMNS)
+    environment.globals.update(entries=entries, spaces=spaces, key_columns=KEY_COLUMNS, bubbles=_BUBBLES)
     return environment.get_template(name)
 
 

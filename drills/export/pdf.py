@@ -11,6 +11,7 @@ import jinja2
 import typst
 
 from drills.answers.spelling import LONGEST_WRITTEN, printable
+from drills.export.bubbles.pages import Page
 from drills.export.contents import Document
 from drills.export.layout import layout
 from drills.papers.paper import Variant
@@ -81,8 +82,14 @@ def _with_devanagari_font(source: str) -> str:
     return f'#show regex("{word}"): set text(font: {string(families[0])})\n{source}'
 
 
+def blank_page(page: Page, margin_mm: float, pixels_in_a_mm: float) -> bytes:
+    """A PNG of an answer page's marks and blocks, as they are printed for everyone."""
+    source = _page("blank-page.typ").render(page=page, margin=margin_mm)
+    return typeset(source, format="png", ppi=25.4 * pixels_in_a_mm)
+
+
 @cache
-def _page() -> jinja2.Template:
+def _page(name: str = "paper.typ") -> jinja2.Template:
     filters: dict[str, Callable[..., str]] = {
         "markup": to_typst,
         "figure": typst_figure,
@@ -90,7 +97,7 @@ def _page() -> jinja2.Template:
         "literal": string,
         "from_right": lambda text: str(runs_right_to_left(text)).lower(),
     }
-    return layout("paper.typ", lambda text: string(isolated(text)), dotted=_dotted, **filters)
+    return layout(name, lambda text: string(isolated(text)), dotted=_dotted, **filters)
 
 
 def _dotted(parts: Sequence[str]) -> str:

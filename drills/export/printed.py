@@ -12,7 +12,7 @@ def is_of(path: Path, paper: Paper) -> bool:
 
 
 def is_feedback(path: Path) -> bool:
-    return bool(re.search(r"(?s)Feedback.*Score:.*Variant [A-Z]", _first_page(path, "/Creator", "Typst")))
+    return bool(re.search(r"(?s)Feedback.*Score:.*(Variant|Version) [A-Z]", _first_page(path, "/Creator", "Typst")))
 
 
 def _first_page(path: Path, field: str, start: str) -> str:

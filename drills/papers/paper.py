@@ -71,8 +71,12 @@ class Variant(Model):
         return self.version or self.id
 
     @property
+    def title(self) -> str:
+        return f"Version {self.version}" if self.version else f"Variant {self.id}"
+
+    @property
     def label(self) -> str:
-        return " · ".join(filter(None, dict.fromkeys([f"Variant {self.id}", self.student, self.name])))
+        return " · ".join(filter(None, dict.fromkeys([self.title, self.student, self.name])))
 
     @property
     def boxes(self) -> dict[Box, Part]:
@@ -128,6 +132,12 @@ class Paper(Heading):
     def by_student(self) -> dict[str, Variant]:
         """Empty without a roster."""
         return {variant.student: variant for variant in self.variants if variant.student}
+
+    @cached_property
+    def versions(self) -> tuple[Variant, ...]:
+        """One for each set of questions. A version that was dealt to several students names none of them."""
+        sources = (variant for variant in self.variants if variant.source == variant.id)
+        return tuple(Variant(id=v.id, version=v.id, questions=v.questions) if v.version else v for v in sources)
 
     @cached_property
     def boxes(self) -> list[Box]:

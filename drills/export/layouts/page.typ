@@ -123,12 +123,31 @@
   let last = if next == none { counter(page).final().first() } else { next.location().page() - 1 }
   set text(9pt)
   set par(leading: 0.4em)
-  grid(columns: (1fr, auto), gutter: 1.5em, own.value, [Page #(here().page() - first + 1) of #(last - first + 1)])
+  let count = [Page #(here().page() - first + 1) of #(last - first + 1)]
+  if own.value != none { grid(columns: (1fr, auto), gutter: 1.5em, own.value, count) }
 }
 
 // `duplex` ends on a back side, so that the next paper starts on a front.
-#let booklet(owner, duplex: false, body) = {
-  [#metadata(owner)<booklet>]
+// A `stamp` tells the scanner that a page holds no answers.
+#let booklet(owner, duplex: false, stamp: none, body) = {
+  [#metadata(if stamp == none { owner } else { place(top + right, dy: -0.25cm, stamp); pad(right: 1.6cm, owner) })<booklet>]
   body
   if duplex { pagebreak(weak: true, to: "odd") }
 }
+
+// On an answer sheet nothing may push the blocks from their places, so what is too long is set smaller.
+#let squeezed(width, height, body) = context {
+  let size = measure(body)
+  let factor = calc.min(1, width / size.width, height / size.height)
+  scale(factor * 100%, origin: top + left, box(width: size.width + 1pt, body))
+}
+
+#let how-to-mark(width, size, between, ..more) = box(width: width, text(size, {
+  set par(leading: 0.5em, spacing: 0.9em)
+  (
+    ..more.pos(),
+    [*Only this sheet is marked.* Fill in each bubble that you choose, with a dark pen or pencil, and make no other mark near it.],
+    [*A number:* write it in the small boxes, with a box for its decimal point (•), and fill in the bubble under each. The first column is for a minus. If it does not fit, write it and fill in none.],
+    [*To change an answer,* rub it out or cross it out, and fill in another. A person will then look at it.],
+  ).join(between)
+}))

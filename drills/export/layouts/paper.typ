@@ -1,3 +1,4 @@
+<% import "bubbles.typ" as answers %>
 <% include "page.typ" %>
 <% set paper = document.paper %>
 #set document(title: << paper.title | literal >>)
@@ -13,7 +14,19 @@
 #options(<% for letter, text in space.options %>(<<letter>>, [<< text | markup >>]), <% endfor %>)
 <% endif %>
 <% endmacro %>
-<% if document.part == "key" %>
+<% set answer_pages = document.answer_pages %>
+<< answers.definitions(answer_pages) | raw >>
+<% macro answer_sheet(variant) %>
+<< answers.sheet(document, variant, answer_pages) | raw >>
+<% if document.duplex and answer_pages | length is odd %>
+#page(footer: none)[]
+<% endif %>
+<% endmacro %>
+<% if document.answer_sheet == "alone" %>
+<% for variant in variants %>
+<< answer_sheet(variant) | raw >>
+<% endfor %>
+<% elif document.part == "key" %>
 #booklet(<< document.footer() | dotted >>)[
 << top() | raw >>
 <% for variant in variants %>
@@ -32,7 +45,7 @@
 ]
 <% else %>
 <% for variant in variants %>
-#booklet(<< document.footer(variant) | dotted >>, duplex: << document.duplex | lower | raw >>)[
+#booklet(<< document.footer(variant) | dotted >>, duplex: << document.duplex | lower | raw >><% if answer_pages %>, stamp: << answers.stamp(document.stamp(variant), 12) | raw >><% endif %>)[
 << top() | raw >>
 <% if document.part == "sheet" or variant.student %>
 #candidate(<<variant.name>>, << variant.student or "" >>)
@@ -55,7 +68,9 @@
 <% endfor %>
 <% for space in entry.spaces if document.part == "sheet" or not space.part.label %>
 << asked(space) | raw >>
-<% if document.part == "sheet" and space.lines %>
+<% if answer_pages %>
+#v(<<space.working_cm>>cm)
+<% elif document.part == "sheet" and space.lines %>
 #ruled(<<space.lines>>)
 <% elif document.part == "sheet" %>
 #answer-box(<<space.working_cm>>cm, <<space.box_cm[0]>>cm, <<space.box_cm[1]>>cm)
@@ -94,5 +109,8 @@
 <% endfor %>
 <% endfor %>
 ]
+<% if answer_pages %>
+<< answer_sheet(variant) | raw >>
+<% endif %>
 <% endfor %>
 <% endif %>

@@ -39,7 +39,7 @@ def groups(document: Document) -> Iterator[Group]:
     count = len(document.variants[0].questions)
     for index in range(count):
         name = f"Q{index + 1:0{len(str(count))}}"
-        yield Group(name, {variant.id: variant.questions[index] for variant in document.variants})
+        yield Group(name, {variant.source: variant.questions[index] for variant in document.variants})
 
 
 def spellings(key: Key, text: str) -> list[str]:

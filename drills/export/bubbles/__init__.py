@@ -1,0 +1,1 @@
+"""The answer sheet that can be scanned. Its printer and its reader both work from the plan here."""
