@@ -16,6 +16,7 @@ from drills.support.errors import DrillsError, UsageError
 FILE = click.Path(dir_okay=False, path_type=Path)
 Names = tuple[str, ...]
 Folders = tuple[Path, ...]
+TYPES = ("nat", "mcq", "msq", "formula", "written", "multi")
 
 
 def completing(kind: str) -> Callable[[click.Context, click.Parameter, str], list[str]]:
@@ -44,7 +45,7 @@ type_option = click.option(
     "--type",
     "types",
     multiple=True,
-    type=choice("nat", "mcq", "msq", "formula", "written", "multi"),
+    type=choice(*TYPES),
     help="Of this type (repeatable).",
 )
 difficulty_option = click.option(
@@ -85,6 +86,10 @@ id_column_option = click.option(
 encoding_option = click.option(
     "--encoding", metavar="NAME", help="Of a text sheet, such as cp1250.  [default: Unicode or Windows-1252]"
 )
+model_option = click.option("--model", metavar="FILE.py:NAME", help="Ask about this PyTorch model.")
+input_option = click.option("--input", "input_shape", metavar="C,H,W", help="The shape of one example for the model.")
+pdf_option = click.option("--pdf", is_flag=True, help="Also write the sheet and the solutions.")
+quiet_option = click.option("--quiet", is_flag=True, help="Show no question.")
 # A saved paper is complete, so the commands that read one take --from and need nothing from it.
 unneeded_from_option = click.option("--from", multiple=True, hidden=True, expose_value=False)
 
@@ -140,17 +145,18 @@ def main() -> None:
 @click.option("--course")
 @click.option("--date", help="Printed as typed.")
 @click.option("--duration", type=int, metavar="MINUTES", help="Also the time limit of `take`.")
-@click.option("--variants", type=click.IntRange(min=1), metavar="K", help="K versions, with other numbers.")
+@click.option("--variants", type=click.IntRange(min=1), metavar="K", help="K versions; a --roster is dealt them.")
 @click.option("--roster", type=FILE, help="A version for each student in this spreadsheet.")
 @id_column_option
 @encoding_option
 @click.option("--extend", type=FILE, metavar="PAPER", help="Add late students to this paper.")
-@click.option("--model", metavar="FILE.py:NAME", help="Ask about this PyTorch model.")
-@click.option("--input", "input_shape", metavar="C,H,W", help="The shape of one example for the model.")
+@model_option
+@input_option
 @from_option
 @click.option("-o", "--output", type=FILE, help="A .json file.  [default: the next free paper-N.json]")
-@click.option("--pdf", is_flag=True, help="Also write the sheet and the solutions.")
+@pdf_option
 @page_option
+@quiet_option
 @force_option
 def paper(**options: Any) -> None:
     """Make a paper, save it, and show it without its keys.
@@ -165,7 +171,7 @@ def paper(**options: Any) -> None:
     from templates.models.making import questions_about
 
     to = Destination(*(options.pop(name) for name in ("output", "pdf", "page_size", "force")))
-    model = read_model(options.pop("model"), options.pop("input_shape"), questions_about)
+    model, quiet = read_model(options.pop("model"), options.pop("input_shape"), questions_about), options.pop("quiet")
     takers = {name: options.pop(name) for name in ("variants", "roster", "id_column", "encoding", "folders")}
     if source := options.pop("extend"):
         if any(options.values()):
@@ -173,9 +179,59 @@ def paper(**options: Any) -> None:
         making.save_extended(source, lambda old: papers.extend_paper(old, **takers, model=model, watcher=WATCHER), to)
         return
     to.check()
-    making.save_new(papers.make_paper(**options, **takers, model=model, watcher=WATCHER), to)
+    making.save_new(papers.make_paper(**options, **takers, model=model, watcher=WATCHER), to, quiet=quiet)
     for omission in model.passed_over if model else ():
         say(f"Passed over: {omission}.")
+
+
+@main.command()
+@paper_argument
+@click.option("-q", "--question", metavar="N", help="The question, or for --marks and --key a part such as 3b.")
+@click.option("--redraw", is_flag=True, help="Other numbers or statements.")
+@click.option("--replace", is_flag=False, flag_value="", metavar="[ID]", help="Another template: any, or this one.")
+@click.option("--add", metavar="ID", help="A further question: the last, or number N.")
+@click.option("--form", help="Of the new question.")
+@click.option("--type", type=choice(*TYPES), help="Of the new question.")
+@click.option("--set", "givens", multiple=True, metavar="NAME=VALUE", help="Work it with this given (repeatable).")
+@click.option("--reword", nargs=2, multiple=True, metavar="OLD NEW", help="Change these words (repeatable).")
+@click.option("--key", metavar="ANSWER", help="Your own key, in one variant.")
+@click.option("--marks", type=float, help="What it is worth.")
+@click.option("--move", type=int, metavar="N", help="Make it question N.")
+@click.option("--remove", is_flag=True, help="Take it off the paper.")
+@click.option("--veto", multiple=True, metavar="STATEMENT", help="Off the whole paper, by id or words (repeatable).")
+@click.option("--variant", "variants", multiple=True, metavar="ID", help="Only in this variant (repeatable).")
+@click.option("--student", "students", multiple=True, metavar="ID", help="Only in this student's (repeatable).")
+@model_option
+@input_option
+@from_option
+@click.option("-o", "--output", type=FILE, help="Save a copy, and leave PAPER as it is.")
+@pdf_option
+@page_option
+@quiet_option
+@force_option
+def edit(path: Path, question: str | None, givens: Names, quiet: bool, **options: Any) -> None:
+    """Vet a paper's questions across the class, and change one.
+
+    With no edit it shows every question's range of keys, and with -q one question in full.
+    An edit gives the paper a new code, and keeps the paper as it was.
+    """
+    from drills.app.editing import edit_paper
+    from drills.app.models import read_model
+    from drills.app.saving import Destination
+    from drills.authoring.chosen_givens import read_assignments
+    from drills.papers.paper import load_paper
+    from drills.terminal import editing
+    from drills.terminal.screen import WATCHER
+    from templates.models.making import questions_about
+
+    to = Destination(*(options.pop(name) for name in ("output", "pdf", "page_size", "force")))
+    sources = {name: options.pop(name) for name in ("variants", "students", "folders")}
+    sources["model"] = read_model(options.pop("model"), options.pop("input_shape"), questions_about)
+    if givens or any(value is not None and value is not False and value != () for value in options.values()):
+        options |= sources | {"givens": read_assignments(givens), "watcher": WATCHER}
+        editing.save_edited(path, lambda old: edit_paper(old, question, **options), to, quiet=quiet)
+    else:
+        editing.show_slots(load_paper(path), path, question)
 
 
 @main.command()
@@ -312,7 +368,7 @@ def practice(
     from drills.practice.history import open_history
     from drills.terminal.practising import Drill
 
-    skills = scope(load_catalogue(folders), blueprint, topics, templates, types, difficulties)
+    skills = scope(load_catalogue(folders, blueprint), blueprint, topics, templates, types, difficulties)
     with open_history() as history:
         Drill(Practice(history, skills, types, seed, difficulties)).run(count)
 
@@ -335,7 +391,9 @@ def progress(blueprint: str | None, csv_path: Path | None, folders: Folders, for
         if csv_path:
             export_history(history, csv_path, force=force)
         else:
-            show_progress(standing(history, scope(load_catalogue(folders), blueprint, (), ())), as_json=as_json)
+            show_progress(
+                standing(history, scope(load_catalogue(folders, blueprint), blueprint, (), ())), as_json=as_json
+            )
 
 
 @main.command()

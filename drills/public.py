@@ -7,6 +7,7 @@ from drills.answers.kind import Answer
 from drills.answers.number import Decimal, Whole
 from drills.answers.shape import Shape
 from drills.app.classes import grade_class, save_feedback, save_marks, save_report
+from drills.app.editing import edit_paper
 from drills.app.exports import export_paper
 from drills.app.papers import extend_paper, make_paper
 from drills.app.questions import make_question
@@ -88,6 +89,7 @@ __all__ = [
     "Working",
     "at_most",
     "award",
+    "edit_paper",
     "either",
     "exp",
     "export_paper",

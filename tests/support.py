@@ -20,7 +20,8 @@ from drills.authoring import chosen_givens as solving
 from drills.authoring.drawing import TemplateSkill
 from drills.authoring.skills import Request
 from drills.papers.discovery import load_catalogue
-from drills.papers.paper import FORMAT, Item, Paper, Variant
+from drills.papers.item import Item
+from drills.papers.paper import FORMAT, Paper, Variant
 from drills.support.rng import Rng
 
 ROOT = Path(__file__).parent.parent

@@ -1,9 +1,11 @@
 """Grading a class, and the files that come of it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from drills.app.saving import regrade_path
+from drills.app.saving import earlier_path, regrade_path
 from drills.app.watching import LOGGED, Watcher
 from drills.classroom.results import Results
 from drills.papers.paper import Paper, load_paper
@@ -13,6 +15,7 @@ from drills.support.writing import Moves, write_files
 
 if TYPE_CHECKING:
     from drills.classroom.feedback import Delivery
+    from drills.classroom.tables import Source
 
 
 def grade_class(
@@ -29,15 +32,48 @@ def grade_class(
     from drills.classroom.regrade import apply_regrade
     from drills.classroom.tables import Source
 
-    if not isinstance(paper, Paper):
-        beside, paper = regrade_path(Path(paper)), load_paper(paper)
-        regrade = regrade or (beside if beside.exists() else None)
-    results = grade_sheet(paper, Source(Path(answers), id_column, encoding))
+    source = Source(Path(answers), id_column, encoding)
+    if isinstance(paper, Paper):
+        results = grade_sheet(paper, source)
+    else:
+        path = Path(paper)
+        regrade = regrade or (regrade_path(path) if regrade_path(path).exists() else None)
+        with naming_the_earlier_paper(path):
+            results = grade_sheet(load_paper(path), source)
+        _doubt_if_earlier_fits(results, path, source)
     for note in results.notes:
         watcher.note(note)
     if regrade:
         watcher.note(f"Applied {counted(apply_regrade(results, Path(regrade)), 'decision')} from {regrade}.")
     return results
+
+
+@contextmanager
+def naming_the_earlier_paper(path: Path) -> Iterator[None]:
+    from drills.classroom.provenance import EarlierCodeError
+
+    try:
+        yield
+    except EarlierCodeError as error:
+        kept = earlier_path(path, error.code)
+        raise DrillsError(f"{error} Use {kept if kept.exists() else 'the paper as it was'} in its place.") from error
+
+
+def _doubt_if_earlier_fits(results: Results, path: Path, source: "Source") -> None:
+    """With no code in the sheet, only the answers can show that the class sat the paper before an edit."""
+    from drills.classroom.answers import grade_sheet
+
+    def right(graded: Results) -> int:
+        return sum(marked.verdict == "correct" for script in graded.scripts for marked in script.parts)
+
+    for code in () if results.has_code else reversed(results.paper.earlier):
+        with suppress(DrillsError):
+            if right(grade_sheet(load_paper(kept := earlier_path(path, code)), source)) > right(results):
+                results.doubt_all(
+                    f"more answers are right on {kept}, the paper before an edit. If the scripts have the code "
+                    f"{code}, grade against that; if they have {results.paper.code}, put it in a column `paper code`"
+                )
+                return
 
 
 def check_names(results: Results, marks: Path | None, report: Path | None) -> None:

@@ -38,7 +38,7 @@ def make_paper(
 ) -> Paper:
     """What `drills paper` makes. `heading` takes title, course, date, duration, instructions and marking."""
     takers = _takers(variants, roster, id_column, encoding, watcher)
-    catalogue, name = _catalogue(folders, model), str(blueprint) if blueprint else None
+    catalogue, name = catalogue_with(folders, model, blueprint), str(blueprint) if blueprint else None
     if weak:
         plan = _for_weak_skills(catalogue, name, topics, templates, types, count, difficulties)
     elif model and not (name or topics or templates):
@@ -46,7 +46,7 @@ def make_paper(
     else:
         plan = requested_blueprint(catalogue, name, topics, templates, types, count, difficulties)
     plan, seed = with_heading(plan, heading), None if seed is None else str(seed)
-    return generate.generate(plan, catalogue, seed, 1 if takers is None else takers, watcher.track)
+    return generate.generate(plan, catalogue, seed, 1 if takers is None else takers, watcher.track, variants)
 
 
 def extend_paper(
@@ -61,10 +61,12 @@ def extend_paper(
     watcher: Watcher = LOGGED,
 ) -> Paper:
     """With a variant for each newcomer to `roster`, or with `variants` in all. No question that exists changes."""
+    if roster and variants not in (None, len(paper.versions) if paper.variants[0].version else None):
+        raise UsageError("late students get papers of the same kind as the others, so leave out --variants.")
     takers = _takers(variants, roster, id_column, encoding, watcher)
     if takers is None:
         raise UsageError("--extend needs the longer --roster, or a larger number of --variants.")
-    extension = generate.extend(paper, _catalogue(folders, model), takers, watcher.track)
+    extension = generate.extend(paper, catalogue_with(folders, model), takers, watcher.track)
     for change in extension.changes:
         watcher.note(change)
     return extension.paper
@@ -77,8 +79,6 @@ def _takers(
         if id_column or encoding:
             raise UsageError("--id-column and --encoding say how to read a --roster.")
         return variants
-    if variants is not None:
-        raise UsageError("give --variants or --roster, not both: a roster makes one variant for each student.")
     from drills.classroom.roster import read_roster
     from drills.classroom.tables import Source
 
@@ -88,8 +88,10 @@ def _takers(
     return read.students
 
 
-def _catalogue(folders: Iterable[str | Path], model: ModelQuestions | None) -> Catalogue:
-    catalogue = load_catalogue(folders)
+def catalogue_with(
+    folders: Iterable[str | Path], model: ModelQuestions | None, blueprint: str | Path | None = None
+) -> Catalogue:
+    catalogue = load_catalogue(folders, blueprint)
     if model is None:
         return catalogue
     return Catalogue([*catalogue.skills.values(), *map(TemplateSkill, model.templates)], catalogue.blueprints)

@@ -7,7 +7,7 @@ from typing import Any
 
 from drills.authoring import chosen_givens
 from drills.authoring.drawing import TemplateSkill
-from drills.authoring.skills import Request
+from drills.authoring.skills import Request, described
 from drills.authoring.template import Template
 from drills.model.question import Question, QuestionType
 from drills.papers.discovery import load_catalogue
@@ -37,7 +37,7 @@ def make_question(
             raise UsageError("`ask` needs `givens`.")
         return skill.question(rng, Request(type or types[0], form or ""))
     if not isinstance(skill, TemplateSkill):
-        raise UsageError(f"{id} is a group of concept statements, and takes no givens.")
+        raise UsageError(f"{id} is {described(skill)}, and takes no givens.")
     if form:
         raise UsageError("the givens settle the form, so give one or the other.")
     return chosen_givens.solve(skill.template, givens, type=type, rng=rng, ask=ask or "")[0]

@@ -1,17 +1,17 @@
 """A paper's files: their names, and saving them without losing an older paper or mixing its files with the new."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
 from drills.app.exports import printed
 from drills.app.watching import LOGGED, Watcher
-from drills.export.contents import PageSize
+from drills.export.contents import Entry, PageSize, entries
 from drills.papers.paper import LARGEST_PAPER_MB, Paper, Variant, load_paper
 from drills.support.errors import DrillsError, UsageError
-from drills.support.files import read_bytes
+from drills.support.files import explained, read_bytes
 from drills.support.toml import LARGEST_TOML_MB
 from drills.support.writing import ASIDE, Moves, differs, locked, refuse_existing, write_files
 
@@ -46,10 +46,17 @@ class Saved:
     moves: Moves
     added: Sequence[Variant] = ()
     copied_decisions: bool = False
+    changed: Sequence[tuple[Variant, Entry]] = ()  # an example of each question that an edit changed
+    earlier: Path | None = None  # where the paper before the edit is kept
 
 
 def regrade_path(paper: Path) -> Path:
     return paper.with_name(f"{paper.stem}-regrade.toml")
+
+
+def earlier_path(paper: Path, code: str) -> Path:
+    """Where an edit keeps the paper that had this code."""
+    return paper.parent / f"{paper.stem}-earlier" / code / paper.name
 
 
 def pdf_paths(paper: Path) -> dict[str, Path]:
@@ -70,19 +77,69 @@ def save_new(paper: Paper, to: Destination, watcher: Watcher = LOGGED) -> Saved:
 
 
 def save_extended(source: Path, extend: Callable[[Paper], Paper], to: Destination, watcher: Watcher = LOGGED) -> Saved:
-    """If another run changes the paper meanwhile, the work starts again from what that one saved."""
     path = to.path or source
-    in_place, regrade = path.resolve() == source.resolve(), regrade_path(source)
+    in_place = path.resolve() == source.resolve()
     replace(to, path=path).check(in_place=in_place)
+    with _changing(source, extend, to, watcher) as (old, paper, pdfs):
+        decisions = None if in_place else _decisions(source)
+        moves = _save(paper, path, pdfs, force=to.force, regrade=decisions, update=in_place)
+        return Saved(paper, path, moves, paper.variants[len(old.variants) :], decisions is not None)
+
+
+def save_edited(source: Path, edit: Callable[[Paper], Paper], to: Destination, watcher: Watcher = LOGGED) -> Saved:
+    """In place, the paper as it was is always kept, since nothing shows whether it has been printed."""
+    path = to.path or source
+    in_place = path.resolve() == source.resolve()
+    if not in_place:
+        to.check()
+    with _changing(source, edit, to, watcher) as (old, paper, pdfs):
+        # Decisions go by number, so they hold only while the old scripts can be graded against the new paper.
+        decisions = _decisions(source) if paper.earlier[old.code] else None
+        kept = _keep(source, old, with_decisions=decisions is not None) if in_place else None
+        moves = _save(paper, path, pdfs, force=to.force, regrade=None if in_place else decisions, update=in_place)
+        return Saved(paper, path, moves, changed=[*_examples(old, paper)], earlier=kept)
+
+
+@contextmanager
+def _changing(
+    source: Path, change: Callable[[Paper], Paper], to: Destination, watcher: Watcher
+) -> Iterator[tuple[Paper, Paper, Pdfs]]:
+    """Holds the lock. If another run changes the paper meanwhile, the work starts again from what that one saved."""
     while True:
         original, old = read_bytes(source, LARGEST_PAPER_MB), load_paper(source)
-        paper = extend(old)
+        paper = change(old)
         pdfs = to.pdfs_of(paper, watcher)
-        with locked(path):
+        with locked(to.path or source):
             if read_bytes(source, LARGEST_PAPER_MB) == original:
-                decisions = read_bytes(regrade, LARGEST_TOML_MB) if regrade.exists() and not in_place else None
-                moves = _save(paper, path, pdfs, force=to.force, regrade=decisions, update=in_place)
-                return Saved(paper, path, moves, paper.variants[len(old.variants) :], decisions is not None)
+                yield old, paper, pdfs
+                return
+
+
+def _decisions(paper: Path) -> bytes | None:
+    return read_bytes(regrade_path(paper), LARGEST_TOML_MB) if regrade_path(paper).exists() else None
+
+
+def _keep(path: Path, old: Paper, *, with_decisions: bool) -> Path:
+    """Its PDFs go with it, so that none is printed by mistake. `with_decisions` leaves a copy of those behind."""
+    kept, decisions = earlier_path(path, old.code), _decisions(path)
+    copies = {kept: read_bytes(path, LARGEST_PAPER_MB)} | ({regrade_path(kept): decisions} if decisions else {})
+    write_files(copies, force=True, private=copies)
+    for file in {*_files_of_the_old_paper(path)} - ({regrade_path(path)} if with_decisions else set()):
+        with explained("move aside", file):
+            (place := kept.parent / file.relative_to(path.parent)).parent.mkdir(exist_ok=True)
+            file.replace(place)
+    return kept
+
+
+def _examples(old: Paper, new: Paper) -> Iterator[tuple[Variant, Entry]]:
+    shown = set()
+    for was, version in zip(old.versions, new.versions, strict=True):
+        before = {(q.printed, q.options, q.key) for q in was.questions}
+        for entry in entries(version):
+            q = entry.question
+            if entry.number not in shown and (q.printed, q.options, q.key) not in before:
+                shown.add(entry.number)
+                yield version, entry
 
 
 def _free_name() -> Path:

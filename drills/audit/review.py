@@ -56,12 +56,12 @@ class _ConceptReview:
         self._tasks = self._tasks or self._skill.profile.tasks((), ())
         type, form = self._tasks.pop()
         questions = [self._skill.question(rng, Request(type, form.id))]
-        if "mcq" in self._skill.profile.types:
+        if "mcq" in self._skill.profile.types and not form.is_fixed:
             questions.append(mcq := self._skill.question(rng, Request("mcq")))
             self._tally.add(mcq, mcq.options[LETTERS.index(mcq.key)])
         for question in questions:
-            if not self._inspected.issuperset(question.statements):
-                self._inspected.update(question.statements)
+            if not self._inspected.issuperset(seen := question.statements or [question.identity]):
+                self._inspected.update(seen)
                 for finding in inspection.question_faults(question):
                     raise TemplateError(f"{self._report.id}: {finding.text} ({shown(self._skill.file)})")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Generic, Literal, Protocol, TypeVar, get_args
 
 from drills.authoring.solved import Solved
-from drills.model.question import Question, QuestionType
+from drills.model.question import FIXED, Question, QuestionType
 from drills.support.errors import UsageError, unknown
 from drills.support.rng import Rng
 
@@ -36,9 +36,16 @@ class Offer:
     backwards: bool = False
     capacity: float = math.inf  # how many of its questions one paper can hold, where that is known
 
+    @property
+    def is_fixed(self) -> bool:
+        """Its author wrote it whole, and set its marks."""
+        return self.id == FIXED
+
     def marks_as(self, type: QuestionType) -> Fraction:
         """An MSQ asks for four judgements, so it earns a mark more."""
-        return sum(self.parts.values(), Fraction()) if type == "multi" else self.marks + (type == "msq")
+        if type == "multi":
+            return sum(self.parts.values(), Fraction())
+        return self.marks + (type == "msq" and not self.is_fixed)
 
     def minutes_as(self, type: QuestionType) -> float:
         return self.minutes * _EXTRA_TIME.get(type, 1)
@@ -114,3 +121,8 @@ class Skill(Protocol):
         ...
 
     def question(self, rng: Rng, request: Request) -> Question: ...
+
+
+def described(skill: Skill) -> str:
+    """One that is no template."""
+    return "a fixed question" if skill.profile.forms[0].is_fixed else "a group of concept statements"

@@ -11,7 +11,7 @@ from drills.classroom.cells import DateText
 from drills.classroom.identity import id_in, identity_of
 from drills.classroom.owners import Owner, Owners, RosterMatch, owners_as_written
 from drills.classroom.results import Problem, Results, Script
-from drills.classroom.sheet import Sheet, read_sheet
+from drills.classroom.sheet import TO_REVIEW, Sheet, read_sheet
 from drills.classroom.tables import Row, Source
 from drills.classroom.written import marked_by_hand
 from drills.model.marking import Graded, Marked, grade, judge
@@ -31,6 +31,7 @@ _DATE = re.compile(
 _DATED = Judgement(
     "unreadable", problem="the spreadsheet turned it into a date; format the cell as text and type it again"
 )
+_UNSEEN = Judgement("unreadable", problem="look at the script, and type the answer in its place")
 _BLANK = Judgement("blank")
 _UNANSWERED = re.compile(r"\W*(?:unanswered|not answered|no answer|not attempted|blank)\W*", re.IGNORECASE)
 
@@ -45,6 +46,7 @@ def grade_sheet(paper: Paper, source: Source) -> Results:
     else:
         owners = owners_as_written(identity, rows)
     results = _Grader(paper, sheet).results(rows, owners)
+    results.has_code = has_code
     results.notes += [*sheet.table.notes, *_notes(sheet, rows, owners)]
     results.notes += [
         f"Note: {script.student} had left the roster, but has answers."
@@ -111,11 +113,10 @@ class _Grader:
 
     def _script(self, owner: Owner, row: Row) -> Script:
         script = Script(owner.student, None, problems=[_problem(owner, row, doubt) for doubt in owner.doubts])
-        if (code := provenance.code_in(row, self._sheet.code)) not in ("", self._paper.code):
-            cause = f"the paper code is {quoted(code)}, not {self._paper.code}; not graded"
-            script.problems.append(_problem(owner, row, cause, self._sheet.code))
-            return script
-        script.variant = self._variant(script, owner, row)
+        variant, doubts = self._variant(owner, row)
+        if cause := provenance.foreign(self._paper, provenance.code_in(row, self._sheet.code), variant):
+            variant, doubts = None, [_problem(owner, row, f"{cause}; not graded", self._sheet.code)]
+        script.variant, script.problems = variant, script.problems + doubts
         if script.variant is None:
             return script
         cells = script.variant.by_question([row[column] for column in self._sheet.answers])
@@ -156,39 +157,42 @@ class _Grader:
             bool(cell) and not row.misaligned and bool(judge(last, [*[""] * (len(last.parts) - 1), cell])[-1].read_as)
         )
 
-    def _variant(self, script: Script, owner: Owner, row: Row) -> Variant | None:
+    def _variant(self, owner: Owner, row: Row) -> tuple[Variant | None, list[Problem]]:
         """The variant written in the row, which is the one on the student's paper, before the roster's."""
         written, roster = row[self._sheet.variant], self._paper.by_student
         own = roster.get(owner.student.id)
         named = self._variants.get(re.sub("^(?:variant|version|set)(?=.)", "", id_key(written)))
+        named = own if own and named and named.source == own.source else named
         variant = named or own or (self._paper.variants[0] if len(self._variants) == 1 and not roster else None)
-        outcome = f"graded as variant {variant.id}" if variant else "not graded"
+        outcome = f"graded as variant {variant.source}" if variant else "not graded"
         if roster and own is None:
-            script.problems.append(_problem(owner, row, f"unknown student, not on the roster; {outcome}"))
-        elif variant is None or (written and named is None) or (own and variant is not own):
-            cause = f"the roster gives variant {own.id}" if own else "the paper has no such variant"
+            return variant, [_problem(owner, row, f"unknown student, not on the roster; {outcome}")]
+        if variant is None or (written and named is None) or (own and variant is not own):
+            cause = f"the roster gives variant {own.source}" if own else "the paper has no such variant"
             cause = f"the variant is {quoted(written)} but {cause}" if written else "the variant is missing"
-            script.problems.append(_problem(owner, row, f"{cause}; {outcome}", self._sheet.variant))
-        return variant
+            return variant, [_problem(owner, row, f"{cause}; {outcome}", self._sheet.variant)]
+        return variant, []
 
     def _graded(self, question: Question, cells: Sequence[str]) -> Graded:
         answers = ["" if _UNANSWERED.fullmatch(cell[:80]) else cell for cell in cells]
         graded = grade(question, answers, self._paper.marking)
-        dates = [_is_a_date(cell, marked) for cell, marked in zip(cells, graded.parts, strict=True)]
-        if not any(dates):
+        voids = [*map(_no_answer, cells, graded.parts)]
+        if not any(voids):
             return graded
-        # Nothing is carried forward from a date.
+        # Nothing is carried forward from them.
         rest = grade(
-            question, ["" if date else text for date, text in zip(dates, answers, strict=True)], self._paper.marking
+            question, ["" if void else text for void, text in zip(voids, answers, strict=True)], self._paper.marking
         )
-        parts = zip(dates, cells, rest.parts, strict=True)
-        return Graded(
-            question, tuple(Marked(m.part, cell, _DATED, Fraction()) if date else m for date, cell, m in parts)
-        )
+        parts = zip(voids, cells, rest.parts, strict=True)
+        return Graded(question, tuple(Marked(m.part, cell, void, Fraction()) if void else m for void, cell, m in parts))
 
 
-def _is_a_date(cell: str, marked: Marked) -> bool:
-    return isinstance(cell, DateText) or (marked.verdict != "correct" and bool(_DATE.fullmatch(cell)))
+def _no_answer(cell: str, marked: Marked) -> Judgement | None:
+    """For a cell that holds something other than what the student answered."""
+    if cell.startswith(TO_REVIEW):
+        return _UNSEEN
+    is_a_date = isinstance(cell, DateText) or (marked.verdict != "correct" and _DATE.fullmatch(cell))
+    return _DATED if is_a_date else None
 
 
 def _blanks(variant: Variant) -> list[Graded]:

@@ -8,11 +8,17 @@ from drills.classroom.results import Script
 from drills.classroom.tables import Row, Table
 from drills.model.marking import Marked
 from drills.papers.code import CODE_PATTERN
-from drills.papers.paper import Paper
+from drills.papers.paper import Paper, Variant
 from drills.support.errors import DrillsError
 
 _FEWEST_TYPED, _LARGEST_SHARE = 3, 0.25
 _FEWEST_CHOICES, _LARGEST_EDGE = 12, 0.1  # above the share that guessing gets
+
+
+class EarlierCodeError(DrillsError):
+    def __init__(self, subject: str, code: str) -> None:
+        super().__init__(f"{subject} the code {code}, which this paper had before it was edited.")
+        self.code = code
 
 
 def code_column(table: Table) -> int | None:
@@ -31,12 +37,24 @@ def code_in(row: Row, column: int | None) -> str:
 def require_own_code(paper: Paper, table: Table, rows: Sequence[Row], column: int | None) -> bool:
     """Whether the sheet has a code. One row with another is that row's problem."""
     codes = [code for row in rows if (code := code_in(row, column))]
-    if codes and paper.code not in codes:
+    if edited := [code for code in codes if code in paper.earlier]:
+        if paper.code not in codes and not any(paper.earlier[code] for code in edited):
+            raise EarlierCodeError(f"{table.path} has", edited[0])
+    elif codes and paper.code not in codes:
         raise DrillsError(
             f"{table.path} has the paper code {quoted(codes[0])}, but this paper's is {paper.code}. "
             "Grade it against the paper whose code is printed at the foot of the scripts."
         )
     return bool(codes)
+
+
+def foreign(paper: Paper, code: str, variant: Variant | None) -> str:
+    """Why a script with this code is not one of this paper's, or nothing."""
+    if code in ("", paper.code) or (variant and variant.id in paper.earlier.get(code, ())):
+        return ""
+    if code in paper.earlier:
+        return f"the paper code {code} is from before an edit to this variant, so use the paper that was kept"
+    return f"the paper code is {quoted(code)}, not {paper.code}"
 
 
 def misfit(scripts: Iterable[Script]) -> str:

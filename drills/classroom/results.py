@@ -95,6 +95,7 @@ class Results:
     stray_problems: list[Problem] = field(default_factory=list)  # that belong to no script
     dropped: frozenset[Box] = frozenset()
     doubts: list[Problem] = field(default_factory=list)  # about the whole sheet
+    has_code: bool = False  # the sheet says which paper it answers
     notes: list[str] = field(default_factory=list)  # how the sheet was read
 
     def doubt_all(self, cause: str) -> None:

@@ -11,6 +11,8 @@ from drills.classroom.tables import Source, Table, read_table
 from drills.papers.paper import Box, Paper
 from drills.support.errors import DrillsError
 
+TO_REVIEW = "?"  # begins a cell that the scanner left to a person
+
 
 @dataclass(frozen=True)
 class Sheet:

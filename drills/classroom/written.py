@@ -5,7 +5,7 @@ from dataclasses import replace
 from drills.answers.judgement import Judgement
 from drills.answers.spelling import LONGEST_WRITTEN
 from drills.classroom.cells import DateText
-from drills.classroom.sheet import Sheet
+from drills.classroom.sheet import TO_REVIEW, Sheet
 from drills.classroom.tables import Row
 from drills.model.marking import Graded, award, grade
 from drills.model.question import Question
@@ -16,6 +16,8 @@ def marked_by_hand(question: Question, box: Box, cell: str, sheet: Sheet, row: R
     """`cell` holds the marker's entry, unless the sheet has a column for that or its students filled it in."""
     graded = grade(question, cell[:LONGEST_WRITTEN])
     entry = row[sheet.marks[box]] if box in sheet.marks else cell
+    if entry.startswith(TO_REVIEW):
+        return grade(question, "")
     if isinstance(entry, DateText):
         return _doubted(graded, "the spreadsheet turned it into a date; give the marks alone")
     marked = award(graded, entry)

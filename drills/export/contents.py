@@ -12,9 +12,10 @@ from drills.answers.kinds import KINDS
 from drills.export.bubbles.pages import Page, pages_of
 from drills.export.bubbles.stamp import QUESTIONS, Stamp
 from drills.model.marking import RULES, Graded
-from drills.model.question import Part, Question, QuestionType
+from drills.model.question import FIXED, Part, Question, QuestionType
 from drills.papers.paper import Box, Paper, Variant
 from drills.render.figures.figure import Figure
+from drills.render.prose import line_by_line
 from drills.support.numbers import counted, in_runs, trimmed
 
 Version = Literal["sheet", "key", "solutions"]
@@ -33,6 +34,7 @@ KEY_COLUMNS = ("Question", "Type", "Marks", "Key", "Accepted", "Template")
 _LONGEST_IN_FOOTER = 40
 _HEIGHTS_CM = {"\n": 0.5, "|\n": 0.3, "\\\\": 0.8, "$$": 0.6}  # a line, more for a table's, a matrix's row, a display
 _LINE_CM = 0.8
+_LOGO_CM = (6, 1.6)  # at most
 _SURELY_FITS_CM = 18  # of some 24
 
 
@@ -66,7 +68,8 @@ class Document:
     def figures(self) -> list[Figure]:
         """Those that it prints."""
         questions = [question for variant in self.variants for question in variant.questions if self.part != "key"]
-        return [f for q in questions for f in (*q.figures, *(q.solution_figures if self.part == "solutions" else ()))]
+        own = [f for q in questions for f in (*q.figures, *(q.solution_figures if self.part == "solutions" else ()))]
+        return [*filter(None, [self.logo]), *own]
 
     @property
     def duplex(self) -> bool:
@@ -93,12 +96,42 @@ class Document:
         ]
         return [fact for fact in facts if fact[1] or self.part == "sheet"]
 
+    @cached_property
+    def own_instructions(self) -> str:
+        """Markdown."""
+        return line_by_line(self.paper.instructions)
+
+    @cached_property
+    def formula_sheet(self) -> str:
+        return line_by_line(self.paper.formula_sheet) if self.part == "sheet" else ""
+
+    @property
+    def logo(self) -> Figure | None:
+        """At the size that it is printed."""
+        logo = self.paper.logo
+        scale = min(_LOGO_CM[0] / logo.width, _LOGO_CM[1] / logo.height) if logo else 1
+        return logo and logo.model_copy(update={"width": logo.width * scale, "height": logo.height * scale})
+
     @property
     def instructions(self) -> list[str]:
+        """Those that follow the instructor's own."""
         types = {question.type for question in self.paper.variants[0].questions}
-        legend = " ".join(f"{type.upper()}: {hint}." for type, hint in TYPE_HINTS.items() if type in types)
-        own = [line.strip() for line in self.paper.instructions.splitlines() if line.strip()]
-        return [*own, f"Write each answer in its box. {legend}", self.rules]
+        hints = {type: hint for type, hint in (TYPE_HINTS | {"multi": self.carrying}).items() if type in types and hint}
+        legend = " ".join(f"{type.upper()}: {hint}." for type, hint in hints.items())
+        where = "Give each answer on the answer sheet." if self.answer_sheet else "Write each answer in its box."
+        return [
+            f"{where} {legend}".strip(),
+            self.rules,
+            *["A formula sheet follows the questions."] * bool(self.formula_sheet),
+        ]
+
+    @property
+    def carrying(self) -> str:
+        """What students are promised about parts, which an author's question keeps only if it says how they follow."""
+        problems = {n: q for n, q in enumerate(self.paper.variants[0].questions, 1) if q.type == "multi"}
+        apart = [n for n, q in problems.items() if q.form == FIXED and not any(part.rule for part in q.parts)]
+        exception = f", except in question{'s' * (len(apart) > 1)} {in_runs(apart)}" * bool(apart)
+        return TYPE_HINTS["multi"] + exception if len(apart) < len(problems) else ""
 
     @property
     def rules(self) -> str:
@@ -126,7 +159,7 @@ class Space:
     @property
     def working_cm(self) -> float:
         """By marks alone, so that the space says nothing about the key."""
-        if self.question.statements:
+        if self.question.statements or (self.question.form == FIXED and self.part.options and not self.part.label):
             return 0
         return min(float(self.part.marks), 4) * 1.25 + (0 if self.part.label else 0.75)
 

@@ -16,6 +16,7 @@ from drills.support.schema import Id, Line, Marks, Model, Text
 
 QuestionType = Literal["nat", "formula", "mcq", "msq", "written", "multi"]
 PART_LABELS = "abcde"
+FIXED = "as written"  # the form of a question that its author wrote whole
 MOST_FIGURES = 8
 LONGEST_FORMULA, MOST_CASES, MOST_CONDITIONS = 2000, 100, 200
 
@@ -38,6 +39,7 @@ class Part(Key):
     solution: tuple[Text, ...] = Field(repr=False)
     rulings: Annotated[int, Field(ge=0)] = 0  # how many of the last steps each rule on an option
     follows: Annotated[tuple[Case, ...], Field(max_length=MOST_CASES)] = Field(default=(), repr=False)
+    in_order: bool = False  # its author would not have its options shuffled
     rule: Formula = Field(default="", repr=False)  # how it follows from a formula, such as `diff({a}, x)`
 
     @model_validator(mode="after")
@@ -70,7 +72,7 @@ class Question(Model):
     parts: Annotated[tuple[Part, ...], Field(min_length=1, max_length=len(PART_LABELS))]
     givens: dict[Line, Text] = Field(default_factory=dict)
     statements: tuple[Id, ...] = Field(default=(), repr=False)  # of a concept question: FACT-true or FACT-false
-    check: Literal["witness", "source", "none"] = "witness"  # what the key rests on besides its author
+    check: Literal["witness", "source", "author", "none"] = "witness"  # what the key rests on
     reveals: tuple[Line, ...] = Field(default=(), repr=False)  # facts that it prints
     hinges_on: tuple[Line, ...] = Field(default=(), repr=False)  # facts that would give its answer away
 
@@ -168,6 +170,11 @@ class Question(Model):
         return "\n\n".join(filter(None, texts))
 
     @property
+    def is_drawn(self) -> bool:
+        """Whether each student should have another."""
+        return self.type != "written" and self.form != FIXED
+
+    @property
     def own_stem(self) -> str:
         return self.stem.removeprefix(self.preamble).lstrip("\n")
 
@@ -177,7 +184,7 @@ class Question(Model):
     @property
     def caveat(self) -> str:
         """Follows a key wherever it is shown."""
-        return " [unchecked]" if self.check == "none" else ""
+        return {"none": " [unchecked]", "author": " [author's key]"}.get(self.check, "")
 
     def stated_key(self, part: Part) -> str:
         return part.spaced_key + (f" (accepted: {part.accepted})" if part.accepted else "") + self.caveat
@@ -195,7 +202,7 @@ class Question(Model):
 
 
 _OWN_FIELDS = frozenset(Question.model_fields)
-_OF_SOME_KINDS = {"variables", "points", "rubric", "rule", "solution_figures", "preamble"}
+_OF_SOME_KINDS = {"variables", "points", "rubric", "rule", "solution_figures", "preamble", "in_order"}
 _ONLY_IF_SET = _OF_SOME_KINDS | {"label", "prompt", "follows", "rulings", "low", "high", "least", "most", "nature"}
 _ONLY_IF_SET |= {"reveals", "hinges_on"}
 

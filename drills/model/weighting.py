@@ -12,8 +12,13 @@ def worth(question: Question, marks: Fraction) -> Question:
     """With these marks in all."""
     if marks == question.marks:
         return question
-    shares = _shares(marks, [part.marks for part in question.parts])
-    return question.model_copy(update={"parts": tuple(map(_part_worth, question.parts, shares))})
+    return with_parts_worth(question, _shares(marks, [part.marks for part in question.parts]))
+
+
+def with_parts_worth(question: Question, marks: Sequence[Fraction]) -> Question:
+    if [part.marks for part in question.parts] == [*marks]:
+        return question
+    return question.model_copy(update={"parts": tuple(map(_part_worth, question.parts, marks))})
 
 
 def _part_worth(part: Part, marks: Fraction) -> Part:

@@ -9,6 +9,7 @@ from drills.answers.tolerance import Tolerance
 from drills.authoring.givens import as_text
 from drills.model.marking import Marking
 from drills.model.question import QuestionType
+from drills.render.figures.figure import Figure
 from drills.support.schema import Difficulty, Line, Marks, Model, Text
 
 MOST_QUESTIONS = 500
@@ -35,6 +36,8 @@ class Heading(Model):
     date: Annotated[Line, BeforeValidator(_date_as_text)] = ""
     duration: Annotated[StrictInt, Field(ge=1, le=10_000)] | None = None  # minutes
     instructions: Text = ""
+    logo: Figure | None = None
+    formula_sheet: Text = ""
     marking: Annotated[Marking, _ANY_CASE] = "plain"
 
 
@@ -50,6 +53,8 @@ class Slot(Model):
     marks: Marks | None = None
     form: OneOrMore[Line] = ()
     exclude_form: OneOrMore[Line] = ()
+    exclude_template: OneOrMore[Line] = ()
+    exclude_statement: OneOrMore[Text] = ()  # by its id, or by some of its words
     givens: Givens = Field(default_factory=dict)  # pinned; the others are drawn
     tolerance: Tolerance | None = None
     catch_all: StrictBool | None = None  # concept MCQs end in "All of the above" and "None of the above"

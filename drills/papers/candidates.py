@@ -3,11 +3,12 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 
 from drills.authoring.chosen_givens import require_known
-from drills.authoring.concepts.bank import TRUE_OR_FALSE
+from drills.authoring.concepts.bank import TRUE_OR_FALSE, fact_named
+from drills.authoring.concepts.skill import ConceptSkill
 from drills.authoring.declaration import forms_of
 from drills.authoring.drawing import TemplateSkill
 from drills.authoring.givens import as_text
-from drills.authoring.skills import ONE_ANSWER, Offer, Skill
+from drills.authoring.skills import ONE_ANSWER, Offer, Skill, described
 from drills.model.question import QuestionType
 from drills.papers.blueprint import Slot
 from drills.papers.catalogue import Catalogue
@@ -22,11 +23,15 @@ def types_for(slot: Slot, skill: Skill) -> Sequence[QuestionType]:
     forms = [form for form in skill.profile.forms if form.id in slot.form or not slot.form]
     has_no_other = not any(type in ONE_ANSWER for form in forms for type in form.types)
     is_named = skill.profile.id in slot.template or bool(slot.form)
+    is_named |= skill.profile.topic in slot.topic and skill.profile.forms[0].is_fixed
     return slot.type or ([form.types[0] for form in forms] if is_named and has_no_other else ONE_ANSWER)
 
 
 def candidates_for(slot: Slot, catalogue: Catalogue) -> Candidates:
-    found = {skill: list(skill.profile.forms) for skill in catalogue.select(slot.topic, slot.template)}
+    unwanted = catalogue.select((), slot.exclude_template) if slot.exclude_template else ()
+    found = {s: list(s.profile.forms) for s in catalogue.select(slot.topic, slot.template) if s not in unwanted}
+    if not found:
+        raise UsageError("exclude_template leaves nothing to ask.")
     kind = slot.kind or ("concept" if slot.catch_all else None)
     if slot.catch_all and (kind, slot.type) != ("concept", ("mcq",)):
         raise UsageError('catch_all is for concept MCQs, so give the slot type = "mcq" and no other kind.')
@@ -44,6 +49,12 @@ def candidates_for(slot: Slot, catalogue: Catalogue) -> Candidates:
     for name, wanted, offered in demands:
         found = _narrowed(found, slot, name, wanted, offered) if wanted else found
     return found
+
+
+def excluded_facts(slot: Slot, candidates: Candidates) -> tuple[str, ...]:
+    groups = [skill.group for skill in candidates if slot.exclude_statement and isinstance(skill, ConceptSkill)]
+    texts = [pair for group in groups for pair in group.texts_by_fact()]
+    return tuple(fact_named(typed, texts, "that this slot can ask") for typed in slot.exclude_statement)
 
 
 def _by_default(slot: Slot, skill: Skill, form: Offer) -> Collection[QuestionType]:
@@ -84,7 +95,7 @@ def _taking_givens(found: Candidates, slot: Slot) -> Candidates:
 def _forms_taking(skill: Skill, forms: list[Offer], givens: Mapping[str, str]) -> list[Offer]:
     """Less those that fix a given otherwise, unless all do."""
     if not isinstance(skill, TemplateSkill):
-        raise UsageError(f"{skill.profile.id} is a group of concept statements, and takes no givens.")
+        raise UsageError(f"{skill.profile.id} is {described(skill)}, and takes no givens.")
     require_known(skill.template, givens)
     fixed = {form.id: form.givens for form in forms_of(skill.template)}
     return [f for f in forms if all(givens.get(n, as_text(v)) == as_text(v) for n, v in fixed[f.id].items())] or forms

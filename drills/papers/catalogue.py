@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from drills.authoring.drawing import TemplateSkill
-from drills.authoring.skills import Skill
+from drills.authoring.skills import Skill, described
 from drills.authoring.template import Template
 from drills.papers.blueprint import Blueprint
+from drills.papers.blueprint_file import read_blueprint
 from drills.support.errors import TemplateError, UsageError, unknown
-from drills.support.toml import load_toml
 
 
 class Catalogue:
@@ -33,7 +33,7 @@ class Catalogue:
     def template(self, id: str) -> type[Template]:
         skill = self.skill(id)
         if not isinstance(skill, TemplateSkill):
-            raise UsageError(f"'{id}' is a group of concept statements, and has no givens to solve for.")
+            raise UsageError(f"'{id}' is {described(skill)}, and has no givens to solve for.")
         return skill.template
 
     def blueprint(self, name: str) -> Blueprint:
@@ -41,7 +41,7 @@ class Catalogue:
         if name not in self.blueprints and not name.lower().endswith(".toml"):
             hint = f" For the topic, write --topic {name}." if name in self.topics else " Or name a .toml file."
             raise UsageError(unknown("blueprint", name, self.blueprints) + hint)
-        return load_toml(self.blueprints.get(name, Path(name)), Blueprint)
+        return read_blueprint(self.blueprints.get(name, Path(name)))
 
     def select(self, topics: Iterable[str] = (), ids: Iterable[str] = ()) -> list[Skill]:
         """The skills of these topics together with those named; all of them when nothing is named."""

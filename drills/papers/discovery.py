@@ -14,6 +14,7 @@ from drills.authoring.concepts.skill import ConceptSkill
 from drills.authoring.drawing import TemplateSkill
 from drills.authoring.skills import Deferred, Profile, Skill
 from drills.authoring.template import Template
+from drills.papers.blueprint_file import questions_in
 from drills.papers.catalogue import Catalogue
 from drills.papers.index import Index, index_of
 from drills.support.errors import TemplateError, UsageError
@@ -24,8 +25,8 @@ from drills.support.user_code import import_file
 T = TypeVar("T")
 
 
-def load_catalogue(folders: Iterable[str | Path] = ()) -> Catalogue:
-    """The built-in questions, with those in `folders` and in DRILLS_PATH."""
+def load_catalogue(folders: Iterable[str | Path] = (), blueprint: str | Path | None = None) -> Catalogue:
+    """The built-in questions, with those in `folders`, in DRILLS_PATH and in the blueprint's own file."""
     named = [*filter(None, os.environ.get("DRILLS_PATH", "").split(os.pathsep)), *folders]
     files = list(dict.fromkeys(file for place in named for file in files_in(Path(place))))
     index = Index()
@@ -35,6 +36,8 @@ def load_catalogue(folders: Iterable[str | Path] = ()) -> Catalogue:
     blueprints = {file.stem: file for file in files_in(HOME / "bank" / "blueprints")}
     for file in (file for file in files if file.suffix.lower() == ".toml"):
         skills += _read_data(file, blueprints)
+    if blueprint and (own := Path(blueprint)).suffix.lower() == ".toml" and own.resolve() not in files:
+        skills += questions_in(read_toml(own), own)
     return Catalogue(skills, blueprints)
 
 
@@ -97,10 +100,10 @@ def _templates_in(module: ModuleType) -> Iterator[type[Template]]:
 
 
 def _read_data(file: Path, blueprints: dict[str, Path]) -> list[Skill]:
-    """Returns a bank file's groups, or notes a blueprint. Other TOML files are not ours."""
+    """Returns a file's groups or fixed questions, and notes a blueprint. Other TOML files are not ours."""
     fields = read_toml(file)
     if fields.keys() & {"group", "groups"}:
         return [ConceptSkill(group, file) for group in validated(fields, BankFile, file).group]
     if fields.keys() & {"section", "sections"} and blueprints.setdefault(file.stem, file) != file:
         raise TemplateError(f"the blueprint name '{file.stem}' is used twice: {blueprints[file.stem]} and {file}.")
-    return []
+    return [*questions_in(fields, file)]

@@ -5,25 +5,26 @@ import secrets
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 
-from drills.answers.tolerance import takes_in_zero, too_wide, with_tolerance
-from drills.authoring.skills import ExhaustedError, Request
+from drills.authoring.skills import ExhaustedError
 from drills.model.question import Question
-from drills.model.weighting import worth
 from drills.papers.blueprint import Blueprint, Heading
 from drills.papers.catalogue import Catalogue
 from drills.papers.enrolment import Extension, enrol, owner_fields
 from drills.papers.paper import FORMAT, MOST_VARIANTS, Paper, Variant
 from drills.papers.plan import Choice, Place, located, plan
+from drills.papers.setting import place_of, question_for
 from drills.papers.students import Student
-from drills.support.errors import UsageError
+from drills.render.plain import to_plain
+from drills.render.prose import line_by_line
+from drills.support.errors import RenderError, UsageError
 from drills.support.home import private_seed
-from drills.support.numbers import lettered
+from drills.support.numbers import counted, lettered
 from drills.support.parallel import in_parallel
 from drills.support.rng import Rng
+from drills.support.schema import refuse_lost_backslash
 from drills.support.tracking import Tracker, untracked
 
 MOST_QUESTIONS_IN_ALL = 100_000
-_TRIES_UNDER_A_TOLERANCE = 20
 _MOST_REPLANS = 40
 
 Takers = int | Sequence[Student]  # a number of unnamed variants, or a roster
@@ -36,17 +37,61 @@ class _StuckError(UsageError):
 
 
 def generate(
-    blueprint: Blueprint, catalogue: Catalogue, seed: str | None = None, takers: Takers = 1, track: Tracker = untracked
+    blueprint: Blueprint,
+    catalogue: Catalogue,
+    seed: str | None = None,
+    takers: Takers = 1,
+    track: Tracker = untracked,
+    versions: int | None = None,
 ) -> Paper:
+    """With `versions`, only so many are set, and they are dealt to the roster's students in turn."""
+    _require_printable(blueprint)
     if seed is None:
         seed = secrets.token_hex(16)
     elif not isinstance(takers, int):
         seed = private_seed(seed)
-    places, variants = _planned_and_set(blueprint, catalogue, seed, takers, track)
+    if versions and not isinstance(takers, int):
+        if versions > len(takers):
+            raise UsageError(f"{versions} versions cannot be dealt to {counted(len(takers), 'student')}.")
+        places, firsts = _planned_and_set(blueprint, catalogue, seed, takers[:versions], track)
+        variants = _dealt([first.model_copy(update={"version": first.id}) for first in firsts], takers[versions:])
+    else:
+        places, variants = _planned_and_set(blueprint, catalogue, seed, takers, track)
     heading = {name: getattr(blueprint, name) for name in Heading.model_fields}
     heading["duration"] = blueprint.duration or _time_needed(places)
     items = tuple(place.item for place in places)
     return Paper(**heading, format=FORMAT, seed=seed, blueprint=blueprint, items=items, variants=variants)
+
+
+def _require_printable(heading: Heading) -> None:
+    for name in (name for name in ("instructions", "formula_sheet") if getattr(heading, name)):
+        try:
+            if "![" in to_plain(line_by_line(refuse_lost_backslash(getattr(heading, name)))):
+                raise ValueError("it holds text, maths and tables, but no picture")
+        except (RenderError, ValueError) as error:
+            raise UsageError(f"{name}: {str(error).rstrip('.')}.") from error
+
+
+def _dealt(existing: Sequence[Variant], students: Sequence[Student]) -> tuple[Variant, ...]:
+    """Each student gets the version that fewest have."""
+    variants, versions = list(existing), [variant for variant in existing if variant.id == variant.version]
+    holders = Counter(variant.version for variant in existing if not variant.left)
+    for id, student in zip(_free_ids(existing, len(students), len(existing[0].questions)), students, strict=True):
+        source = min(versions, key=lambda version: holders[version.id])
+        holders[source.id] += 1
+        owner = owner_fields(student, student.id)
+        variants.append(Variant(id=id, version=source.id, questions=source.questions, **owner))
+    return tuple(variants)
+
+
+def _free_ids(existing: Sequence[Variant], count: int, questions: int) -> list[str]:
+    total, used = len(existing) + count, {variant.id for variant in existing}
+    if not 1 <= total <= MOST_VARIANTS or total * questions > MOST_QUESTIONS_IN_ALL:
+        raise UsageError(
+            f"a paper holds from 1 variant to the limit of {MOST_VARIANTS:,}, "
+            f"and at most {MOST_QUESTIONS_IN_ALL:,} questions over all its variants."
+        )
+    return [id for index in range(total) if (id := lettered(index)) not in used][:count]
 
 
 def _planned_and_set(
@@ -57,7 +102,7 @@ def _planned_and_set(
     while True:
         places = plan(blueprint, catalogue, seed, barred)
         try:
-            return places, _Setter(blueprint, places, seed, ()).add(takers, track)
+            return places, _Setter(blueprint, places, seed).add(takers, track)
         except _StuckError as stuck:
             movable = [places[number] for number in stuck.suspects if places[number].has_alternative]
             if not movable or len(barred) == _MOST_REPLANS:
@@ -75,35 +120,36 @@ def extend(paper: Paper, catalogue: Catalogue, takers: Takers, track: Tracker = 
     else:
         enrolment = enrol(paper, takers)
         existing, newcomers, changes = enrolment.variants, enrolment.newcomers, enrolment.changes
-    variants = _Setter(paper.blueprint, _places_of(paper, catalogue), paper.seed, existing).add(newcomers, track)
-    longer = Paper.model_validate({name: getattr(paper, name) for name in Paper.model_fields} | {"variants": variants})
-    added = variants[len(existing) :]
-    return Extension(longer, changes + [f"Joined: {v.owner}, with variant {v.id}." for v in added if v.student])
+    if paper.variants[0].version and not isinstance(newcomers, int):
+        variants = _dealt(existing, newcomers)
+    else:
+        models = [paper.typical(index) for index in range(len(paper.items))]
+        places = [place_of(item, models[index], index + 1, catalogue) for index, item in enumerate(paper.items)]
+        variants = _Setter(paper.blueprint, places, paper.seed, existing, models).add(newcomers, track)
+    joined = (
+        f"Joined: {v.owner}, with {'version' if v.version else 'variant'} {v.source}."
+        for v in variants[len(existing) :]
+        if v.student
+    )
+    return Extension(paper.changed(variants=variants), [*changes, *joined])
 
 
 def _time_needed(places: Sequence[Place]) -> int:
     return 5 * math.ceil(sum(place.skill.profile.form(place.form).minutes_as(place.type) for place in places) / 5)
 
 
-def _places_of(paper: Paper, catalogue: Catalogue) -> list[Place]:
-    """From the paper's own questions: planning again could choose otherwise once the catalogue has grown."""
-    if missing := [q.template for q in paper.variants[0].questions if q.template not in catalogue.skills]:
-        raise UsageError(
-            f"the paper's template '{missing[0]}' is not built in. "
-            "Add the --from, or the --model and --input, that the paper was made with."
-        )
-    firsts = enumerate(zip(paper.items, paper.variants[0].questions, strict=True), 1)
-    return [
-        Place(item, f"question {number}", catalogue.skill(q.template), q.form, q.type, q.marks, q.section)
-        for number, (item, q) in firsts
-    ]
-
-
 class _Setter:
     """Sets variants in order, each avoiding the numbers of those before it."""
 
-    def __init__(self, blueprint: Blueprint, places: Sequence[Place], seed: str, existing: Sequence[Variant]) -> None:
-        self._blueprint, self._places, self._seed = blueprint, places, seed
+    def __init__(
+        self,
+        blueprint: Blueprint,
+        places: Sequence[Place],
+        seed: str,
+        existing: Sequence[Variant] = (),
+        models: Sequence[Question] = (),
+    ) -> None:
+        self._blueprint, self._places, self._seed, self._models = blueprint, places, seed, models
         self._variants = list(existing)
         # Statements can give way to what a template always prints. Beyond that, ids decide and places do not.
         ranks = [(place.skill.profile.kind == "concept", place.item.id) for place in places]
@@ -113,17 +159,11 @@ class _Setter:
 
     def add(self, takers: Takers, track: Tracker) -> tuple[Variant, ...]:
         count = takers if isinstance(takers, int) else len(takers)
-        total = len(self._variants) + count
-        if not 1 <= total <= MOST_VARIANTS or total * len(self._places) > MOST_QUESTIONS_IN_ALL:
-            raise UsageError(
-                f"a paper holds from 1 variant to the limit of {MOST_VARIANTS:,}, "
-                f"and at most {MOST_QUESTIONS_IN_ALL:,} questions over all its variants."
-            )
-        used = {variant.id for variant in self._variants}
-        ids = [id for index in range(total) if (id := lettered(index)) not in used][:count]
+        ids = _free_ids(self._variants, count, len(self._places))
         owners = [{}] * count if isinstance(takers, int) else [owner_fields(s, s.id) for s in takers]
         for id, owner, draft in zip(ids, owners, self._drafts(ids, track), strict=True):
             self._variants.append(Variant(id=id, questions=self._distinct(id, draft), **owner))
+            self._models = self._models or self._variants[0].questions
         return tuple(self._variants)
 
     def _drafts(self, ids: Sequence[str], track: Tracker) -> Iterator[list[Question]]:
@@ -149,7 +189,7 @@ class _Setter:
         for number in self._order:
             question = draft[number]
             # After several long searches in a row have found nothing new, the item has run out.
-            if question.identity in self._taken and question.type != "written" and self._misses[number] < 3:
+            if question.identity in self._taken and question.is_drawn and self._misses[number] < 3:
                 others = {mark for other in draft if other is not question for mark in other.rules_out}
                 draft[number] = again = self._question(number, (variant, "again"), others, self._taken)
                 self._misses[number] = self._misses[number] + 1 if again.identity in self._taken else 0
@@ -157,25 +197,6 @@ class _Setter:
         return tuple(draft)
 
     def _question(self, number: int, stream: tuple[str, ...], forbid: Set[str], avoid: Set[str]) -> Question:
-        place, like = self._places[number], self._variants[0].questions[number] if self._variants else None
-        request = Request(place.type, place.form, place.item.givens, like, place.catch_all, forbid, avoid)
+        place, like = self._places[number], self._models[number] if self._models else None
         with located(self._blueprint, place.where):
-            question = _with_its_range(place, Rng(self._seed, *stream, place.item.id), request)
-        return worth(question, place.marks).model_copy(update={"section": place.section})
-
-
-def _with_its_range(place: Place, rng: Rng, request: Request) -> Question:
-    """Under a slot's tolerance, a draw whose range leaves out 0 and, if one comes soon, every named mistake."""
-    tolerance, usable = place.item.tolerance, None
-    if tolerance is None:
-        return place.skill.question(rng, request)
-    for _ in range(_TRIES_UNDER_A_TOLERANCE):
-        question = place.skill.question(rng, request)
-        parts = tuple(with_tolerance(part, tolerance) for part in question.parts)
-        if not any(map(takes_in_zero, parts)):
-            usable = question.model_copy(update={"parts": parts})
-            if [part.mistakes for part in parts] == [part.mistakes for part in question.parts]:
-                break
-    if usable is None:
-        raise too_wide(tolerance)
-    return usable
+            return question_for(place, Rng(self._seed, *stream, place.item.id), like, forbid, avoid)

@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 from drills.answers.key import INFINITIES, MOST_PLACES
+from drills.render.markdown import markdown_text
 from drills.support.numbers import fixed
 
 _MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
@@ -17,6 +18,8 @@ def migrate(paper: Any) -> None:
 
 def _from_format_1(paper: dict[str, Any]) -> None:
     paper |= {"format": 2, "items": []}
+    with suppress(*_MALFORMED):  # they were plain text, a rule to a line
+        paper["instructions"] = "\n\n".join(markdown_text(line.strip()) for line in paper["instructions"].splitlines())
     with suppress(*_MALFORMED):
         paper["items"] = [{"id": f"q{number}"} for number, _ in enumerate(paper["variants"][0]["questions"], 1)]
         for question in (question for variant in paper["variants"] for question in variant["questions"]):

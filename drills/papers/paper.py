@@ -11,30 +11,22 @@ from typing import Annotated, Any, Final, Literal, NamedTuple, Self
 from pydantic import Field, ValidationError, model_validator
 from pydantic_core import from_json
 
-from drills.answers.tolerance import Tolerance
 from drills.model.question import Part, Question
-from drills.papers.blueprint import MOST_QUESTIONS, Blueprint, Givens, Heading
+from drills.papers.blueprint import MOST_QUESTIONS, Blueprint, Heading
 from drills.papers.code import CODE_PATTERN, code_for
+from drills.papers.item import Item, VariantId
 from drills.papers.migration import migrate
 from drills.papers.students import Register, Student, id_key
 from drills.render.figures.figure import IMAGES
 from drills.support.errors import DrillsError, UsageError, unknown
 from drills.support.files import read_text
-from drills.support.schema import Id, Line, Model, describe
+from drills.support.schema import Line, Model, describe
 
 FORMAT: Final = 2
 LARGEST_PAPER_MB = 400
 MOST_VARIANTS = 5000
 
-VariantId = Annotated[str, Field(pattern=r"^[A-Z]{1,4}$")]
-
-
-class Item(Model):
-    """What the variants' questions in one place share. Their numbers hang on its id, and not on that place."""
-
-    id: Id
-    givens: Givens = Field(default_factory=dict, repr=False)
-    tolerance: Tolerance | None = None
+Code = Annotated[str, Field(pattern=f"^{CODE_PATTERN}$")]
 
 
 class Box(NamedTuple):
@@ -93,17 +85,17 @@ class Variant(Model):
         return sum((question.marks for question in self.questions), Fraction())
 
 
-def _code(fields: Mapping[str, Any]) -> str:
-    """From what is printed alone. Once stored, it stays as the paper is extended."""
+def code_of(fields: Mapping[str, Any]) -> str:
+    """From what is printed alone, and the codes before an edit. Once stored, it stays as the paper is extended."""
     pages = [
         (v.student, [(q.stem, q.options, q.marks, *(f.file_name for f in q.figures)) for q in v.questions])
         for v in fields["variants"]
     ]
-    return code_for([fields["title"], fields["marking"], pages])
+    return code_for([fields["title"], fields["marking"], pages, *fields["earlier"]])
 
 
 def _layout(variant: Variant) -> list[Any]:
-    return [(q.template, [(part.type, part.marks) for part in q.parts]) for q in variant.questions]
+    return [[(part.type, part.marks) for part in question.parts] for question in variant.questions]
 
 
 class Paper(Heading):
@@ -112,7 +104,9 @@ class Paper(Heading):
     blueprint: Blueprint
     items: tuple[Item, ...]
     variants: Annotated[tuple[Variant, ...], Field(min_length=1, max_length=MOST_VARIANTS)]
-    code: str = Field(default_factory=_code, pattern=f"^{CODE_PATTERN}$")
+    # The codes before each edit, with the variants whose answers still mean what they did under that code.
+    earlier: dict[Code, tuple[VariantId, ...]] = Field(default_factory=dict)
+    code: Code = Field(default_factory=code_of)
 
     @model_validator(mode="after")
     def _variants_match(self) -> Self:
@@ -123,7 +117,9 @@ class Paper(Heading):
             raise ValueError("two variants have the same student")
         first = _layout(self.variants[0])
         if any(_layout(variant) != first for variant in self.variants):
-            raise ValueError("the variants differ in their questions' templates, types or marks")
+            raise ValueError("the variants differ in their questions' types or marks")
+        if not {variant.source for variant in self.variants} <= {v.id for v in self.variants if v.source == v.id}:
+            raise ValueError("a variant was dealt a version that it lacks")
         if len({item.id for item in self.items}) != len(first) or len(self.items) != len(first):
             raise ValueError("its items are not one for each question")
         return self
@@ -147,6 +143,16 @@ class Paper(Heading):
     def register(self) -> Register:
         return Register(variant.owner for variant in self.by_student.values())
 
+    def typical(self, index: int) -> Question:
+        """In this place, the question that a late student's is modelled on."""
+        usual = (variant for variant in self.versions if variant.id not in self.items[index].apart)
+        return next(usual, self.variants[0]).questions[index]
+
+    def changed(self, **fields: Any) -> Self:
+        """Validated again. A `code` of None is made anew."""
+        fields = {name: getattr(self, name) for name in type(self).model_fields} | fields
+        return self.model_validate({name: value for name, value in fields.items() if (name, value) != ("code", None)})
+
     def chosen(self, variants: Sequence[str] = (), students: Sequence[str] = ()) -> tuple[Variant, ...]:
         """All of them when none is named."""
         if students and not self.by_student:
@@ -163,7 +169,7 @@ class Paper(Heading):
 
     def repeats(self) -> dict[str, int]:
         """For each template that ran out, how many of its questions repeat an earlier one."""
-        drawn = (q for variant in self.variants for q in variant.questions if q.type != "written")
+        drawn = (q for variant in self.versions for q in variant.questions if q.is_drawn)
         seen = Counter((q.template, q.identity) for q in drawn)
         repeats: Counter[str] = Counter()
         for (template, _), times in seen.items():

@@ -8,17 +8,18 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
 
+from drills.authoring.fixed.skill import FixedSkill
 from drills.authoring.skills import ExhaustedError, Offer, Request, Skill
 from drills.model.question import QuestionType
 from drills.papers.blueprint import MOST_QUESTIONS, Blueprint, Slot
-from drills.papers.candidates import Candidates, candidates_for, types_for
+from drills.papers.candidates import Candidates, candidates_for, excluded_facts, types_for
 from drills.papers.catalogue import Catalogue
-from drills.papers.paper import Item
+from drills.papers.item import Item
 from drills.support.errors import UsageError
 from drills.support.rng import Rng
 
 _TYPE_SHARES: dict[QuestionType, int] = {"nat": 2, "formula": 1, "mcq": 2, "msq": 1, "written": 1, "multi": 2}
-_NOT_WHAT_IT_ASKS = {"count", "marks", "tolerance"}
+_NOT_WHAT_IT_ASKS = {"count", "marks", "tolerance", "exclude_template", "exclude_statement"}
 
 Choice = tuple[str, str, str]  # the ids of an item, a skill and a form
 
@@ -55,7 +56,7 @@ def plan(blueprint: Blueprint, catalogue: Catalogue, seed: str, barred: Set[Choi
     if sum(slot.count for section in blueprint.section for slot in section.slot) > MOST_QUESTIONS:
         raise UsageError(f"a paper is limited to {MOST_QUESTIONS} questions.")
     openings = list(_openings(blueprint, catalogue))
-    ids, spread = _ids(openings), _Spread(seed, barred)
+    ids, spread = _ids(blueprint), _Spread(seed, barred)
     filled: dict[str, list[Place]] = {}
     for opening in sorted(openings, key=lambda opening: (len(opening.candidates), ids[opening.where])):
         with located(blueprint, opening.where):
@@ -66,6 +67,11 @@ def plan(blueprint: Blueprint, catalogue: Catalogue, seed: str, barred: Set[Choi
 def skills_of(blueprint: Blueprint, catalogue: Catalogue) -> list[Skill]:
     """Every skill that a paper from this blueprint may ask."""
     return list(dict.fromkeys(skill for opening in _openings(blueprint, catalogue) for skill in opening.candidates))
+
+
+def slot_of(item: Item, blueprint: Blueprint) -> Slot | None:
+    ids = _ids(blueprint)
+    return next((slot for where, _, slot in _slots(blueprint) if item.id.startswith(f"{ids[where]}-")), None)
 
 
 @contextmanager
@@ -80,20 +86,25 @@ def located(blueprint: Blueprint, where: str) -> Iterator[None]:
 
 
 def _openings(blueprint: Blueprint, catalogue: Catalogue) -> Iterator[_Opening]:
+    for where, section, slot in _slots(blueprint):
+        with located(blueprint, where):
+            candidates = candidates_for(slot, catalogue)
+        yield _Opening(where, section, slot, candidates)
+
+
+def _slots(blueprint: Blueprint) -> Iterator[tuple[str, str, Slot]]:
+    """Each after its place, for messages, and its section's title."""
     for section_number, section in enumerate(blueprint.section, 1):
         for slot_number, slot in enumerate(section.slot, 1):
-            where = f"section {section_number}, slot {slot_number}"
-            with located(blueprint, where):
-                candidates = candidates_for(slot, catalogue)
-            yield _Opening(where, section.title, slot, candidates)
+            yield f"section {section_number}, slot {slot_number}", section.title, slot
 
 
-def _ids(openings: Sequence[_Opening]) -> dict[str, str]:
+def _ids(blueprint: Blueprint) -> dict[str, str]:
     """A slot is known by what it asks for. Only twins are told apart by the rest."""
     ids, seen = {}, Counter[str]()
-    for opening in sorted(openings, key=lambda each: (each.section, each.slot.marks or 0, each.slot.count)):
-        asked = opening.slot.model_dump_json(exclude=_NOT_WHAT_IT_ASKS, exclude_defaults=True)
-        ids[opening.where] = hashlib.sha256(f"{asked}{seen[asked]}".encode()).hexdigest()[:8]
+    for where, _, slot in sorted(_slots(blueprint), key=lambda each: (each[1], each[2].marks or 0, each[2].count)):
+        asked = slot.model_dump_json(exclude=_NOT_WHAT_IT_ASKS, exclude_defaults=True)
+        ids[where] = hashlib.sha256(f"{asked}{seen[asked]}".encode()).hexdigest()[:8]
         seen[asked] += 1
     return ids
 
@@ -110,8 +121,9 @@ class _Spread:
     def fill(self, opening: _Opening, id: str) -> Iterator[Place]:
         slot = opening.slot
         self._uses_in_slot.clear()
+        excluded = excluded_facts(slot, opening.candidates)
         for number in range(1, slot.count + 1):
-            item = Item(id=f"{id}-{number}", givens=slot.givens, tolerance=slot.tolerance)
+            item = Item(id=f"{id}-{number}", givens=slot.givens, tolerance=slot.tolerance, excluded=excluded)
             open_to_it = self._open_to(item, opening.candidates)
             skill = min(open_to_it, key=lambda skill: self._skill_rank(item, skill))
             form, type = self._task(item, skill, open_to_it[skill], dict.fromkeys(types_for(slot, skill)))
@@ -121,6 +133,8 @@ class _Spread:
             self._uses_in_slot.update([("topic", profile.topic), ("type", type)])
             marks = slot.marks or form.marks_as(type)
             has_alternative = sum(map(len, open_to_it.values())) > 1
+            if isinstance(skill, FixedSkill):
+                item = item.model_copy(update={"question": skill.original})
             yield Place(
                 item, opening.where, skill, form.id, type, marks, opening.section, slot.catch_all, has_alternative
             )

@@ -1,5 +1,6 @@
 """TOML files read into strict models."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,13 +16,23 @@ M = TypeVar("M", bound=Model)
 LARGEST_TOML_MB = 2
 
 
+class _Written(float):
+    """It prints as it was written, since a key of 0.50 is not one of 0.5."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text if re.fullmatch(r"-?\d+\.\d+", text) else repr(self)
+
+    def __str__(self) -> str:
+        return self._text
+
+
 def load_toml(path: Path, model: type[M]) -> M:
     return validated(read_toml(path), model, path)
 
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(read_text(path, LARGEST_TOML_MB))
+        return tomllib.loads(read_text(path, LARGEST_TOML_MB), parse_float=_Written)
     except RecursionError as error:
         raise DrillsError(f"{path} nests too deeply.") from error
     except ValueError as error:

@@ -12,15 +12,20 @@ from drills.terminal import views
 from drills.terminal.screen import WATCHER, console, say, say_moves, typed
 
 
-def save_new(paper: Paper, to: Destination) -> None:
+def save_new(paper: Paper, to: Destination, *, quiet: bool) -> None:
     saved = saving.save_new(paper, to, WATCHER)
     path = saved.path
-    console().print(views.paper_view(paper, paper.variants[0]))
-    variants = f", with {len(paper.variants)} variants of which this is the first" if len(paper.variants) > 1 else ""
-    say(f"\nSaved {path}{variants}. Its code is {paper.code}. It holds the keys, so hand out only a sheet.")
+    if not quiet:
+        console().print(views.paper_view(paper, paper.variants[0]))
+        say("")
+    say(
+        f"Saved {path}{_variants(paper, shown=not quiet)}. Its code is {paper.code}. It holds the keys, so hand out only a sheet."
+    )
     say_moves(saved.moves)
-    _report(paper, path, to)
+    report(paper, path, to)
     name = typed(path)
+    if len(paper.variants) > 1:
+        say(f"Vet it:    drills edit {name}")
     if not to.pdf:
         say(f"Print it:  drills export {name} -o {typed(path.with_suffix('.pdf'))}")
     if len(paper.variants) > 1:
@@ -30,6 +35,12 @@ def save_new(paper: Paper, to: Destination) -> None:
         say(f"Take it:   drills take {name}")
 
 
+def _variants(paper: Paper, *, shown: bool) -> str:
+    if paper.variants[0].version:
+        return f", with {counted(len(paper.versions), 'version')} dealt to {counted(len(paper.variants), 'student')}"
+    return f", with {len(paper.variants)} variants{' of which this is the first' * shown}" * (len(paper.variants) > 1)
+
+
 def save_extended(source: Path, extended: Callable[[Paper], Paper], to: Destination) -> None:
     saved = saving.save_extended(source, extended, to, WATCHER)
     path, added = saved.path, saved.added
@@ -37,9 +48,9 @@ def save_extended(source: Path, extended: Callable[[Paper], Paper], to: Destinat
     say_moves(saved.moves)
     if saved.copied_decisions:
         say(f"Copied the decisions in {saving.regrade_path(source)} to {saving.regrade_path(path)}.")
-    _report(saved.paper, path, to)
+    report(saved.paper, path, to)
     if 0 < len(added) <= 10:
-        choice = " ".join(f"--variant {variant.id}" for variant in added)
+        choice = " ".join(f"--student {typed(v.student)}" if v.student else f"--variant {v.id}" for v in added)
         say(f"Print the new ones:  drills export {typed(path)} {choice} -o late.pdf")
 
 
@@ -51,10 +62,10 @@ def show_export(exported: Exported) -> None:
         say(f"Note: {difference}")
 
 
-def _report(paper: Paper, path: Path, to: Destination) -> None:
+def report(paper: Paper, path: Path, to: Destination) -> None:
     for part, file in saving.pdf_paths(path).items() if to.pdf else ():
         say(f"Wrote the {part} to {file}.")
     for template, repeats in paper.repeats().items():
         say(f"Note: {template} ran out of fresh questions, so {repeats} of its questions repeat another student's.")
-    if unchecked := sorted({q.template for q in paper.variants[0].questions if q.check == "none"}):
+    if unchecked := sorted({q.template for v in paper.versions for q in v.questions if q.check == "none"}):
         say(f"Note: the keys of {', '.join(unchecked)} are unchecked, for want of a witness.")

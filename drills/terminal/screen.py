@@ -46,7 +46,7 @@ def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2))
 
 
-def typed(path: Path) -> str:
+def typed(path: Path | str) -> str:
     """`path` as it would be typed in a command."""
     return shlex.quote(str(path))
 

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from drills.answers.judgement import Judgement, Verdict
 from drills.answers.key import LETTERS
-from drills.export.contents import TYPE_HINTS, Document, Entry, entries
+from drills.export.contents import Document, Entry, entries
 from drills.model.marking import Graded, Marked
 from drills.model.question import Part, Question
 from drills.papers.paper import Paper, Variant
@@ -48,10 +48,16 @@ def rule(title: str) -> Rule:
 @group()
 def heading(paper: Paper) -> Iterator[RenderableType]:
     yield Text(" · ".join(filter(None, [paper.course, paper.title])), style="bold")
-    facts = [f"{name}: {value}" for name, value in Document(paper).facts if value]
+    document = Document(paper)
+    facts = [f"{name}: {value}" for name, value in document.facts if value]
     yield Text(" · ".join([counted(len(paper.variants[0].questions), "question"), *facts]))
-    parts = f" In a question with parts, {TYPE_HINTS['multi']}." * any(box.label for box in paper.boxes)
-    yield Text(f"{paper.instructions.strip()}\n{Document(paper).rules}{parts}".strip(), style="dim")
+    if document.own_instructions:
+        yield to_terminal(document.own_instructions)
+    yield Text(
+        document.rules + f" In a question with parts, {document.carrying}." * bool(document.carrying), style="dim"
+    )
+    if document.formula_sheet:
+        yield from ("", rule("Formula sheet"), to_terminal(document.formula_sheet))
 
 
 @group()

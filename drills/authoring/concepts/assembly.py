@@ -17,6 +17,8 @@ from drills.support.rng import Rng
 
 CATCH_ALLS = ("All of the above", "None of the above")
 _TRIES = 60
+_WHICH_ONE, _WHICH_ONES = "Which statement about", "Which of these statements about"
+_ALL_HOLD, _EVERY = "Choose (D) if (A), (B) and (C) all hold.", "Choose every answer that holds."
 
 _Style = Literal["mcq", "msq", "catch-all"]
 
@@ -100,13 +102,19 @@ def _part(draft: _Draft, offer: Offer) -> Part:
 def _stem(group: Group, draft: _Draft) -> str:
     truth = "true" if draft.form.seeks else "**false**"
     stem = draft.form.why or (
-        f"Which of these statements about {group.about} are {truth}?"
+        f"{_WHICH_ONES} {group.about} are {truth}?"
         if draft.style == "msq"
-        else f"Which statement about {group.about} is {truth}?"
+        else f"{_WHICH_ONE} {group.about} is {truth}?"
     )
     if draft.style == "catch-all":
-        return continued(stem, "Choose (D) if (A), (B) and (C) all hold.")
-    return continued(stem, "Choose every answer that holds.") if draft.form.why and draft.style == "msq" else stem
+        return continued(stem, _ALL_HOLD)
+    return continued(stem, _EVERY) if draft.form.why and draft.style == "msq" else stem
+
+
+def own_stem(question: Question) -> str:
+    """The stem without which its options mean nothing; none for plain statements."""
+    is_plain = not question.options or question.stem.startswith((_WHICH_ONE, _WHICH_ONES))
+    return "" if is_plain else question.stem.removesuffix(_ALL_HOLD).removesuffix(_EVERY).strip()
 
 
 def _sought(style: str, rng: Rng) -> list[bool]:

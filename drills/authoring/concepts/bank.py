@@ -2,16 +2,19 @@
 
 import hashlib
 import inspect
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import islice
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, StrictBool, model_validator
 
+from drills.support.errors import UsageError
 from drills.support.schema import Difficulty, Id, Line, Marks, Model, Text, refuse_lost_backslash
 
 STATEMENTS_FORM, SCENARIO, TRUE_OR_FALSE = "statements", "scenario", "true-or-false"
+_MOST_LISTED = 8
 
 Passage = Annotated[Text, AfterValidator(refuse_lost_backslash), AfterValidator(inspect.cleandoc), Field(min_length=1)]
 Sentence = Annotated[Passage, AfterValidator(lambda text: " ".join(text.split()))]
@@ -147,9 +150,34 @@ class Group(Model):
             reasons = (each.because, *each.not_because, *each.opposite)
             yield from (Statement(name, reason, reason == each.because, "") for reason in reasons)
 
+    def texts_by_fact(self) -> Iterator[tuple[str, str]]:
+        """Each text that a question can print, after the id by which a paper knows its fact."""
+        for stem, facts in [("", self.fact), *((each.stem, each.option) for each in self.stemmed)]:
+            found = filter(None, (fact.statement(true, stem) for fact in facts for true in (True, False)))
+            yield from ((statement.fact, statement.text) for statement in found)
+        for each in self.true_or_false:
+            yield each.option(each.because).fact, each.statement
+            options = map(each.option, (each.because, *each.not_because, *each.opposite))
+            yield from ((option.fact, option.text) for option in options)
+        yield from ((name_of(each.question), each.question) for each in self.written)
+
 
 class BankFile(Model):
     group: Annotated[tuple[Group, ...], Field(min_length=1)]
+
+
+def fact_named(typed: str, texts: Iterable[tuple[str, str]], where: str) -> str:
+    """By its id, or by words that only its statements have."""
+    words, id = " ".join(typed.casefold().split()), typed.strip().lower().partition("-")[0]
+    pairs = [(fact, " ".join(text.split())) for fact, text in texts]
+    found = {fact: text for fact, text in pairs if fact == id or (words and words in text.casefold())}
+    if len(found) == 1:
+        return next(iter(found))
+    count = f"{len(found)} statements" if found else "no statement"
+    refusal = UsageError(f"{typed[:60]!r} is the id or the words of {count} {where}.")
+    for fact, text in islice(found.items(), _MOST_LISTED):
+        refusal.add_note(f"  {fact}  {text}")
+    raise refusal
 
 
 def _refuse_repeats(what: str, texts: Sequence[str]) -> None:

@@ -21,7 +21,8 @@ def true_or_false(group: Group, form: Offer, rng: Rng, request: Request) -> Iter
                 rng.shuffled(map(each.option, reasons)), key=lambda option: option.text.startswith("False")
             )
             stem = f"True or false, and why?\n\n{each.statement}"
-            yield question_of(group, form, stem, _verdict_part(each, options, form), options)
+            if all(is_free(option, request) for option in options):
+                yield question_of(group, form, stem, _verdict_part(each, options, form), options)
 
 
 def _verdict_part(each: TrueOrFalse, options: list[Statement], form: Offer) -> Part:

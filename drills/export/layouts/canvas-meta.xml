@@ -2,7 +2,7 @@
 <% set paper = document.paper %>
 <quiz identifier="<<ident>>" xmlns="http://canvas.instructure.com/xsd/cccv1p0">
   <title><<paper.title>></title>
-  <description><< lms.instructions_html(paper.instructions) >></description>
+  <description><< lms.instructions_html(document) >></description>
   <quiz_type>assignment</quiz_type>
   <points_possible><< trimmed(paper.variants[0].total, 7) >></points_possible>
 <% if paper.blueprint.duration %>

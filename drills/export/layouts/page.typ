@@ -32,8 +32,9 @@
   body
 }
 
-#let heading-block(course, title, subtitle, facts) = {
+#let heading-block(logo, course, title, subtitle, facts) = {
   align(center, {
+    if logo != none { block(below: 0.9em, logo) }
     if course != "" { block(below: 0.9em, text(12pt, course)) }
     block(text(16pt, weight: "bold", title))
     if subtitle != "" { block(above: 0.9em, text(12pt, subtitle)) }
@@ -49,15 +50,19 @@
   breakable[*Name:* #write-in(name, 1fr)], breakable[*ID:* #write-in(id, 1fr)],
 ))
 
-#let instructions(..lines) = block(width: 100%, stroke: 0.5pt, inset: 9pt, text(9.5pt, {
+#let section(title) = block(above: 1.6em, sticky: true, text(12pt, weight: "bold", title))
+
+#let instructions(own, from-right, ..lines) = block(width: 100%, stroke: 0.5pt, inset: 9pt, text(9.5pt, {
   strong[Instructions]
-  for (line, from-right) in lines.pos() {
-    set text(dir: if from-right { rtl } else { ltr })
-    block(above: 0.8em, below: 0.8em, width: 100%, list(line))
-  }
+  if own != none { block(above: 0.8em, width: 100%, text(dir: if from-right { rtl } else { ltr }, own)) }
+  block(above: 0.8em, list(..lines))
 }))
 
-#let section(title) = block(above: 1.6em, sticky: true, text(12pt, weight: "bold", title))
+#let formula-sheet(body) = {
+  pagebreak(weak: true)
+  section[Formula sheet]
+  body
+}
 
 #let preamble(title, body) = block(above: 1.5em, width: 100%, block(sticky: true, strong(title)) + body)
 

@@ -4,7 +4,7 @@
 #set document(title: << paper.title | literal >>)
 #set page(paper: << "a4" if document.page_size == "a4" else "us-letter" >>, margin: (x: 2cm, y: 2cm), footer: page-footer)
 <% macro top() %>
-#heading-block(<<paper.course>>, <<paper.title>>, <<document.subtitle>>, (<% for name, value in document.facts %>(<<name>>, <<value>>), <% endfor %>))
+#heading-block(<% if document.logo %>[<< document.logo | figure >>]<% else %>none<% endif %>, <<paper.course>>, <<paper.title>>, <<document.subtitle>>, (<% for name, value in document.facts %>(<<name>>, <<value>>), <% endfor %>))
 <% endmacro %>
 <% macro asked(space) %>
 <% if space.part.label %>
@@ -51,7 +51,7 @@
 #candidate(<<variant.name>>, << variant.student or "" >>)
 <% endif %>
 <% if document.part == "sheet" %>
-#instructions(<% for line in document.instructions %>(<<line>>, << line | from_right >>), <% endfor %>)
+#instructions(<% if document.own_instructions %>[<< document.own_instructions | markup >>]<% else %>none<% endif %>, << paper.instructions | from_right >>, <% for line in document.instructions %><<line>>, <% endfor %>)
 <% endif %>
 <% for entry in entries(variant) %>
 <% if entry.opens_section %>
@@ -108,6 +108,9 @@
 ]
 <% endfor %>
 <% endfor %>
+<% if document.formula_sheet %>
+#formula-sheet[<< document.formula_sheet | markup >>]
+<% endif %>
 ]
 <% if answer_pages %>
 << answer_sheet(variant) | raw >>

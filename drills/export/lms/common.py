@@ -54,8 +54,9 @@ def tolerance(key: Key) -> str:
     return trimmed(max(key.margins, default=Fraction()), MOST_PLACES)
 
 
-def instructions_html(text: str) -> str:
-    return "".join(to_mathjax.paragraph(to_mathjax.text(line)) for line in text.splitlines() if line.strip())
+def instructions_html(document: Document) -> str:
+    sheet = Document(document.paper).formula_sheet
+    return to_mathjax(document.own_instructions) + to_mathjax(sheet and f"**Formula sheet**\n\n{sheet}")
 
 
 def is_an_essay(question: Question) -> bool:

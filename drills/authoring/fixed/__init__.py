@@ -1,0 +1,1 @@
+"""Questions that their author wrote whole, key and all, in TOML."""

@@ -1,0 +1,1 @@
+"""Vetting a paper that has been made, and changing one of its questions."""

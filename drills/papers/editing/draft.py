@@ -1,0 +1,75 @@
+"""A paper while it is being edited: a list of questions for each version."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+from drills.model.question import Question
+from drills.papers.catalogue import Catalogue
+from drills.papers.item import Item
+from drills.papers.paper import Paper, Variant
+from drills.support.errors import UsageError
+from drills.support.rng import Rng
+
+
+class Draft:
+    """`chosen` are the versions to change. Students who were dealt one version keep sharing it."""
+
+    def __init__(self, paper: Paper, chosen: Sequence[Variant], catalogue: Callable[[], Catalogue]) -> None:
+        self.paper, self._catalogue = paper, catalogue
+        self.items = list(paper.items)
+        self.questions = {version.id: list(version.questions) for version in paper.versions}
+        self.chosen = list(dict.fromkeys(variant.source for variant in chosen))
+        self.notes: list[str] = []
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        return self._catalogue()
+
+    @property
+    def is_for_all(self) -> bool:
+        return len(self.chosen) == len(self.questions)
+
+    def require_all(self, what: str) -> None:
+        if not self.is_for_all:
+            raise UsageError(
+                f"a question is {what} in all variants or none, since they share one answer sheet and one total."
+            )
+
+    def typical(self, index: int) -> Question:
+        usual = (id for id in self.questions if id not in self.items[index].apart)
+        return self.questions[next(usual, next(iter(self.questions)))][index]
+
+    def item_for(self, index: int, version: str) -> Item:
+        """A version that was given another template alone takes none of this one's givens."""
+        item = self.items[index]
+        is_alike = self.questions[version][index].template == self.typical(index).template
+        return item if is_alike else Item(id=item.id, excluded=item.excluded)
+
+    def note_in_item(self, index: int, **changes: Any) -> None:
+        """So that late students get what everyone has, and not what one variant has."""
+        item = self.items[index]
+        apart = {"apart": tuple(dict.fromkeys([*item.apart, *self.chosen]))}
+        self.items[index] = item.model_copy(update=changes if self.is_for_all else apart)
+
+    def ruled_out(self, index: int, version: str) -> set[str]:
+        others = (question for place, question in enumerate(self.questions[version]) if place != index)
+        return {mark for question in others for mark in question.rules_out}
+
+    def rng(self, index: int, version: str) -> Rng:
+        return Rng(self.paper.seed, "edit", self.paper.code, version, self.items[index].id)
+
+    def finished(self) -> Paper:
+        """Under a new code."""
+        old = self.paper
+        variants = [v.model_copy(update={"questions": tuple(self.questions[v.source])}) for v in old.variants]
+        if tuple(variants) == old.variants and tuple(self.items) == old.items:
+            raise UsageError("that would change nothing.")
+        kept = [new.id for new, was in zip(variants, old.variants, strict=True) if _meaning(new) == _meaning(was)]
+        earlier = {code: [id for id in ids if id in kept] for code, ids in old.earlier.items()} | {old.code: kept}
+        return old.changed(variants=variants, items=self.items, earlier=earlier, code=None)
+
+
+def _meaning(variant: Variant) -> list[object]:
+    """All that decides what a script earns."""
+    return [(q.identity, [(p.key, p.low, p.high, p.marks) for p in q.parts]) for q in variant.questions]
