@@ -399,7 +399,12 @@ def progress(blueprint: str | None, csv_path: Path | None, folders: Folders, for
 @main.command()
 @paper_argument
 @click.argument("answers", type=FILE)
-@click.option("-o", "--output", type=FILE, help="Write the marks as .csv or .xlsx.")
+@click.option("-o", "--output", type=FILE, help="Write the marks as .csv or .xlsx, or the filled gradebook.")
+@click.option("--gradebook", type=FILE, help="Fill this export of Canvas, Moodle, Brightspace or Blackboard.")
+@click.option("--column", metavar="NAME", help="The gradebook's column for the marks; added if there is none.")
+@click.option("--new-column", is_flag=True, help="Add the column even if its name is like another's.")
+@click.option("--scale", is_flag=True, help="Scale the marks to the column's maximum.")
+@click.option("--out-of", type=float, metavar="N", help="Scale the gradebook's marks to this maximum.")
 @click.option("--report", type=FILE, help="Write the class report as .html.")
 @click.option("--feedback", type=click.Path(file_okay=False, path_type=Path), help="Write a PDF for each student here.")
 @id_column_option
@@ -411,6 +416,11 @@ def grade(
     path: Path,
     answers: Path,
     output: Path | None,
+    gradebook: Path | None,
+    column: str | None,
+    new_column: bool,
+    scale: bool,
+    out_of: float | None,
     report: Path | None,
     feedback: Path | None,
     id_column: str | None,
@@ -424,11 +434,13 @@ def grade(
     Decisions in PAPER-regrade.toml are applied.
     """
     from drills.app.classes import grade_class
+    from drills.app.gradebook import requested
     from drills.terminal.grading import deliver
     from drills.terminal.screen import WATCHER
 
+    request = requested(gradebook, column, output, new_column, scale, out_of, encoding)
     results = grade_class(path, answers, id_column=id_column, encoding=encoding, watcher=WATCHER)
-    deliver(results, output, report, feedback, force=force, as_json=as_json)
+    deliver(results, output, report, feedback, request, force=force, as_json=as_json)
 
 
 @main.command()

@@ -9,6 +9,7 @@ from drills.answers.shape import Shape
 from drills.app.classes import grade_class, save_feedback, save_marks, save_report
 from drills.app.editing import edit_paper
 from drills.app.exports import export_paper
+from drills.app.gradebook import save_gradebook
 from drills.app.papers import extend_paper, make_paper
 from drills.app.questions import make_question
 from drills.app.saving import save_paper
@@ -106,6 +107,7 @@ __all__ = [
     "only_root",
     "require",
     "save_feedback",
+    "save_gradebook",
     "save_marks",
     "save_paper",
     "save_report",

@@ -5,6 +5,7 @@ import statistics
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from drills.classroom.results import Results, Script
 from drills.model.marking import Marked
@@ -25,6 +26,7 @@ class Item:
     blank: int
     carried: int
     pending: int  # written answers that no figure counts yet
+    other_templates: Sequence[str] = ()  # of the students whose question is not from the first variant's
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,13 @@ class Analysis:
         return self.deviation * math.sqrt(max(1 - self.alpha, 0))
 
 
+class _Answer(NamedTuple):
+    student: int
+    box: Box
+    question: Question  # the student's own, whose template need not be the first variant's
+    marked: Marked
+
+
 def analyse(results: Results) -> Analysis:
     """Over the students who sat the paper, of whom there must be one."""
     scripts = [script for script in results.scripts if script.is_marked]
@@ -75,7 +84,12 @@ def analyse(results: Results) -> Analysis:
     totals = [[float(script.answers[number - 1].marks) for script in scripts] for number in kept]
     items = [_item(box, column, results, scripts) for box, column in columns.items()]
     alpha = None if any(item.pending for item in items) else _alpha(totals, scores)
-    return Analysis(scores, float(results.total), alpha, items, _topics(items), _mistakes(items, columns))
+    answers = [
+        _Answer(student, box, script.answers[box.number - 1].question, marked)
+        for box, column in columns.items()
+        for student, (script, marked) in enumerate(zip(scripts, column, strict=True))
+    ]
+    return Analysis(scores, float(results.total), alpha, items, _topics(items, answers), _mistakes(answers))
 
 
 def _item(box: Box, column: Sequence[Marked], results: Results, scripts: Sequence[Script]) -> Item:
@@ -84,6 +98,7 @@ def _item(box: Box, column: Sequence[Marked], results: Results, scripts: Sequenc
     marks = [float(marked.marks) for marked, _ in settled]
     rest = [float(script.score - script.answers[box.number - 1].marks) for _, script in settled]
     verdicts = Counter(marked.verdict for marked in column)
+    templates = {script.answers[box.number - 1].question.template for script in scripts}
     return Item(
         box=box,
         question=first.questions[box.number - 1],
@@ -94,6 +109,7 @@ def _item(box: Box, column: Sequence[Marked], results: Results, scripts: Sequenc
         blank=verdicts["blank"],
         carried=verdicts["carried"],
         pending=verdicts["pending"],
+        other_templates=sorted(templates - {first.questions[box.number - 1].template}),
     )
 
 
@@ -106,31 +122,31 @@ def _alpha(columns: Sequence[Sequence[float]], scores: Sequence[float]) -> float
     )
 
 
-def _topics(items: Sequence[Item]) -> dict[str, float]:
+def _topics(items: Sequence[Item], answers: Sequence[_Answer]) -> dict[str, float]:
     """The share of each topic's marks that the class earned, weakest first."""
-    by_topic: dict[str, list[Item]] = {}
-    for item in items:
-        if not (item.dropped or item.pending):
-            by_topic.setdefault(item.question.topic, []).append(item)
+    settled = {item.box for item in items if not (item.dropped or item.pending)}
+    by_topic: dict[str, list[Marked]] = {}
+    for answer in answers:
+        if answer.box in settled:
+            by_topic.setdefault(answer.question.topic, []).append(answer.marked)
     shares = {
-        topic: statistics.fmean([item.facility for item in members], [float(item.part.marks) for item in members])
+        topic: math.fsum(marked.marks for marked in members) / math.fsum(marked.part.marks for marked in members)
         for topic, members in by_topic.items()
     }
     return dict(sorted(shares.items(), key=lambda pair: pair[1]))
 
 
-def _mistakes(items: Sequence[Item], columns: dict[Box, tuple[Marked, ...]]) -> list[Misconception]:
+def _mistakes(answers: Sequence[_Answer]) -> list[Misconception]:
     """A student counts once for a mistake, on however many questions it was made."""
     students: dict[tuple[str, str], set[int]] = {}
     boxes: dict[tuple[str, str], set[Box]] = {}
     messages: dict[tuple[str, str], Counter[str]] = {}
-    for item in items:
-        for student, marked in enumerate(columns[item.box]):
-            for mistake in marked.judgement.mistakes:
-                name = item.question.template, mistake.id
-                students.setdefault(name, set()).add(student)
-                boxes.setdefault(name, set()).add(item.box)
-                messages.setdefault(name, Counter())[mistake.message] += 1
+    for student, box, question, marked in answers:
+        for mistake in marked.judgement.mistakes:
+            name = question.template, mistake.id
+            students.setdefault(name, set()).add(student)
+            boxes.setdefault(name, set()).add(box)
+            messages.setdefault(name, Counter())[mistake.message] += 1
     found = (
         Misconception(*name, messages[name].most_common(1)[0][0], len(who), sorted(boxes[name]))
         for name, who in students.items()

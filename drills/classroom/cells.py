@@ -55,7 +55,7 @@ def delimited_rows(path: Path, text: str, delimiter: str) -> Iterator[list[str]]
         raise DrillsError(f"{path}, line {reader.line_num}: {error}.") from error
 
 
-def worksheets(path: Path, content: bytes) -> list[Grid]:
+def worksheets(path: Path, content: bytes, *, tidied: bool = True) -> dict[str, Grid]:
     from python_calamine import CalamineWorkbook
 
     try:
@@ -72,7 +72,7 @@ def worksheets(path: Path, content: bytes) -> list[Grid]:
         raise
     except Exception as error:  # the readers share no error class for a broken file
         raise DrillsError(f"{path} is not a readable {path.suffix} file: {error}.") from error
-    return [[[_cell_text(value) for value in row] for row in rows] for rows in sheets.values()]
+    return {name: [[_cell_text(value, tidied) for value in row] for row in rows] for name, rows in sheets.items()}
 
 
 def _values(path: Path, sheet: Any) -> list[list[Any]]:
@@ -105,12 +105,13 @@ def _at(rows: list[list[Any]], row: int, column: int) -> Any:
     return rows[row][column]
 
 
-def _cell_text(value: Any) -> str:
+def _cell_text(value: Any, tidied: bool) -> str:
     if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
         return DateText(str(value).removesuffix(" 00:00:00"))
     if isinstance(value, float):
         return str(int(value)) if value.is_integer() and abs(value) < 2**53 else f"{value:.15g}"
-    return "" if value is None else _tidy(str(getattr(value, "value", value)))  # an error cell has a `value`
+    text = "" if value is None else str(getattr(value, "value", value))  # an error cell has a `value`
+    return _tidy(text) if tidied else text
 
 
 def _tidy(text: str) -> str:

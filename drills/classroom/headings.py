@@ -37,6 +37,14 @@ FULL_NAME = re.compile(rf"{_ASKING}(?:(?:student|candidate)s?(?:full)?)?name(?:o
 FIRST_NAME = re.compile(rf"{_ASKING}(?:first(?:name)?|given ?names?|forename|vorname|prenom)")
 LAST_NAME = re.compile(rf"{_ASKING}(?:last(?:name)?|surname|familyname|nachname|nom)")
 SERIAL = re.compile(r"(?:s|sl|sr|serial|row|response)(?:no|num|number|id)|no|nr|sn|row|serial")
+_LABELLED = "s?(?:name|no|num|number|id|code|membership)?"
+# The earlier, the surer: a group may also be a project's team.
+_SECTIONS = (
+    re.compile(rf"(?:course|class)?section{_LABELLED}|sec"),
+    re.compile(rf"(?:tutorial|lab|discussion|recitation|seminar)(?:section|group){_LABELLED}"),
+    re.compile(rf"(?:group|gruppe|groupe|grupo|batch|division|cohort){_LABELLED}"),
+)
+_OF_MARKS = re.compile(r"\((?:\d+|Real|Percentage|Letter)\)$|\[Total Pts")  # an assignment may be called `Group`
 # Columns whose numbers may look like ids, and are not.
 NO_ID = re.compile(
     r"total|score|mark|grade|point|rank|group|section|class|course|seat|room|attempt|phone|mobile|date|time"
@@ -95,6 +103,12 @@ def is_name(title: str) -> bool:
 @lru_cache(maxsize=4096)
 def says_who(title: str) -> bool:
     return id_kind(title) is not None or is_name(title)
+
+
+def section_rank(title: str) -> int | None:
+    """How far down the list of words for a section it stands, if it is one."""
+    ranks = (rank for rank, pattern in enumerate(_SECTIONS) if pattern.fullmatch(heading(title)))
+    return None if _OF_MARKS.search(title) else next(ranks, None)
 
 
 def marked_question(title: str) -> int | None:

@@ -1,10 +1,13 @@
 """A class's marks as a table and as JSON."""
 
+from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 from drills.classroom.results import Results, Script
+from drills.classroom.versions import has_shared_versions
+from drills.papers.students import Student
 from drills.support.errors import UsageError
 from drills.support.numbers import json_number
 from drills.support.spreadsheets import Cell, csv_bytes, xlsx_bytes
@@ -15,6 +18,9 @@ def marks_file(results: Results, path: Path) -> bytes:
     total = results.total
     header: list[Cell] = ["student", "name", "variant", *headings, "total", "out of", "status"]
     rows = [header, *(_marks_row(script, results, total) for script in results.scripts)]
+    for title, cells in _further_columns(results):  # last, since scripts read the others by their places
+        for row, cell in zip(rows, [f"roster {title}" if title.lower() in header else title, *cells], strict=True):
+            row.append(cell)
     if path.suffix.lower() == ".csv":
         return csv_bytes(rows)
     if path.suffix.lower() != ".xlsx":
@@ -28,6 +34,18 @@ def marks_file(results: Results, path: Path) -> bytes:
             "To review": [["row", "column", "student", "problem"], *problems],
         }
     )
+
+
+def _further_columns(results: Results) -> Iterator[tuple[str, list[str]]]:
+    """The roster's other ids, the section and the version, each only where there is one."""
+    roster = results.paper.register.students
+    students = [roster.get(script.student.id, Student("")) for script in results.scripts]
+    for title in dict.fromkeys(title for student in students for title in student.ids):
+        yield title, [student.ids.get(title, "") for student in students]
+    if any(student.section for student in students):
+        yield "section", [student.section for student in students]
+    if has_shared_versions(results):
+        yield "version", [script.variant.source if script.variant else "" for script in results.scripts]
 
 
 def status(script: Script) -> str:

@@ -8,6 +8,7 @@ from statistics import NormalDist
 
 from drills.classroom.analysis import Analysis, Item, analyse
 from drills.classroom.results import Results
+from drills.classroom.versions import compare_versions
 from drills.export.layout import layout
 from drills.render.figures.images import html_figure
 from drills.render.html import to_html
@@ -31,7 +32,8 @@ def report_file(results: Results) -> bytes:
     width, bins = _histogram(analysis)
     page = layout("report.html", lambda text: html.escape(without_controls(text)), markup=to_html, pictured=html_figure)
     advice = {item.box: _advice(item, len(analysis.scores)) for item in analysis.items}
-    return page.render(results=results, analysis=analysis, bins=bins, bin_width=width, advice=advice).encode()
+    figures = {"analysis": analysis, "bins": bins, "bin_width": width, "versions": compare_versions(results)}
+    return page.render(results=results, advice=advice, **figures).encode()
 
 
 def _histogram(analysis: Analysis) -> tuple[int, list[Bin]]:

@@ -76,7 +76,16 @@ def _students(rows: Sequence[Row], identity: Identity) -> list[Student]:
         }
         return {heading: id for heading, id in usable.items() if _is_a_line(id) and not _SCIENTIFIC.fullmatch(id)}
 
-    return [replace(student, ids=own_ids(student)) for student in students]
+    sections = _sections(rows, identity)
+    return [replace(s, ids=own_ids(s), section=section) for s, section in zip(students, sections, strict=True)]
+
+
+def _sections(rows: Sequence[Row], identity: Identity) -> list[str]:
+    """From the surest column that anyone fills."""
+    ranks = {column: headings.section_rank(title) for column, title in enumerate(identity.table.titles)}
+    found = [(rank, column) for column, rank in ranks.items() if rank is not None and any(r[column] for r in rows)]
+    column = min(found)[1] if found else None
+    return [" ".join(without_controls(row[column]).split())[:_LONGEST].strip() for row in rows]
 
 
 def _problem(row: Row, student: Student, identity: Identity, rows_by_id: dict[str, int]) -> str | None:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, islice, zip_longest
 from pathlib import Path
@@ -48,6 +48,9 @@ class Table:
     titles: list[str]
     rows: list[Row]
     notes: list[str] = field(default_factory=list)
+    header_row: int = 1
+    delimiter: str = ""  # of a text file
+    worksheet: str = ""  # of a workbook
 
     @cached_property
     def header(self) -> list[str]:
@@ -79,9 +82,16 @@ class Table:
 
 def read_table(source: Source, rate: Rating, wanted: str) -> Table:
     """`wanted` describes the header, for the message when there is none."""
-    path, content = source.path, read_bytes(source.path, LARGEST_TABLE_MB)
+    return table_in(read_bytes(source.path, LARGEST_TABLE_MB), source, rate, wanted)
+
+
+def table_in(content: bytes, source: Source, rate: Rating, wanted: str) -> Table:
+    path = source.path
     if cells.is_workbook(content):
-        tables = [_under_header(path, grid, rate, ragged=False) for grid in cells.worksheets(path, content)]
+        sheets = {
+            n: _under_header(path, grid, rate, ragged=False) for n, grid in cells.worksheets(path, content).items()
+        }
+        tables = [table and replace(table, worksheet=name) for name, table in sheets.items()]
     else:
         tables = [_from_text(source, content, rate)]
     likeness = max((rate(table.titles)[0] for table in tables if table), default=0)
@@ -101,12 +111,11 @@ def _from_text(source: Source, content: bytes, rate: Rating) -> Table | None:
         top = islice(cells.delimited_rows(source.path, text[:100_000], delimiter), _HEADER_WITHIN)
         return max(((*rate(row[:MOST_COLUMNS])[:2], len(row)) for row in top), default=())
 
-    table = _under_header(
-        source.path, cells.delimited_rows(source.path, text, max(",;\t", key=merit)), rate, ragged=True
-    )
+    delimiter = max(",;\t", key=merit)
+    table = _under_header(source.path, cells.delimited_rows(source.path, text, delimiter), rate, ragged=True)
     if table and guessed:
         table.notes.extend(_echo(table))
-    return table
+    return table and replace(table, delimiter=delimiter)
 
 
 def _echo(table: Table) -> list[str]:
@@ -127,8 +136,8 @@ def _under_header(path: Path, grid: Iterable[list[str]], rate: Rating, *, ragged
         titles = [
             title or above for title, above in zip_longest(titles, top[start - 2][1][: len(titles)], fillvalue="")
         ]
-    start = max([start, *(number for number, row in top[start : start + 2] if _ends_a_header(row))])
-    filled = list(islice(((n, row) for n, row in chain(top[start:], numbered) if any(row)), MOST_ROWS + 1))
+    end = max([start, *(number for number, row in top[start : start + 2] if _ends_a_header(row))])
+    filled = list(islice(((n, row) for n, row in chain(top[end:], numbered) if any(row)), MOST_ROWS + 1))
     if len(filled) > MOST_ROWS:
         raise DrillsError(f"{path} has more than the limit of {MOST_ROWS:,} rows.")
     body = [(number, row) for number, row in filled if not _repeats(row, titles)]
@@ -139,7 +148,8 @@ def _under_header(path: Path, grid: Iterable[list[str]], rate: Rating, *, ragged
     def misaligned(row: list[str]) -> bool:
         return any(row[len(titles) :]) or len(row) > max(len(titles), usual) or len(row) < named
 
-    return Table(path, titles, [Row(number, row, ragged and misaligned(row)) for number, row in body])
+    rows = [Row(number, row, ragged and misaligned(row)) for number, row in body]
+    return Table(path, titles, rows, header_row=start)
 
 
 def _ends_a_header(row: list[str]) -> bool:

@@ -21,10 +21,16 @@ def without_controls(text: str) -> str:
 
 
 def csv_bytes(rows: Rows) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows([_csv_cell(cell) for cell in row] for row in rows)
+    text = csv_text([_csv_cell(cell) for cell in row] for row in rows)
     # Excel reads UTF-8 only after a byte-order mark, which plain ASCII can do without.
-    return text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig")
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")
+
+
+def csv_text(rows: Rows) -> str:
+    """With no guard against formulas, so only for a file that a program will read."""
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue()
 
 
 def xlsx_bytes(sheets: Mapping[str, Rows]) -> bytes:
