@@ -131,6 +131,7 @@ def test_records_are_split_as_the_csv_module_splits_them(text):
     [
         ("Student ID;Quiz;Midterm /4\n007;1,50;\n008;;{}\n", "3,2"),
         ("Student ID;Quiz;Midterm /4\n007;1.50;\n008;;{}\n", "3.2"),
+        ('Student ID,Quiz,Midterm /4\n007,"1,500",\n008,,{}\n', "3.2"),
         ('Student ID,Quiz,Midterm /4\n007,"1,50",\n008,,{}\n', '"3,2"'),
     ],
 )

@@ -15,6 +15,8 @@ from drills.classroom.tables import LARGEST_TABLE_MB, Row, Source, Table, table_
 from drills.support.errors import DrillsError
 from drills.support.files import read_bytes
 
+_DECIMAL = re.compile(r"-?\d+([.,])(?!\d{3}$)\d+ ?%?")  # `1,499` may have thousands
+
 
 @dataclass(frozen=True)
 class Export:
@@ -32,7 +34,7 @@ class Export:
             return "."
         others = [place for place in range(len(self.table.titles)) if self.system.item(self.table.titles[place])]
         for places in ([column], others or range(len(self.table.titles))):
-            numbers = (re.fullmatch(r"-?\d+([.,])\d+ ?%?", row[place]) for row in self.table.rows for place in places)
+            numbers = (_DECIMAL.fullmatch(row[place]) for row in self.table.rows for place in places)
             if marks := Counter(found[1] for found in numbers if found):
                 return marks.most_common(1)[0][0]
         return "," if self.table.delimiter == ";" and not is_moodle else "."
