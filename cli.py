@@ -398,6 +398,23 @@ def progress(blueprint: str | None, csv_path: Path | None, folders: Folders, for
 
 @main.command()
 @paper_argument
+@click.argument("scans", metavar="SCAN...", nargs=-1, type=click.Path(path_type=Path))
+@click.option("-o", "--output", type=FILE, required=True, help="The .csv or .xlsx of answers to write, or to add to.")
+def scan(path: Path, scans: Folders, output: Path) -> None:
+    """Read filled-in answer sheets into the sheet that `grade` takes.
+
+    A SCAN is a PDF, a JPEG, a PNG, a TIFF or a folder of them. Doubtful marks are listed, each with a picture.
+    Scanning again adds to the sheet and keeps your corrections.
+    """
+    from drills.app.scans import scan_scripts
+    from drills.terminal.scanning import show_scanned
+    from drills.terminal.screen import WATCHER
+
+    show_scanned(scan_scripts(path, scans, output, watcher=WATCHER), path, output)
+
+
+@main.command()
+@paper_argument
 @click.argument("answers", type=FILE)
 @click.option("-o", "--output", type=FILE, help="Write the marks as .csv or .xlsx, or the filled gradebook.")
 @click.option("--gradebook", type=FILE, help="Fill this export of Canvas, Moodle, Brightspace or Blackboard.")

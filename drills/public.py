@@ -13,6 +13,7 @@ from drills.app.gradebook import save_gradebook
 from drills.app.papers import extend_paper, make_paper
 from drills.app.questions import make_question
 from drills.app.saving import save_paper
+from drills.app.scans import scan_scripts
 from drills.authoring.figures.dendrogram import Dendrogram
 from drills.authoring.figures.diagram import Diagram
 from drills.authoring.figures.finishing import Drawings
@@ -111,5 +112,6 @@ __all__ = [
     "save_marks",
     "save_paper",
     "save_report",
+    "scan_scripts",
     "sqrt",
 ]

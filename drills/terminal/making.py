@@ -18,9 +18,8 @@ def save_new(paper: Paper, to: Destination, *, quiet: bool) -> None:
     if not quiet:
         console().print(views.paper_view(paper, paper.variants[0]))
         say("")
-    say(
-        f"Saved {path}{_variants(paper, shown=not quiet)}. Its code is {paper.code}. It holds the keys, so hand out only a sheet."
-    )
+    variants = _variants(paper, shown=not quiet)
+    say(f"Saved {path}{variants}. Its code is {paper.code}. It holds the keys, so hand out only a sheet.")
     say_moves(saved.moves)
     report(paper, path, to)
     name = typed(path)

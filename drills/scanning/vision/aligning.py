@@ -1,0 +1,93 @@
+"""Lays each block of a scan exactly over the printed one, since a page is never quite flat."""
+
+import io
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise, product
+
+import cv2
+import numpy as np
+import PIL.Image
+
+from drills.export.bubbles.pages import Page, Placed
+from drills.export.pdf import blank_page
+from drills.scanning.vision.pixels import MARGIN, SCALE, Image, pixels
+
+RIM = 1.5  # mm that are kept around a block
+_FURTHEST = 4  # mm from its place; less than half the way to the next block
+_TILE, _FURTHEST_TILE = 15, 1.5  # mm; less than half the way to the next bubble
+_LEAST_LIKENESS = 0.3
+
+
+@dataclass(frozen=True)
+class Patch:
+    """A block with its rim."""
+
+    darkness: Image
+    printed: Image
+    likeness: float
+
+    @property
+    def is_lined_up(self) -> bool:
+        return self.likeness >= _LEAST_LIKENESS
+
+
+@lru_cache(maxsize=32)
+def printed_page(page: Page) -> Image:
+    """As darkness."""
+    return 1 - np.array(PIL.Image.open(io.BytesIO(blank_page(page, MARGIN, SCALE))).convert("L"), np.float32) / 255
+
+
+def patch_of(placed: Placed, page: Page, darkness: Image, cleaned: Image) -> Patch:
+    """Cleaning may take away a printed line, so it serves only to measure ink."""
+    left, top = (pixels(edge + MARGIN - RIM) for edge in (placed.x, placed.y))
+    size = pixels(placed.block.width + 2 * RIM), pixels(placed.block.height + 2 * RIM)
+    printed = printed_page(page)[top : top + size[1], left : left + size[0]]
+    lines, corner = _lines(printed), np.array([left, top], float)
+    shift = _best_place(darkness, lines, corner, _FURTHEST)[0] - corner
+    to_page = _refined(darkness, lines, corner + shift)
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    darkness, cleaned = (cv2.warpAffine(image, to_page, size, flags=flags) for image in (darkness, cleaned))
+    return Patch(cleaned, printed, float(cv2.matchTemplate(_lines(darkness), lines, cv2.TM_CCOEFF_NORMED)[0, 0]))
+
+
+def _lines(darkness: Image) -> Image:
+    """Thin lines alone, so that a filled bubble does not outweigh them."""
+    return cv2.GaussianBlur(cv2.morphologyEx(darkness, cv2.MORPH_TOPHAT, np.ones((7, 7), np.uint8)), (0, 0), 1)
+
+
+def _best_place(darkness: Image, lines: Image, corner: Image, reach_mm: float) -> tuple[Image, float]:
+    """For the top left corner of `lines`, and how alike they are there."""
+    reach = pixels(reach_mm)
+    size = lines.shape[1] + 2 * reach, lines.shape[0] + 2 * reach
+    start = np.round(corner) - reach
+    window = cv2.getRectSubPix(darkness, size, tuple(start + (np.array(size) - 1) / 2))
+    _, likeness, _, place = cv2.minMaxLoc(cv2.matchTemplate(_lines(window), lines, cv2.TM_CCOEFF_NORMED))
+    return start + place, likeness
+
+
+def _refined(darkness: Image, lines: Image, corner: Image) -> Image:
+    """The affine map on which most tiles agree; along one row of tiles, only a slant."""
+    counts = [max(round(side / pixels(_TILE)), 1) for side in lines.shape]
+    rows, columns = (
+        np.linspace(0, side, count + 1).astype(int) for side, count in zip(lines.shape, counts, strict=True)
+    )
+    pairs = []
+    for (top, bottom), (left, right) in product(pairwise(rows), pairwise(columns)):
+        tile, start = lines[top:bottom, left:right], np.array([left, top])
+        middle = np.array(tile.shape[::-1]) / 2
+        if _has_both_directions(tile):
+            place, likeness = _best_place(darkness, tile, corner + start, _FURTHEST_TILE)
+            pairs += [(middle + start, middle + place)] * (likeness >= _LEAST_LIKENESS)
+    plain = np.array([[1, 0, corner[0]], [0, 1, corner[1]]])
+    if len(pairs) < 3:
+        return plain
+    estimate = cv2.estimateAffine2D if len({own[1] for own, _ in pairs}) > 1 else cv2.estimateAffinePartial2D
+    own, scanned = np.array(pairs).transpose(1, 0, 2).copy()
+    found = estimate(own, scanned, ransacReprojThreshold=3)[0]
+    return plain if found is None or not np.abs(found[:, :2] - np.eye(2)).max() < 0.08 else found
+
+
+def _has_both_directions(tile: Image) -> bool:
+    """A tile of straight lines would match anywhere along them."""
+    return bool(min(np.abs(np.diff(tile, axis=axis)).mean() for axis in (0, 1)) > 0.002)
