@@ -24,7 +24,12 @@ from drills.support.numbers import counted
 from drills.support.schema import Line, Marks, Model, SignedMarks
 from drills.support.toml import load_toml
 
-Written = Annotated[Line, BeforeValidator(lambda value: str(value) if type(value) in (int, float) else value)]
+
+def _is_a_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+Written = Annotated[Line, BeforeValidator(lambda value: str(value) if _is_a_number(value) else value)]
 
 
 def _without_a_label(value: object) -> object:

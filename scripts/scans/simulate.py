@@ -6,6 +6,7 @@ It needs augraphy, OpenCV and pypdfium2.
 import io
 import os
 from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -119,7 +120,8 @@ def main(folder: Path, scripts: int, seed: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     rng, truths, named = Random(seed), [], scripts * 2 // 3
     ids = [str(number) for number in rng.sample(range(10**7, 10**8), scripts)]
-    with ProcessPoolExecutor(initializer=cv2.setNumThreads, initargs=(1,)) as pool:
+    # Not forked: OpenCV and Typst start threads, and a fork of those can hang.
+    with ProcessPoolExecutor(None, get_context("spawn"), cv2.setNumThreads, (1,)) as pool:
         for name, students in zip(truth.PAPERS, (ids[:named], ids[named:]), strict=True):
             scans = [scan for script in pool.map(sat, handed_out(folder, name, students, seed)) for scan in script]
             truths += filed(folder, name, rng.sample(scans, len(scans)))
