@@ -13,9 +13,11 @@ class ModelQuestions(Protocol):
     @property
     def templates(self) -> Sequence[type[Template]]: ...
     @property
-    def available(self) -> int: ...
-    @property
     def passed_over(self) -> Sequence[str]: ...
+
+    def available(self, types: Sequence[str]) -> int:
+        """How many questions of these types one paper can hold. Naming none means those of one answer."""
+        ...
 
 
 ModelReader = Callable[[object, tuple[int, ...]], ModelQuestions]

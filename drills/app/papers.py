@@ -119,7 +119,10 @@ def _for_weak_skills(
 def _for_a_model(
     catalogue: Catalogue, model: ModelQuestions, types: Sequence[str], count: int | None, difficulties: Sequence[int]
 ) -> Blueprint:
-    count = min(model.available, USUAL_COUNT) if count is None else count
-    if count > model.available:
-        raise UsageError(f"the model gives {model.available} different questions, so ask for no more.")
+    available = model.available(types)
+    if not available:
+        raise UsageError(f"the model gives no question of type {' or '.join(types or ('nat', 'mcq'))}.")
+    count = min(available, USUAL_COUNT) if count is None else count
+    if count > available:
+        raise UsageError(f"the model gives {available} different questions, so ask for no more.")
     return requested_blueprint(catalogue, None, [model.templates[0].topic], (), types, count, difficulties)

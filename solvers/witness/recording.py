@@ -1,20 +1,28 @@
 """Runs a model for real, and records each layer through hooks and each function between layers."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.modules.lazy import LazyModuleMixin
 from torch.overrides import TorchFunctionMode
 
 from solvers.traces import Sizes
-from solvers.witness import recognition
+from solvers.witness import layer_tensors
 
 # Two runs tell the examples' axis from the others, wherever the model moves it.
 BATCHES = (2, 3)
 MOST_CALLS = 20_000
+DOT_PRODUCT = "scaled_dot_product_attention"
+
+RESHAPES = ("view", "reshape", "flatten", "unflatten", "squeeze", "unsqueeze", "view_as", "reshape_as")
+REARRANGEMENTS = (*RESHAPES, "permute", "transpose", "swapaxes", "movedim", "contiguous", "t", "T", "mT")
+FURTHER_RESULTS = ("other output", "final states")
+
+_COPIES = ("expand", "repeat", "getitem", "to", "float", "clone")  # of a parameter, which is still that parameter
 
 
 @dataclass(frozen=True)
@@ -25,7 +33,18 @@ class Call:
     module: nn.Module | None = None
     arguments: Sequence[Any] = ()
     keywords: Mapping[str, Any] = field(default_factory=dict)
-    has_parameters: bool = False
+    # Its other tensors that come from parameters, by identity: each as that parameter, or None if computed from one.
+    learnt: Mapping[int, nn.Parameter | None] = field(default_factory=dict)
+    reads_first: bool = True  # its first tensor depends on the input
+
+    def argument(self, place: int, keyword: str, default: Any = None) -> Any:
+        return self.arguments[place] if place < len(self.arguments) else self.keywords.get(keyword, default)
+
+    @property
+    def attended(self) -> list[Any]:
+        """The queries, keys and values, if it is attention."""
+        attends = isinstance(self.module, nn.MultiheadAttention) or (self.module is None and self.name == DOT_PRODUCT)
+        return [self.argument(*each) for each in enumerate(("query", "key", "value"))] if attends else []
 
 
 def _tensors(value: Any) -> Iterator[Tensor]:
@@ -36,6 +55,12 @@ def _tensors(value: Any) -> Iterator[Tensor]:
             yield from _tensors(item)
 
 
+def _name(function: Any) -> str:
+    """Reading an attribute, such as `mT`, comes as the `__get__` of its descriptor."""
+    name: str = getattr(function, "__name__", "function")
+    return getattr(function.__self__, "__name__", name) if name == "__get__" else name.strip("_")
+
+
 class Recorder(TorchFunctionMode):
     """Call 0 is the input. Only what depends on it is recorded."""
 
@@ -43,46 +68,69 @@ class Recorder(TorchFunctionMode):
         super().__init__()
         self.calls = [Call("input", (), tuple(x.shape))]
         self._origins: dict[int, tuple[Tensor, int | Call]] = {id(x): (x, 0)}  # held, so that no id is reused
-        self._inside_layer = False
-        self.unlisted: list[str] = []  # layers that ran on something that does not depend on the input
+        self._learnt: dict[int, tuple[Tensor, nn.Parameter | None]] = {}
+        self._depth = 0  # in layers, whose own calls are not recorded
+        self.unlisted: dict[str, nn.Module] = {}  # layers that ran on something that does not depend on the input
         self.needed: set[int] = set()  # the calls that lead to a layer or to the result
 
     def finish(self, result: Any) -> None:
         self.needed = {0, *(self._origin(tensor) for tensor in _tensors(result) if id(tensor) in self._origins)}
         for number, call in reversed(list(enumerate(self.calls))):
-            if number in self.needed or call.module is not None or call.has_parameters:
+            if number in self.needed or call.module is not None or call.learnt:
                 self.needed |= {number, *call.sources}
 
     def __torch_function__(self, func: Any, types: Any, args: Sequence[Any] = (), kwargs: Any = None) -> Any:
         result = func(*args, **(kwargs or {}))
-        if not self._inside_layer:
-            self._record(getattr(func, "__name__", "function").strip("_"), None, args, kwargs or {}, result)
+        if not self._depth:
+            self._record(_name(func), None, args, kwargs or {}, result)
         return result
 
     def enter(self, *call: Any) -> None:
-        self._inside_layer = True
+        self._depth += 1
 
     def leaving(self, name: str) -> Callable[..., None]:
         def leave(module: nn.Module, arguments: Any, keywords: Any, result: Any) -> None:
-            self._record(name, module, arguments, keywords, result)
-            self._inside_layer = False
+            if self._depth == 1:
+                self._record(name, module, arguments, keywords, result)
+            self._depth -= 1
 
         return leave
 
     def _record(self, name: str, module: nn.Module | None, arguments: Any, keywords: Any, result: Any) -> None:
         given, outputs = list(_tensors([arguments, keywords])), list(_tensors(result))
-        sources = tuple(self._origin(tensor) for tensor in given if outputs and id(tensor) in self._origins)
-        if not sources:
-            self.unlisted += [name] * (module is not None)
+        if not outputs:
+            return
+        call = Call(name, (), tuple(outputs[0].shape), module, arguments, keywords, self._learnt_among(given))
+        read = [tensor for tensor in call.attended or given if id(tensor) in self._origins]  # a mask changes no count
+        if not read:
+            self._record_constant(call, outputs)
             return
         if len(self.calls) > MOST_CALLS:
             raise ValueError(f"its forward pass has more than the limit of {MOST_CALLS:,} steps")
-        weighted = any(isinstance(tensor, nn.Parameter) for tensor in given)
-        self.calls.append(Call(name, sources, tuple(outputs[0].shape), module, arguments, keywords, weighted))
+        call = replace(call, sources=tuple(map(self._origin, read)), reads_first=read[0] is given[0])
+        self.calls.append(call)
         self._origins[id(outputs[0])] = outputs[0], len(self.calls) - 1
-        further = "final states" if isinstance(module, nn.RNNBase) else "other output"
+        if module is not None or call.learnt:  # otherwise each result is a call like the first, as a split's are
+            call = Call(FURTHER_RESULTS[isinstance(module, nn.RNNBase)], (len(self.calls) - 1,), ())
         for other in outputs[1:]:  # a step only if it is used
-            self._origins[id(other)] = other, Call(further, (len(self.calls) - 1,), tuple(other.shape))
+            self._origins[id(other)] = other, replace(call, size=tuple(other.shape))
+
+    def _learnt_among(self, given: Sequence[Tensor]) -> dict[int, nn.Parameter | None]:
+        learnt = {id(t): self._learnt[id(t)][1] for t in given if id(t) in self._learnt and id(t) not in self._origins}
+        return learnt | {id(tensor): tensor for tensor in given if isinstance(tensor, nn.Parameter)}
+
+    def _record_constant(self, call: Call, outputs: Sequence[Tensor]) -> None:
+        """Follows a parameter on its way to the input: a class token is expanded, and positions are looked up."""
+        parameter = None
+        if call.module is not None:
+            self.unlisted[call.name] = call.module
+            if isinstance(call.module, nn.Embedding) and isinstance(call.module.weight, nn.Parameter):
+                parameter = call.module.weight
+        elif not call.learnt:
+            return
+        elif len(call.learnt) == 1 and (call.name in _COPIES or call.name in REARRANGEMENTS):
+            (parameter,) = call.learnt.values()
+        self._learnt |= {id(output): (output, parameter) for output in outputs}
 
     def _origin(self, tensor: Tensor) -> int:
         origin = self._origins[id(tensor)][1]
@@ -92,8 +140,20 @@ class Recorder(TorchFunctionMode):
         return origin
 
 
+@contextmanager
+def _without_fast_path() -> Iterator[None]:
+    """In eval mode a transformer layer may run as one fused call, in which no hook fires."""
+    was_enabled = torch.backends.mha.get_fastpath_enabled()
+    torch.backends.mha.set_fastpath_enabled(False)
+    try:
+        yield
+    finally:
+        torch.backends.mha.set_fastpath_enabled(was_enabled)
+
+
+@_without_fast_path()
 def record(model: nn.Module, shape: Sizes) -> list[Recorder]:
-    """A run for each of `BATCHES`, with the examples first or, as recurrent layers take them by default, second."""
+    """A run for each of `BATCHES`, with the examples first or, as sequence layers take them by default, second."""
     runs = _runs(model, shape, 0)
     if _keeps_examples_apart(*runs):
         return runs
@@ -119,11 +179,14 @@ def _runs(model: nn.Module, shape: Sizes, batch_axis: int) -> list[Recorder]:
 
 
 def _run(model: nn.Module, x: Tensor) -> Recorder:
+    if any(isinstance(module, LazyModuleMixin) for module in model.modules()):
+        with torch.no_grad():
+            model(x.clone())  # its first pass builds a lazy layer, and is unlike any later one
     recorder = Recorder(x)
     with ExitStack() as hooks, torch.no_grad():
         for name, module in model.named_modules():
-            if recognition.layer_class(module):
-                hooks.enter_context(module.register_forward_pre_hook(recorder.enter))
+            if layer_tensors.layer_class(module):
+                hooks.enter_context(module.register_forward_pre_hook(recorder.enter, prepend=True))
                 hooks.enter_context(module.register_forward_hook(recorder.leaving(name), with_kwargs=True))
         with recorder:
             result = model(x)
@@ -138,7 +201,8 @@ def _keeps_examples_apart(first: Recorder, second: Recorder) -> bool:
     for call, again in zip(first.calls, second.calls, strict=True):
         if call.module is not None and call.size == again.size:
             return False
-        if isinstance(call.module, nn.RNNBase) and call.arguments and isinstance(call.arguments[0], Tensor):
+        reads_sequences = isinstance(call.module, nn.RNNBase) and isinstance(call.argument(0, "input"), Tensor)
+        if isinstance(call.module, nn.RNNBase | nn.MultiheadAttention) and (reads_sequences or call.attended):
             time_axis = int(call.module.batch_first and len(call.size) == 3)
             if call.size[time_axis] != again.size[time_axis]:
                 return False

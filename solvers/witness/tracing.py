@@ -1,33 +1,40 @@
 """Turns the recorded calls of a model into the steps that a question prints, and measures each."""
 
-import copy
-from typing import Any
+from collections.abc import Sequence
 
-import torch
 from torch import nn
+from torch.nn.parameter import is_lazy
 
 from solvers.traces import Measured, Part, Sizes, Step, Trace
-from solvers.witness import recognition
-from solvers.witness.recording import BATCHES, Call, record
+from solvers.witness import bare_parameters, recognition
+from solvers.witness.product_counts import products
+from solvers.witness.recognition import Recognised
+from solvers.witness.recording import BATCHES, FURTHER_RESULTS, Call, record
+from solvers.witness.step_tidying import PRODUCTS, Node, tidied
 
 
 def trace(model: object, shape: Sizes) -> Trace:
     if not isinstance(model, nn.Module):
         raise TypeError(f"it gives a {type(model).__name__}, not a torch.nn.Module")
     first, second = record(model.cpu().eval(), shape)
-    builder = _Builder()
+    built = {name: p for name, p in model.named_parameters() if not is_lazy(p)}
+    builder = _Builder({id(p): name for name, p in built.items()})
     for number in sorted(first.needed):
         call, again = first.calls[number], second.calls[number]
         builder.add(number, call, *_per_example(call.size, again.size))
-    others = {name: p for name, p in model.named_parameters() if id(p) not in builder.owners}
+    nodes = tidied(builder.nodes)
+    steps, owned = _numbered(nodes)
+    others = {name: p for name, p in built.items() if id(p) not in owned}
+    tables = {name for name, m in first.unlisted.items() if isinstance(m, nn.Embedding) and id(m.weight) in owned}
     return Trace(
-        builder.steps,
+        steps,
         sum(p.numel() for p in others.values() if p.requires_grad),
         sum(p.numel() for p in others.values() if not p.requires_grad),
         list(others),
-        list(dict.fromkeys(first.unlisted)),
-        builder.measured,
-        {id(p): (p.numel(), p.requires_grad) for p in model.parameters()},
+        [name for name in first.unlisted if name not in tables],
+        [name for name, p in model.named_parameters() if is_lazy(p)],
+        [node.measured for node in nodes],
+        {id(p): (p.numel(), p.requires_grad) for p in built.values()},
     )
 
 
@@ -38,59 +45,70 @@ def _per_example(size: Sizes, again: Sizes) -> tuple[Sizes, int | None]:
     return tuple(a if a == b else a // BATCHES[0] for place, (a, b) in enumerate(pairs) if place != axis), axis
 
 
-class _Builder:
-    """Turns calls into steps. A call that holds no parameters and keeps the shape is not worth a step."""
+def _numbered(nodes: Sequence[Node]) -> tuple[list[Step], dict[int, int]]:
+    """And the first step that holds each parameter, by its identity."""
+    numbers = {node: number for number, node in enumerate(nodes)}
+    steps: list[Step] = []
+    owners: dict[int, int] = {}
+    for node in nodes:
+        parts = tuple(Part(name, not p.requires_grad, owners.get(id(p))) for name, p in node.parameters.items())
+        owners = {id(p): numbers[node] for p in node.parameters.values()} | owners
+        sources = dict.fromkeys(node.sources) if node.kind == "stated" else node.sources
+        steps.append(Step(node.kind, node.name, tuple(numbers[source] for source in sources), node.settings, parts))
+    return steps, owners
 
-    def __init__(self) -> None:
-        self.steps: list[Step] = []
-        self.measured: list[Measured] = []
-        self.owners: dict[int, int] = {}
-        self._calls: dict[int, tuple[int, int | None]] = {}  # each call's step and batch axis
+
+class _Builder:
+    """Turns calls into nodes. A call that holds no parameters and keeps the shape is not worth one."""
+
+    def __init__(self, names: dict[int, str]) -> None:
+        self.nodes: list[Node] = []
+        self._names = names  # of the model's parameters, by identity
+        self._calls: dict[int, tuple[Node, int | None]] = {}  # each call's node and batch axis
 
     def add(self, number: int, call: Call, shape: Sizes, batch_axis: int | None) -> None:
-        sources = tuple(self._calls[source][0] for source in call.sources)
-        kind, settings = self._recognised(call, sources, shape, batch_axis)
-        if kind == "merge" and len(set(sources)) == 1:
+        sources = [self._calls[source][0] for source in call.sources]
+        inputs = [source.shape for source in sources]
+        found = self._recognised(call, inputs, shape, batch_axis)
+        if found and found.kind == "merge" and len(set(sources)) == 1:
             self._calls[number] = sources[0], batch_axis
             return
-        layer = call.module if kind != "stated" else None
-        parameters = dict(layer.named_parameters()) if layer else {}
-        parts = tuple(Part(name, not p.requires_grad, self.owners.get(id(p))) for name, p in parameters.items())
-        for parameter in parameters.values():
-            self.owners.setdefault(id(parameter), len(self.steps))
-        products = _products(layer, self.measured[sources[0]].shape) if kind in ("conv", "tconv", "linear") else 0
-        self._calls[number] = len(self.steps), batch_axis
-        self.steps.append(Step(kind, call.name if call.module or kind == "stated" else "", sources, settings, parts))
-        self.measured.append(Measured(shape, {id(p): p.numel() for p in parameters.values()}, products))
+        # A sum or a join of stated steps, as in rotary positions, is gathered with them.
+        if not found or (found.kind in ("merge", "concat") and all(source.operations for source in sources)):
+            node = _stated(call, sources, shape)
+        else:
+            sizes = {id(p): p.numel() for p in found.parameters.values()}
+            measured = Measured(shape, sizes, *products(call, found, inputs, shape))
+            node = Node(found.kind, self._name(call, found), sources, found.settings, measured, found.parameters)
+        self.nodes.append(node)
+        self._calls[number] = node, batch_axis
 
-    def _recognised(self, call: Call, sources: Sizes, shape: Sizes, batch_axis: int | None) -> recognition.Recognised:
-        if not sources:
-            return "input", {"shape": shape}
-        inputs = [self.measured[source].shape for source in sources]
+    def _recognised(self, call: Call, inputs: list[Sizes], shape: Sizes, batch_axis: int | None) -> Recognised | None:
+        if not inputs:
+            return Recognised("input", {"shape": shape})
         axes = [self._calls[source][1] for source in call.sources]
-        found = None
         if call.module is not None:
-            resized = "output_size" in call.keywords or (
-                len(call.arguments) > 1 and not isinstance(call.module, nn.RNNBase)
-            )
-            found = None if resized else recognition.recognise_layer(call.module, inputs[0], axes[0])
-        elif {batch_axis, *axes} == {0}:
-            found = recognition.recognise_call(call.name, call.arguments, call.keywords, inputs, shape)
-        if not found and call.module is None and not call.has_parameters and set(inputs) == {shape}:
-            found = "merge", {"adds": call.name in ("add", "iadd", "radd")}
-        operation = call.name if call.module is None else type(call.module).__name__
-        rearranged = recognition.is_rearrangement(operation)
-        return found or ("stated", {"shape": shape, "operation": operation, "rearranged": rearranged})
+            return self._if_registered(recognition.recognise_layer(call, inputs, axes))
+        if {batch_axis, *axes} == {0} and (found := recognition.recognise_call(call, inputs, shape)):
+            return found
+        if call.learnt:
+            return self._if_registered(bare_parameters.recognise(call, inputs[0], shape)) if len(inputs) == 1 else None
+        keeps_shape = set(inputs) == {shape} and call.name not in PRODUCTS
+        return Recognised("merge", {"adds": call.name in bare_parameters.ADDITIONS}) if keeps_shape else None
+
+    def _if_registered(self, found: Recognised | None) -> Recognised | None:
+        """A parameter that the model does not list is in none of its totals."""
+        return found if found and all(id(p) in self._names for p in found.parameters.values()) else None
+
+    def _name(self, call: Call, found: Recognised) -> str:
+        if call.module is not None:
+            return call.name
+        names = [self._names[id(parameter)] for parameter in found.parameters.values()]
+        return names[0].removesuffix(".weight") if names and found.kind != "linear" else ""
 
 
-@torch.no_grad()
-def _products(layer: Any, before: Sizes) -> int:
-    """With every weight and input 1 and no bias, the outputs add up to the number of multiplications."""
-    ones = copy.deepcopy(layer).double()
-    ones.weight.fill_(1)
-    ones.bias = None
-    if getattr(ones, "transposed", False):
-        ones.padding = ones.output_padding = (0,) * len(ones.kernel_size)  # crops nothing
-    elif not isinstance(ones, nn.Linear):
-        ones.padding_mode = "replicate"  # pads with ones
-    return int(ones.forward(torch.ones(1, *before, dtype=torch.float64)).sum().round())
+def _stated(call: Call, sources: list[Node], shape: Sizes) -> Node:
+    operation = call.name if call.module is None else type(call.module).__name__
+    is_plain = call.module is None and not call.learnt and call.name not in FURTHER_RESULTS
+    settings = {"shape": shape, "operation": operation, "rearranged": False, "plain": False}
+    return Node("stated", call.name, sources, settings, Measured(shape), {}, frozenset([operation] * is_plain))

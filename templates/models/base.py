@@ -3,15 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import ClassVar, Self
 
-from drills import Answer, Mistake, Rng, Shape, Template, Whole
+from drills import Answer, Form, Mistake, Rng, Shape, Template, Whole
 from templates.models.network import Network
 
-PRODUCT_RULE = """ Count one multiply-accumulate for each product of a weight with an input value, and none for a bias.
-    <% if "conv" in this.kinds %> Products with padding count. <% endif %>
-    <% if "tconv" in this.kinds %> In a transposed convolution every input value meets its whole kernel,
-    before any cropping. <% endif %>"""
+IN_PARTS = (Form("standard", types=("multi",)),)
 
 
 def fact(value: Sequence[int] | Fraction | int) -> str:
@@ -39,26 +37,31 @@ class DiscreetShape(Shape):
 class ModelTemplate(Template):
     topic = "model"
     answer: ClassVar[Answer] = Whole(low=1)
+    setup = ""
     difficulty = 2
     marks = 2
     minutes = 4
     few_questions = few_answers = "One model has only so many layers."
 
     network: ClassVar[Network]
+    description: ClassVar[str]
     offered: ClassVar[Sequence[Self]] = ()  # the questions that are drawn
     answers: ClassVar[frozenset[str]] = frozenset()  # of those, and of the model's other templates
+
+    @classmethod
+    def fit(cls) -> None:
+        """Settles whatever in the declaration depends on the network."""
 
     @classmethod
     def candidates(cls) -> list[Self]:
         raise NotImplementedError
 
     @classmethod
-    def draw(cls, rng: Rng) -> Self:
+    def draw(cls, rng: Rng, form: Form | None = None) -> Self:
         return rng.choice(cls.offered)
 
-    @property
-    def printed_steps(self) -> range:
-        return range(1, len(self.network.steps))
+    def preamble(self) -> str:
+        return self.description
 
     @property
     def withheld(self) -> frozenset[str]:
@@ -67,12 +70,18 @@ class ModelTemplate(Template):
     def answer_kind(self) -> Answer:
         return DiscreetWhole(low=1, withheld=self.withheld)
 
+    @cached_property
+    def facts(self) -> dict[str, str]:
+        """Of all that it asks. Every draw wants them, and most draws late in a paper are thrown away."""
+        q = self.solve()
+        return {name: fact(q[name]) for name in getattr(self, "parts", ["answer"])}
+
     def hinges_on(self) -> Iterator[str]:
-        yield fact(self.solve().answer)
+        yield from self.facts.values()
 
     def reveals(self) -> Iterator[str]:
+        """What the table shows is left out, since no question that is offered asks for it."""
         yield from self.hinges_on()  # as an option
-        yield from map(fact, self.network.shapes_shown(self.printed_steps))
 
     def slips(self) -> Iterator[Mistake]:
         """Each with its wrong answer alone, which this model may leave equal to the right one."""

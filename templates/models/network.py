@@ -1,226 +1,156 @@
-"""A traced model as the questions see it: its printed description, and what our formulas make of that."""
+"""A traced model as the questions see it: the rows of its table, and what our formulas make of those."""
 
-import re
-from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from math import prod
 
 from solvers.exact import traced
-from solvers.exact.layers import drops_a_position, margin
-from solvers.traces import Sizes, Step, Trace
+from solvers.exact.folding import Fold, folds
+from solvers.traces import MULTIPLYING, Sizes, Step, Trace
+from templates.models.rows import operation, safe
 
-MOST_PRINTED_STEPS = 30  # before the step that a question is about
+MOST_ROWS = 130
+_MOST_CHARACTERS = 14_000  # of the table, which leaves a stem room for the conventions and a question
+_BESIDE_THE_OPERATION = 50  # characters in a row
 
+SEQUENCE = ("sequence length", "features")
 _SPATIAL_AXES = {
     2: ("channels", "length"),
     3: ("channels", "height", "width"),
     4: ("channels", "depth", "height", "width"),
 }
-_OPERATIONS = {
-    "getitem": "indexing",
-    "final states": "that layer's final states, in place of its output",
-    "other output": "a further result of that operation",
-    "multi_head_attention_forward": "multi-head attention",
-    "lstm_cell": "an LSTM cell",
-    "gru_cell": "a GRU cell",
-    "rnn_tanh_cell": "an RNN cell",
-    "rnn_relu_cell": "an RNN cell",
-}
 
 
-def times(sizes: Sequence[object]) -> str:
-    return "$" + (r" \times ".join(map(str, sizes)) or "1") + "$"
+@dataclass(frozen=True)
+class Tensor:
+    step: int
+    name: str
+    size: int
+    frozen: bool
+    repeated: bool  # an earlier step holds it
 
 
 class Network:
-    def __init__(self, trace: Trace) -> None:
-        self.trace, self.steps = trace, trace.steps
+    """`steps` are unfolded from the rows as a reader would do it, so no key rests on what is not printed."""
 
-    @cached_property
-    def shapes(self) -> list[Sizes]:
-        return traced.shapes(self.steps)
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+        rows = _rows(trace.steps)
+        self.rows = rows[: _fitting(trace.steps, rows)]
+        self.is_whole = len(self.rows) == len(rows)
+        self.folds = [row for row in self.rows if isinstance(row, Fold)]
+        self.printed = [row for row in self.rows if isinstance(row, int)]
+        self.steps = trace.steps[:1]
+        for row in self.rows:
+            self.steps += (
+                [trace.steps[row]] if isinstance(row, int) else [row.implied(self.steps, n) for n in row.repeats]
+            )
+        self.shapes = traced.shapes(self.steps)
+
+    def inputs(self, number: int) -> list[Sizes]:
+        return [self.shapes[source] for source in self.steps[number].sources]
 
     def before(self, number: int) -> Sizes:
-        return self.shapes[self.steps[number].sources[0]]
+        return self.inputs(number)[0]
+
+    def factors(self, number: int) -> dict[str, Sizes]:
+        return traced.part_factors(self.steps[number], self.inputs(number))
 
     def sizes(self, number: int) -> dict[str, int]:
-        factors = traced.part_factors(self.steps[number], self.before(number))
-        return {name: prod(sizes) for name, sizes in factors.items()}
+        return {name: prod(sizes) for name, sizes in self.factors(number).items()}
 
-    def products(self, number: int) -> int:
-        return traced.products(self.steps[number], self.before(number), self.shapes[number])
+    def product_factors(self, number: int) -> dict[str, Sizes]:
+        return traced.product_factors(self.steps[number], self.inputs(number), self.shapes[number])
+
+    @cached_property
+    def products(self) -> dict[int, int]:
+        """By step."""
+        multiplying = (number for number, step in enumerate(self.steps) if step.kind in MULTIPLYING)
+        return {number: sum(map(prod, self.product_factors(number).values())) for number in multiplying}
+
+    @cached_property
+    def tensors(self) -> list[Tensor]:
+        return [
+            Tensor(number, part.name, size, part.frozen, part.shared_with is not None)
+            for number, step in enumerate(self.steps)
+            for part, size in zip(step.parts, self.sizes(number).values(), strict=True)
+        ]
 
     def numbers(self, *kinds: str) -> list[int]:
-        return [number for number, step in enumerate(self.steps) if step.kind in kinds]
+        """Of the steps that have a row to themselves."""
+        return [number for number in self.printed if self.steps[number].kind in kinds]
+
+    def owns_all(self, number: int) -> bool:
+        return all(part.shared_with is None for part in self.steps[number].parts)
 
     @property
-    def weighted(self) -> list[int]:
-        return [number for number, step in enumerate(self.steps) if step.parts]
+    def opaque(self) -> list[int]:
+        """The stated steps that do more than move values about."""
+        return [number for number in self.numbers("stated") if not self.steps[number].settings["plain"]]
+
+    @property
+    def cuts(self) -> list[int]:
+        """Where the table may be divided: not within a repeated block, nor between a convolution and its norm."""
+        within = {number for fold in self.folds for number in fold.block}
+        within |= {n - 1 for n in self.numbers("norm") if self.steps[n - 1].kind in ("conv", "tconv")}
+        return [row if isinstance(row, int) else row.repeats[-1] for row in self.rows if row not in within]
 
     def axes(self, number: int) -> tuple[str, ...]:
         """Empty where the text gives the axes no names, so that their order could be disputed."""
+        while self.steps[number].kind in ("concat", "norm", "merge", "learnt"):
+            number = self.steps[number].sources[0]
         step, rank = self.steps[number], len(self.shapes[number])
         if rank == 1:
             return ("one number",)
-        if step.kind in ("embedding", "recurrent") and rank == 2:
-            return "sequence length", "features"
         if step.kind in ("conv", "tconv", "pool", "adaptive", "upsample"):
             return _SPATIAL_AXES.get(rank, ())
-        return self.axes(step.sources[0]) if step.kind in ("concat", "norm", "merge") else ()
-
-    def up_to(self, last: int) -> range:
-        """The steps that a question about `last` prints."""
-        return range(max(last - MOST_PRINTED_STEPS, 0) + 1, last + 1)
+        if step.kind == "linear":
+            return SEQUENCE if self.axes(step.sources[0]) == SEQUENCE else ()
+        is_sequence = step.kind in ("embedding", "recurrent", "attention", "dot_product", "tokens", "prefix")
+        return SEQUENCE if is_sequence and rank == 2 else ()
 
     def followed(self, number: int) -> list[int]:
-        """The steps whose shapes must be worked out to reach this one's input, from the shapes that are printed."""
-        needed, found = set(self.steps[number].sources), []
-        for earlier in reversed(self.up_to(number)):
+        """The rows that change the shape on the way to this step's inputs, from the shapes that are printed."""
+        needed, found = set(map(self._as_printed, self.steps[number].sources)), []
+        for earlier in reversed(self.printed):
             step = self.steps[earlier]
             if earlier in needed and step.kind != "stated":
-                needed.update(step.sources)
-                found += [earlier] * (step.kind not in ("norm", "merge"))
+                sources = step.sources if step.kind in ("concat", "matmul") else step.sources[:1]
+                needed.update(map(self._as_printed, sources))
+                found += [earlier] * (self.shapes[earlier] != self.before(earlier))
         return found[::-1]
 
-    def _outside(self, numbers: range) -> list[int]:
-        return sorted({source for n in numbers for source in self.steps[n].sources if source < numbers[0]})
+    def _as_printed(self, number: int) -> int:
+        """Repeats leave the shape as their block left it."""
+        return next((fold.original(number) for fold in self.folds if number in fold.repeats), number)
 
-    def shapes_shown(self, numbers: range) -> list[Sizes]:
-        """Those that the text of these steps states, as they are or rearranged, apart from the input's."""
-        stated = [n for n in numbers if self.steps[n].kind == "stated"]
+    @property
+    def shapes_shown(self) -> list[Sizes]:
+        """Those that the table states, as they are or rearranged, apart from the input's."""
+        stated = self.numbers("stated")
         rearranged = [self.steps[n].sources[0] for n in stated if self.steps[n].settings["rearranged"]]
-        return [self.shapes[n] for n in (*self._outside(numbers), *stated, *rearranged) if n]
-
-    def printed(self, numbers: range | None = None) -> str:
-        """These steps, or the whole network."""
-        numbers = numbers or range(1, len(self.steps))
-        outside = self._outside(numbers)
-        starts = [f"{_source(source).capitalize()} has shape {times(self.shapes[source])}" for source in outside]
-        part = "" if numbers[-1] == len(self.steps) - 1 and numbers[0] == 1 else "part of "
-        return "\n\n".join(
-            [
-                f"This is {part}a PyTorch network. {'. '.join(starts)}, for one example. "
-                "Each step reads the one before it unless it says otherwise. "
-                "Activations and the like, which keep the shape, are not listed.",
-                "\n".join(f"- {self.line(number)}" for number in numbers),
-                self._conventions(numbers),
-            ]
-        )
-
-    def _conventions(self, numbers: range) -> str:
-        kinds = {self.steps[number].kind for number in numbers}
-        sliding = [number for number in numbers if self.steps[number].kind in ("conv", "pool")]
-        axes = [axis for n in sliding for axis in zip(self.before(n)[1:], traced.windows(self.steps[n]), strict=True)]
-        notes = {
-            "Padding is added on each side.": any(margin(window) for _, window in axes),
-            "Positions where a window does not fit wholly are dropped.": any(drops_a_position(*axis) for axis in axes),
-            "Transposed convolutions work as in PyTorch.": "tconv" in kinds,
-            "A linear layer acts on the last axis.": any(
-                len(self.before(number)) > 1 for number in numbers if self.steps[number].kind == "linear"
-            ),
-        }
-        return " ".join(note for note, applies in notes.items() if applies)
-
-    def line(self, number: int) -> str:
-        step = self.steps[number]
-        name = f" (`{_safe(step.name)}`)" if step.name.strip("0123456789.") and step.kind != "stated" else ""
-        sources = tuple(dict.fromkeys(step.sources)) if step.kind == "stated" else step.sources
-        reads = "" if sources == (number - 1,) else f", from {' and '.join(map(_source, sources))}"
-        return f"Step {number}{name}{reads}: {', '.join([*_described(step), *_ownership(step)])}"
+        return [self.shapes[n] for n in (*stated, *rearranged) if n]
 
     def passed_over(self) -> list[str]:
-        stated = [(n, self.steps[n]) for n in self.numbers("stated") if not self.steps[n].settings["rearranged"]]
-        steps = [f"step {number} ({_safe(step.name)}), whose output shape is stated" for number, step in stated]
-        steps += [f"{_safe(name)}, wherever it does not read the input" for name in self.trace.unlisted]
-        return steps + [f"the parameter {_safe(name)}, whose size is stated" for name in self.trace.other_names]
+        trace = self.trace
+        return [
+            *(f"step {n} ({safe(self.steps[n].name)}), whose output shape is stated" for n in self.opaque),
+            *(f"{safe(name)}, wherever it does not read the input" for name in trace.unlisted),
+            *(f"the parameter {safe(name)}, whose size is stated" for name in trace.other_names),
+            *(f"the lazy parameter {safe(name)}, which never got a size" for name in trace.unbuilt),
+            *[f"the steps after {len(self.steps) - 1}, since the table is full"] * (not self.is_whole),
+        ]
 
 
-def _safe(name: str) -> str:
-    return re.sub(r"[^\w. ]", "_", name, flags=re.ASCII)[:60]
+def _rows(steps: list[Step]) -> list[int | Fold]:
+    found = {fold.repeats.start: fold for fold in folds(steps, traced.shapes(steps))}
+    hidden = {number for fold in found.values() for number in fold.repeats[1:]}
+    return [found.get(number, number) for number in range(1, len(steps)) if number not in hidden]
 
 
-def _source(number: int) -> str:
-    return f"step {number}'s output" if number else "the input"
-
-
-def _described(step: Step) -> list[str]:
-    s, names = step.settings, {part.name.partition("_")[0] for part in step.parts}
-    bias = "with biases" if "bias" in names else "no biases"
-    match step.kind:
-        case "conv" | "tconv":
-            groups = [f"{s['groups']} groups"] * (s["groups"] > 1)
-            name = "transposed convolution" if step.kind == "tconv" else "convolution"
-            return [name, f"{s['width']} output channel{'s' * (s['width'] > 1)}", *_window(step), *groups, bias]
-        case "pool":
-            return [f"{s['style'].lower()} pooling", *_window(step)]
-        case "linear":
-            return ["linear layer", f"{s['width']} output{'s' * (s['width'] > 1)}", bias]
-        case "recurrent":
-            layers = f"{s['layers']} {'bidirectional ' * (s['directions'] == 2)}layer{'s' * (s['layers'] > 1)}"
-            biases = "two bias vectors for each gate" if "bias" in names else bias
-            return [
-                s["cell"],
-                layers,
-                f"hidden size {s['width']}",
-                biases,
-                "giving the top layer's state at every position",
-            ]
-        case "norm":
-            learnt = " and ".join(word for name, word in (("weight", "a scale"), ("bias", "a shift")) if name in names)
-            over = (
-                f"each entry of the last {'axis' if s['axes'] == 1 else str(s['axes']) + ' axes'}"
-                if "axes" in s
-                else "each channel"
-            )
-            return [
-                f"{s['style'].lower()} normalisation",
-                f"learning {learnt} for {over}" if learnt else "no parameters",
-            ]
-    return [_simple(step)]
-
-
-def _simple(step: Step) -> str:
-    s = step.settings
-    match step.kind:
-        case "embedding":
-            return f"embedding of {s['vocabulary']} tokens in {s['width']} dimensions"
-        case "adaptive":
-            return f"adaptive pooling of each channel to {times(s['sides'])}"
-        case "upsample":
-            return f"upsampling of each side by a factor of {s['factor']}"
-        case "concat":
-            return f"concatenation along axis {s['axis'] + 1}, counted from 1 without the batch"
-        case "merge":
-            return "element-wise sum" if s["adds"] else "a combination that keeps the shape"
-        case "stated":
-            doing = "rearranged" if s["rearranged"] else _OPERATIONS.get(s["operation"], f"`{_safe(s['operation'])}`")
-            return f"{doing}, giving shape {times(s['shape'])}"
-    return "flattening"
-
-
-def _window(step: Step) -> list[str]:
-    def setting(name: str) -> str:
-        values = step.settings[name]
-        return str(values[0]) if len(set(values)) == 1 else f"({', '.join(map(str, values))})"
-
-    optional = [("dilation", "1"), ("output_padding", "0")]
-    padding = "padded to keep the size" if setting("padding") == "same" else f"padding {setting('padding')}"
-    return [
-        f"kernel {times(step.settings['kernel'])}",
-        f"stride {setting('stride')}",
-        padding,
-        *(f"{name.replace('_', ' ')} {setting(name)}" for name, usual in optional if setting(name) != usual),
-    ]
-
-
-def _ownership(step: Step) -> list[str]:
-    states: dict[str, list[str]] = {}
-    for part in step.parts:
-        if part.shared_with is not None:
-            states.setdefault(f"shared with step {part.shared_with}", []).append(part.name)
-        if part.frozen:
-            states.setdefault("frozen", []).append(part.name)
-    return [
-        f"{'all parameters' if len(names) == len(step.parts) else ' and '.join(f'`{name}`' for name in names)} {state}"
-        for state, names in states.items()
-    ]
+def _fitting(steps: list[Step], rows: list[int | Fold]) -> int:
+    """How many of the rows."""
+    shown = (steps[row if isinstance(row, int) else row.block.start] for row in rows[:MOST_ROWS])
+    lengths = (_BESIDE_THE_OPERATION + len(operation(step)) + 5 * len(step.sources) for step in shown)
+    return sum(total <= _MOST_CHARACTERS for total in accumulate(lengths))

@@ -1,145 +1,97 @@
-"""Questions about a whole model."""
+"""Questions of one answer about a whole model."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 from math import prod
-from typing import ClassVar, Self
+from typing import Self
 
-from drills import Mistake, Natural, Step, Working
-from templates.models.base import PRODUCT_RULE, ModelTemplate, fact
+from drills import Mistake, Natural, require
+from solvers.traces import Sizes, is_bias
+from templates.models.base import fact
+from templates.models.layer_slips import FLOPS, NO_PAIRS, ONCE
+from templates.models.network import Tensor
+from templates.models.rows import steps_in
+from templates.models.totals import MOST_LAYERS, AboutWhole, layers_to_add
 
-MOST_LAYERS = 45  # with parameters; beyond it, adding them up is drudgery
-
-_NETWORK = "<< this.network.printed() >>"
-_PARAMETERS = """ <% if this.network.trace.other_names %> Apart from those described, the network holds
-    << this.network.trace.other_trainable >> trainable and << this.network.trace.other_frozen >> frozen parameters.
-    <% endif %> << this.counting >>"""
-
-
-@dataclass(frozen=True)
-class _Tensor:
-    step: int
-    name: str
-    size: int
-    frozen: bool
-    repeated: bool
-    normalises: bool
-
-
-def _named(steps: list[int]) -> str:
-    *first, last = steps
-    return f"steps {', '.join(map(str, first))} and {last}" if first else f"step {last}"
-
-
-class AboutWhole(ModelTemplate):
-    difficulty = 3
-    marks = 3
-    minutes = 7
-
-    rule: ClassVar[str]
-
-    @classmethod
-    def candidates(cls) -> list[Self]:
-        return [cls()] if 1 < len(cls.network.weighted) <= MOST_LAYERS else []
-
-    @property
-    def counts(self) -> dict[int, int]:
-        """By step."""
-        raise NotImplementedError
-
-    @property
-    def others(self) -> int:
-        """What the text states, since no step holds it."""
-        return 0
-
-    def workload(self) -> object:
-        return len(self.counts)
-
-    def solve(self) -> Working:
-        q = self.working()
-        q.terms = [*self.counts.values(), self.others]
-        q.answer = sum(q.terms)
-        return q
-
-    def steps(self, q: Working) -> Iterator[str | Step]:
-        yield self.rule
-        yield from (Step("Step <<n>>: $<<count>>$.", n=number, count=count) for number, count in self.counts.items())
-        yield """In all: $<< terms | select | join(" + ") or 0 >> = <<answer>>$."""
+_OTHERS = """<% if this.network.trace.other_names %> The network also holds
+    << this.network.trace.other_trainable >> trainable and << this.network.trace.other_frozen >> frozen parameters
+    that the table does not describe. Take them to belong to no step. <% endif %>"""
+_KINDS = {
+    "convolutions": ("conv", "tconv"),
+    "linear layers": ("linear",),
+    "attention steps": ("attention", "dot_product"),
+    "matrix products": ("matmul",),
+}
 
 
 class ModelParams(AboutWhole):
     """Parameters of the whole model."""
 
-    setup = _NETWORK + _PARAMETERS
+    setup = _OTHERS
     ask = "How many parameters does the network hold in all, trainable or not?"
     rule = "Follow the shapes to find each layer's input, and add up the layers' weights and biases."
 
-    @property
-    def counting(self) -> str:
-        notes = {
-            "Count a shared parameter once.": any(tensor.repeated for tensor in self.tensors),
-            "Running statistics are not parameters.": bool(self.network.numbers("norm")),
-        }
-        return " ".join(note for note, applies in notes.items() if applies)
+    @classmethod
+    def candidates(cls) -> list[Self]:
+        return [] if cls.network.trace.unbuilt else super().candidates()
 
-    @property
-    def tensors(self) -> list[_Tensor]:
-        return [
-            _Tensor(
-                number,
-                part.name,
-                self.network.sizes(number)[part.name],
-                part.frozen,
-                part.shared_with is not None,
-                step.kind == "norm",
-            )
-            for number, step in enumerate(self.network.steps)
-            for part in step.parts
-        ]
+    def is_counted(self, tensor: Tensor) -> bool:
+        return not tensor.repeated
 
-    @property
-    def counted(self) -> list[_Tensor]:
-        return [tensor for tensor in self.tensors if not tensor.repeated]
+    @cached_property
+    def counted(self) -> list[Tensor]:
+        return list(filter(self.is_counted, self.network.tensors))
 
     @property
     def others(self) -> int:
         return self.network.trace.other_trainable + self.network.trace.other_frozen
 
-    @property
-    def counts(self) -> dict[int, int]:
-        counted = self.counted
-        return {t.step: sum(other.size for other in counted if other.step == t.step) for t in counted}
+    @cached_property
+    def counts(self) -> Mapping[int, int]:
+        counts: Counter[int] = Counter()
+        for tensor in self.counted:
+            counts[tensor.step] += tensor.size
+        return counts
+
+    def factors(self, number: int) -> list[Sizes]:
+        return [self.network.factors(number)[tensor.name] for tensor in self.counted if tensor.step == number]
 
     def reveals(self) -> Iterator[str]:
         yield from super().reveals()
         yield from map(fact, filter(None, (self.network.trace.other_trainable, self.network.trace.other_frozen)))
 
-    def witness(self) -> int:
+    def witness(self) -> object:
         return sum(size for size, _ in self.network.trace.all_parameters.values())
 
     def slips(self) -> Iterator[Mistake]:
-        total, counted = self.solve().answer, self.counted
-        yield Mistake(
-            "no-biases",
-            "You left out the biases.",
-            total - sum(t.size for t in counted if t.name.startswith("bias") and not t.normalises),
-        )
-        yield Mistake(
-            "shared-twice",
-            "You counted shared parameters at each use.",
-            total + sum(t.size for t in self.tensors if t.repeated),
-        )
-        norms = sum(tensor.size for tensor in counted if tensor.normalises)
-        yield Mistake("no-normalisation", "You left out the normalisation layers' parameters.", total - norms)
-        yield Mistake("running-statistics", "You counted running statistics as parameters.", total + norms)
-        yield Mistake("no-last-layer", "You left out the last layer.", total - list(self.counts.values() or [0])[-1])
+        total, steps = self.solve().answer, self.network.steps
+        shared = sum(tensor.size for tensor in self.network.tensors if tensor.repeated)
+        batch = sum(tensor.size for tensor in self.counted if steps[tensor.step].settings.get("style") == "batch")
+        yield from self.omissions()
+        yield Mistake("shared-twice", "You counted shared parameters at each use.", total + shared)
+        yield Mistake("running-statistics", "You counted running statistics as parameters.", total + batch)
+        yield Mistake("no-last-layer", "You left out the last layer.", total - self.total([max(self.counts)]))
+
+    def omissions(self) -> Iterator[Mistake]:
+        norms = [tensor for tensor in self.counted if self.network.steps[tensor.step].kind == "norm"]
+        biases = [t for t in self.counted if is_bias(t.name) and self.network.steps[t.step].kind != "norm"]
+        if biases:
+            yield Mistake("no-biases", "You left out the biases.", self.without(biases))
+        if norms:
+            yield Mistake("no-normalisation", "You left out the normalisation layers' parameters.", self.without(norms))
+        yield from super().slips()
+
+    def without(self, tensors: list[Tensor]) -> object:
+        """A mistake's value."""
+        return self.solve().answer - sum(tensor.size for tensor in tensors)
 
 
 class ModelTrainable(ModelParams):
     """Trainable parameters of the model, with some layers frozen."""
 
     setup = (
-        ModelParams.setup
+        _OTHERS
         + """ <% if frozen_through %> For fine-tuning, every parameter used by <<this.frozen_steps>> is frozen,
         and no other. <% endif %>"""
     )
@@ -152,20 +104,21 @@ class ModelTrainable(ModelParams):
     def candidates(cls) -> list[Self]:
         """The model's own frozen layers where it has them; otherwise each way of freezing its first layers."""
         network = cls.network
-        has_frozen = network.trace.other_frozen or any(part.frozen for step in network.steps for part in step.parts)
-        ways = [0] if has_frozen else network.weighted[:-1]
-        return [way for n in ways if (way := cls(frozen_through=n)).counted] if super().candidates() else []
+        if network.trace.unbuilt or not network.is_whole or layers_to_add(network) > MOST_LAYERS:
+            return []
+        has_frozen = network.trace.other_frozen or any(tensor.frozen for tensor in network.tensors)
+        ways = [0] if has_frozen else [cut for cut in network.cuts if any(t.step <= cut for t in network.tensors)]
+        return [way for n in ways if (way := cls(frozen_through=n)).counted]
+
+    def check(self) -> None:
+        require(self.frozen_through in (0, *self.network.cuts), "the table cannot be divided after that step")
 
     @property
     def frozen_steps(self) -> str:
-        """A range could take in a step that was passed over, whose parameters are counted with the others."""
-        if self.network.trace.other_names or self.frozen_through == 1:
-            return _named([number for number in self.network.weighted if number <= self.frozen_through])
-        return f"steps 1 to {self.frozen_through}"
+        return steps_in(range(1, self.frozen_through + 1))
 
-    @property
-    def counted(self) -> list[_Tensor]:
-        return [tensor for tensor in super().counted if not tensor.frozen and tensor.step > self.frozen_through]
+    def is_counted(self, tensor: Tensor) -> bool:
+        return not (tensor.repeated or tensor.frozen) and tensor.step > self.frozen_through
 
     @property
     def others(self) -> int:
@@ -179,49 +132,51 @@ class ModelTrainable(ModelParams):
         )
 
     def slips(self) -> Iterator[Mistake]:
-        everything = sum(t.size for t in self.tensors if not t.repeated) + self.others + self.network.trace.other_frozen
+        network = self.network
+        everything = sum(t.size for t in network.tensors if not t.repeated) + self.others + network.trace.other_frozen
+        frozen = everything - self.solve().answer
         yield Mistake("frozen-too", "You counted the frozen parameters too.", everything)
-        yield Mistake(
-            "frozen-only",
-            "You counted the frozen parameters, not the trainable ones.",
-            everything - self.solve().answer,
-        )
-        yield from (mistake for mistake in super().slips() if mistake.id in ("no-biases", "no-normalisation"))
+        yield Mistake("frozen-only", "You counted the frozen parameters, not the trainable ones.", frozen)
+        yield from self.omissions()
 
 
 class ModelMacs(AboutWhole):
     """Multiply-accumulates of the whole model."""
 
-    setup = _NETWORK + PRODUCT_RULE
-    ask = "How many multiply-accumulates do << this.named_steps >> perform in all, for one example?"
-    rule = "Each weight is used once at every position where its layer is applied."
-
-    @classmethod
-    def candidates(cls) -> list[Self]:
-        return super().candidates() if len(cls.network.numbers("conv", "tconv", "linear")) > 1 else []
+    setup = """Count multiply-accumulates only in the << this.counted_kinds | listed >> of the table.
+        <% if this.left_out %> Leave out step<< "s" if this.left_out[1:] else "" >> << this.left_out | listed >>
+        <<- ", and any repeats of them" if this.network.folds else "" >>. <% endif %>"""
+    ask = "How many does the network perform in all?"
+    rule = "Work out each row from the shape of its input. A weight is used once wherever its layer is applied."
 
     @property
-    def kinds(self) -> set[str]:
-        return {step.kind for step in self.network.steps}
+    def counted_kinds(self) -> list[str]:
+        return [name for name, kinds in _KINDS.items() if self.network.numbers(*kinds)]
 
     @property
-    def counts(self) -> dict[int, int]:
-        return {number: self.network.products(number) for number in self.network.numbers("conv", "tconv", "linear")}
+    def left_out(self) -> list[int]:
+        """Steps that might be taken for one of those kinds."""
+        return sorted([*self.network.opaque, *self.network.numbers("recurrent")])
 
     @property
-    def named_steps(self) -> str:
-        return _named(list(self.counts))
+    def counts(self) -> Mapping[int, int]:
+        return self.network.products
 
-    def witness(self) -> int:
+    def factors(self, number: int) -> list[Sizes]:
+        return list(self.network.product_factors(number).values())
+
+    def witness(self) -> object:
         return sum(step.products for step in self.network.trace.measured)
 
     def slips(self) -> Iterator[Mistake]:
-        network = self.network
+        network, total = self.network, self.solve().answer
+        factors = [network.product_factors(number) for number in self.counts]
         outputs = sum(prod(network.shapes[number]) for number in self.counts if "bias" in network.sizes(number))
-        yield Mistake("flops", "You counted each multiplication and its addition apart.", 2 * self.solve().answer)
-        yield Mistake(
-            "once",
-            "You used each weight once, not once at every position.",
-            sum(network.sizes(n)["weight"] for n in self.counts),
-        )
-        yield Mistake("biases", "You counted the biases.", self.solve().answer + outputs)
+        pairs = sum(prod(each[name]) for each in factors for name in ("scores", "sums") if name in each)
+        yield Mistake("flops", FLOPS, 2 * total)
+        if all("weights" in each for each in factors):
+            yield Mistake("once", ONCE, sum(prod(each["weights"][1:]) for each in factors))
+        if not network.numbers("attention"):
+            yield Mistake("biases", "You counted the biases.", total + outputs)
+        yield Mistake("no-pairs", NO_PAIRS, total - pairs)
+        yield from super().slips()

@@ -6,7 +6,7 @@ import torch
 from torch import nn
 from torch.utils.flop_counter import FlopCounterMode
 
-from drills import make_question
+from drills import grade, make_question
 from drills.audit.review import review
 from drills.audit.sharing import code_of_both
 from drills.authoring.drawing import TemplateSkill
@@ -19,15 +19,8 @@ from templates.models.making import questions_about
 from tests.fixtures import nets
 from tests.support import pdf_pages, run
 
-INPUTS = {
-    "LeNet": (3, 32, 32),
-    "generator": (100,),
-    "Autoencoder": (1, 28, 28),
-    "resnet": (3, 32, 32),
-    "Language": (7,),
-    "Unusual": (2, 12),
-}
-each_model = pytest.mark.parametrize("name", INPUTS)
+INPUTS = nets.INPUTS | nets.MODERN_INPUTS
+each_model = pytest.mark.parametrize("name", nets.INPUTS)
 
 
 def templates(name):
@@ -74,14 +67,10 @@ def test_the_witness_runs_none_of_the_solver_s_code(name):
         assert not any("exact" in Path(code.co_filename).parts for code in witness)
 
 
-def deep():
-    """Too long to print whole, so a question about a late step states the shape of an early one."""
-    return nn.Sequential(*(nn.Conv1d(2 + n, 3 + n, 2) for n in range(34)))
-
-
 def fill(found, seed, type, like=None):
     """Every question that is available, as one paper would draw them."""
-    slots = Rng("slots").shuffled(template for template in found.templates for _ in template.offered)
+    fitting = [template for template in found.templates if type in TemplateSkill(template).profile.types]
+    slots = Rng("slots").shuffled(template for template in fitting for _ in template.offered)
     questions, forbid = [], set()
     for place, template in enumerate(slots):
         request = Request(type, like=like and like[place], forbid=forbid)
@@ -99,18 +88,18 @@ def test_one_paper_holds_all_that_is_available_and_no_option_is_another_s_key(na
     found = questions_about(getattr(nets, name)(), INPUTS[name])
     parts = [question.parts[0] for question in fill(found, 1, "mcq")]
     keys = [sizes_in(part.options[part.letters.index(part.key)]) for part in parts]
-    assert len(parts) == found.available >= 6
+    assert len(parts) == found.available() >= 6
     for place, part in enumerate(parts):
         assert not any(sizes_in(option) in keys[:place] + keys[place + 1 :] for option in part.options)
 
 
-def test_no_stem_states_a_shape_that_another_question_asks_for():
-    found = {template.id: template for template in questions_about(deep(), (2, 40)).templates}
-    early, late = found["model-shape"](step=4), found["model-layer-params"](step=34)
-    assert r"Step 4's output has shape $6 \times 36$" in Solved(late).setup
-    assert set(early.hinges_on()) <= set(late.reveals())
-    assert early in found["model-shape"].offered
-    assert late not in found["model-layer-params"].offered
+@pytest.mark.parametrize("name", ["Unusual", "gpt_by_hand", "Translator"])
+def test_the_table_states_no_shape_that_is_asked(name):
+    found = templates(name).values()
+    stated = [sizes_in(shape) for shape in re.findall(r"giving shape \$(.*?)\$", next(iter(found)).description)]
+    asked = {fact for template in found for question in template.offered for fact in question.hinges_on()}
+    assert stated
+    assert not any(sizes_in(fact) in stated for fact in asked)
 
 
 def test_a_shape_that_is_printed_rearranged_is_not_asked():
@@ -138,21 +127,16 @@ def test_every_student_in_a_slot_gets_the_same_work():
         assert len(one.solution) == len(other.solution)
 
 
-def test_the_work_counts_the_steps_that_lead_to_the_layer():
+def test_the_work_counts_the_steps_that_change_the_shape_before_the_layer():
     shape = templates("resnet")["model-shape"]
-    assert [shape(step=step).workload()[-1] for step in (1, 2, 7, 9, 11)] == [0, 1, 3, 4, 3]
-
-
-def test_a_slip_starts_from_the_shape_that_is_printed():
-    shape = next(t for t in questions_about(deep(), (2, 80)).templates if t.id == "model-shape")(step=34)
-    assert {mistake.id: mistake.value for mistake in shape.mistakes()}["no-plus-one"] == (36, 76 - 2 * 30)
+    assert [shape(step=step).workload()[-1] for step in (1, 2, 7, 9, 11)] == [0, 1, 1, 2, 1]
 
 
 def test_a_step_that_was_passed_over_is_never_said_to_be_frozen():
     model = nn.Sequential(nn.Linear(4, 6), nn.PReLU(6), nn.Linear(6, 5), nn.Linear(5, 2))
     template = next(t for t in questions_about(model, (4,)).templates if t.id == "model-trainable")
     question = make_question(template, givens={"frozen_through": 3})
-    assert "used by steps 1 and 3 is frozen, and no other" in question.stem
+    assert "Take them to belong to no step. For fine-tuning, every parameter used by steps 1 to 3" in question.stem
     model[0].requires_grad_(False)
     model[2].requires_grad_(False)
     assert int(question.key) == sum(p.numel() for p in model.parameters() if p.requires_grad)
@@ -165,7 +149,7 @@ def network_of(model, shape):
 @pytest.mark.parametrize("read", [lambda x, rnn, fc: fc(rnn(x)[0][-1]), lambda x, rnn, fc: fc(rnn(x)[1][0][-1])])
 def test_a_recurrent_layer_that_takes_time_first_gets_its_examples_second(read):
     network = network_of(nets.Reader(read, rnn=nn.LSTM(8, 6), fc=nn.Linear(6, 2)), (7, 8))
-    assert (network.steps[1].kind, network.shapes[1], network.products(len(network.steps) - 1)) == (
+    assert (network.steps[1].kind, network.shapes[1], network.products[len(network.steps) - 1]) == (
         "recurrent",
         (7, 6),
         12,
@@ -202,15 +186,13 @@ def test_a_layer_that_does_not_read_the_input_is_said_to_be_passed_over():
 
 
 def test_the_text_says_what_the_keys_depend_on():
-    text = {name: templates(name)["model-params"].network.printed() for name in INPUTS}
+    text = {name: templates(name)["model-params"].description for name in nets.INPUTS}
     assert "all parameters frozen" in text["Autoencoder"]
     assert "output padding 1, 2 groups" in text["Autoencoder"]
     for note in ("on each side", "are dropped"):
         assert (note in text["resnet"], note in text["LeNet"]) == (True, False)
-    assert "from step 5's output and step 1's output: element-wise sum" in text["resnet"]
-    assert all(
-        part in text["Language"] for part in ("`weight` shared with step 1", "all parameters shared", "two bias")
-    )
+    assert "| 5, 1 | element-wise sum" in text["resnet"]
+    assert all(part in text["Language"] for part in ("weights shared with step 1", "all parameters shared", "two bias"))
 
 
 @each_model
@@ -218,12 +200,36 @@ def test_a_paper_with_its_pdf(name):
     paper(name, "--pdf")
     questions = load_paper(Path("p.json")).variants[0].questions
     assert len({question.identity for question in questions}) == len(questions) >= 6
-    assert " ".join(pdf_pages("p.pdf")).count("Answer:") == len(questions)
+    text = " ".join(pdf_pages("p.pdf"))
+    assert (text.count("Answer:"), text.count("The table gives")) == (len(questions), 1)
+    assert {question.type for question in questions} <= {"nat", "mcq"}
+
+
+@pytest.mark.parametrize("name", ["LeNet", "ViT"])
+def test_problems_in_parts_alone_or_among_other_questions(name):
+    paper(name, "--type multi --variants 3")
+    assert {question.type for question in load_paper(Path("p.json")).variants[2].questions} == {"multi"}
+    paper(name, "--type multi --type mcq --variants 3 --force")
+    assert {question.type for question in load_paper(Path("p.json")).variants[2].questions} == {"multi", "mcq"}
+
+
+@pytest.mark.parametrize(
+    ("name", "id", "givens", "answers"),
+    [
+        ("LeNet", "model-conv-parts", {"step": 3}, ["5x15x15", "16x11x11", "2016", "242000"]),
+        ("LeNet", "model-conv-parts", {"step": 3}, ["6x14x14", "16x10x10", "2016", "200000"]),
+        ("ViT", "model-attention-parts", {"step": 6}, ["16x24", "2400", "36864", "12288", "49152"]),
+        ("GPT", "model-params-parts", {"first": 3, "last": 11, "through": 110}, ["6000", "2016", "74016"]),
+    ],
+)
+def test_an_early_error_costs_only_its_own_part(name, id, givens, answers):
+    question = make_question(templates(name)[id], givens=givens, type="multi")
+    assert sorted(part.marks for part in grade(question, answers).parts) == [0] + [1] * (len(answers) - 1)
 
 
 def test_what_was_passed_over_is_said():
     said = paper("Unusual").stderr
-    assert all(name in said for name in ("right", "max_pool1d", "multi_head_attention", "unused.weight"))
+    assert "Passed over: the parameter unused.weight, whose size is stated." in said
 
 
 def test_a_faulty_formula_is_caught(monkeypatch):
@@ -233,7 +239,7 @@ def test_a_faulty_formula_is_caught(monkeypatch):
 
 def test_a_question_taller_than_a_page_is_not_cut_off():
     Path("deep.py").write_text(
-        "from torch import nn\ndef deep(): return nn.Sequential(*(nn.Conv1d(2, 2, 1) for _ in range(45)))"
+        "from torch import nn\ndef deep(): return nn.Sequential(*(nn.Conv1d(2 + n, 3 + n, 1) for n in range(45)))"
     )
     run("paper --model deep.py:deep --input 2,4 --template model-macs --type nat -n 1 -o p.json --pdf")
     assert "Answer:" in pdf_pages("p.pdf")[-1]
@@ -250,6 +256,8 @@ def test_a_question_taller_than_a_page_is_not_cut_off():
         ("--model FILE:LeNet --input 3,x", "such as 3,32,32"),
         ("--model FILE:LeNet --input 3,99999,99999", "limit"),
         ("--model FILE:LeNet --input 3,32,32 -n 99", "different questions, so ask for no more"),
+        ("--model FILE:LeNet --input 3,32,32 --type multi -n 9", "gives 6 different questions"),
+        ("--model FILE:LeNet --input 3,32,32 --type msq", "no question of type msq"),
         ("--model nowhere.py:Net --input 3", "not a Python file"),
     ],
 )
