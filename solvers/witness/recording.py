@@ -100,6 +100,7 @@ class Recorder(TorchFunctionMode):
         given, outputs = list(_tensors([arguments, keywords])), list(_tensors(result))
         if not outputs:
             return
+        arguments = [[*each] if isinstance(each, list) else each for each in arguments]  # a DenseNet's list grows later
         call = Call(name, (), tuple(outputs[0].shape), module, arguments, keywords, self._learnt_among(given))
         read = [tensor for tensor in call.attended or given if id(tensor) in self._origins]  # a mask changes no count
         if not read:

@@ -47,7 +47,8 @@ class LayerProblem(AboutStep):
     def is_worth_asking(self) -> bool:
         """No shape is one to copy, and no count repeats another."""
         network, q = self.network, self.solve()
-        shown = set(map(fact, (network.shapes[0], *network.shapes_shown)))
+        widths = [network.shapes[n] for n in network.numbers("linear") if len(network.shapes[n]) == 1]
+        shown = set(map(fact, (network.shapes[0], *network.shapes_shown, *widths)))
         is_hidden = all(fact(q[name]) not in shown for name in self.parts if name in _SHAPES)
         counts = [q[name] for name in self.parts if name not in _SHAPES]
         return is_hidden and len(set(counts)) == len(counts) and bool(self.input_axes or "before" not in self.parts)

@@ -112,7 +112,7 @@ class ModelMacsParts(InParts, ModelMacs):
     asks = {
         "block": Ask(question="How many multiply-accumulates are performed in <<this.spans[0]>>?"),
         "rest": Ask(question="How many are performed outside <<this.spans[1]>>?"),
-        "answer": Ask(question="How many does the network perform in all?"),
+        "answer": Ask(question="How many multiply-accumulates does the network perform in all?"),
     }
 
     def witness(self) -> dict[str, Any]:

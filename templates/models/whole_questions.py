@@ -146,7 +146,7 @@ class ModelMacs(AboutWhole):
     setup = """Count multiply-accumulates only in the << this.counted_kinds | listed >> of the table.
         <% if this.left_out %> Leave out step<< "s" if this.left_out[1:] else "" >> << this.left_out | listed >>
         <<- ", and any repeats of them" if this.network.folds else "" >>. <% endif %>"""
-    ask = "How many does the network perform in all?"
+    ask = "How many multiply-accumulates does the network perform in all?"
     rule = "Work out each row from the shape of its input. A weight is used once wherever its layer is applied."
 
     @property

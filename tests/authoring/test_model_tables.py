@@ -133,6 +133,16 @@ def test_no_row_points_into_the_repeats():
     assert "| 18, 9 |" in table(nets.Reader(skipping, early=early, late=late), (4,))
 
 
+def test_a_list_that_grows_after_it_is_joined():
+    def dense(x, **layers):
+        features = [x]
+        for layer in layers.values():
+            features.append(layer(torch.cat(features, 1)))
+        return features[-1]
+
+    assert checked(nets.Reader(dense, **{str(n): nn.Linear(2 * n, 2) for n in (1, 2, 3)}), (2,)).passed_over == []
+
+
 def test_ceiling_mode_is_pytorch_s():
     windows = product((nn.MaxPool1d, nn.AvgPool1d), (2, 3), (1, 2, 3), (0, 1))
     pools = {str(n): pool(*window, ceil_mode=True) for n, (pool, *window) in enumerate(windows)}

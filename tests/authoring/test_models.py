@@ -256,7 +256,7 @@ def test_a_question_taller_than_a_page_is_not_cut_off():
         ("--model FILE:LeNet --input 3,x", "such as 3,32,32"),
         ("--model FILE:LeNet --input 3,99999,99999", "limit"),
         ("--model FILE:LeNet --input 3,32,32 -n 99", "different questions, so ask for no more"),
-        ("--model FILE:LeNet --input 3,32,32 --type multi -n 9", "gives 6 different questions"),
+        ("--model FILE:LeNet --input 3,32,32 --type multi -n 9", "gives 4 different questions"),
         ("--model FILE:LeNet --input 3,32,32 --type msq", "no question of type msq"),
         ("--model nowhere.py:Net --input 3", "not a Python file"),
     ],
