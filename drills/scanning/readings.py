@@ -15,7 +15,7 @@ class Doubt(StrEnum):
     STRAY = "stray marks"
     INCOMPLETE = "not wholly bubbled"
     UNCLEAR = "unclear scan"
-    BLEACHED = "blank on a black-and-white scan"
+    BLEACHED = "unsure on a black-and-white scan"
     MISSING = "missing page"
     CONFLICT = "two scans differ"
 

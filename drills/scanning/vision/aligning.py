@@ -16,6 +16,7 @@ from drills.scanning.vision.pixels import MARGIN, SCALE, Image, pixels
 RIM = 1.5  # mm that are kept around a block
 _FURTHEST = 4  # mm from its place; less than half the way to the next block
 _TILE, _FURTHEST_TILE = 15, 1.5  # mm; less than half the way to the next bubble
+_STRIP = 2.5  # mm
 _LEAST_LIKENESS = 0.3
 
 
@@ -48,6 +49,10 @@ def patch_of(placed: Placed, page: Page, darkness: Image, cleaned: Image) -> Pat
     to_page = _refined(darkness, lines, corner + shift)
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     darkness, cleaned = (cv2.warpAffine(image, to_page, size, flags=flags) for image in (darkness, cleaned))
+    if placed.block.columns:
+        darkness, cleaned = _unfolded(darkness, cleaned, lines)
+    if placed.block.columns and placed.block.cells:
+        darkness, cleaned = (image.T.copy() for image in _unfolded(darkness.T.copy(), cleaned.T.copy(), lines.T.copy()))
     return Patch(cleaned, printed, float(cv2.matchTemplate(_lines(darkness), lines, cv2.TM_CCOEFF_NORMED)[0, 0]))
 
 
@@ -86,6 +91,17 @@ def _refined(darkness: Image, lines: Image, corner: Image) -> Image:
     own, scanned = np.array(pairs).transpose(1, 0, 2).copy()
     found = estimate(own, scanned, ransacReprojThreshold=3)[0]
     return plain if found is None or not np.abs(found[:, :2] - np.eye(2)).max() < 0.08 else found
+
+
+def _unfolded(darkness: Image, cleaned: Image, lines: Image) -> tuple[Image, Image]:
+    """A fold down a block shifts a column or two, so each narrow strip is slid into its place."""
+    reach, width = pixels(_FURTHEST_TILE), pixels(_STRIP)
+    padded, starts = np.pad(_lines(darkness), ((reach, reach), (0, 0))), range(0, lines.shape[1] - width, width // 2)
+    fits = [cv2.matchTemplate(padded[:, x : x + width], lines[:, x : x + width], cv2.TM_CCOEFF_NORMED) for x in starts]
+    shifts = [(fit.argmax() - reach) * (fit.max() > max(fit[reach, 0] + 0.1, _LEAST_LIKENESS)) for fit in fits]
+    rows, columns = np.indices(lines.shape, np.float32)
+    rows += np.interp(columns[0], np.add(starts, width / 2), shifts)
+    return cv2.remap(darkness, columns, rows, cv2.INTER_LINEAR), cv2.remap(cleaned, columns, rows, cv2.INTER_LINEAR)
 
 
 def _has_both_directions(tile: Image) -> bool:

@@ -36,7 +36,15 @@ class Ink:
 
     @cached_property
     def depths(self) -> dict[Bubble, float]:
-        return {bubble: _darkest(self._inside(bubble)) for bubble in self.block.bubbles}
+        return {bubble: self._depth(bubble) for bubble in self.block.bubbles}
+
+    def _depth(self, bubble: Bubble) -> float:
+        """Without a dark speck that other dirt has kept from standing alone."""
+        window, distance = self._near(bubble, 1)
+        inside = self._dark[window] * (distance < bubble.radius - _BLEED)
+        darker = np.argwhere(inside > inside.max() / 3)
+        is_a_speck = inside.max() > 0.2 and np.ptp(darker, axis=0).max() < pixels(_SPECK)
+        return 0 if is_a_speck else _darkest(self._inside(bubble))
 
     @property
     def is_clear(self) -> bool:

@@ -15,7 +15,7 @@ from drills.scanning.vision.pixels import MARGIN, SCALE, Image, pixels
 _STAMP_CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (STAMP.width, STAMP.height) + (STAMP.x, STAMP.y)
 _QR = zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCode)
 _SEARCH_SCALE = 4  # pixels in a mm, near the stamp
-_CANDIDATES = 4  # for each corner
+_CANDIDATES = 5  # for each corner
 _LOOSEST_FIT = 3.0  # mm, between where the corner marks put the stamp and where it is
 _INK_OF_A_BLANK_PAGE = 0.0006  # a share of its middle: dust, and no more than a few words
 
@@ -104,14 +104,14 @@ def without_streaks(image: Image) -> Image:
 def _square_marks(darkness: Image) -> Image:
     """Their centres. Opening takes away text and lines, even where they touch a mark."""
     solid = cv2.morphologyEx((darkness > 0.45).astype(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
-    solid = cv2.morphologyEx(solid, cv2.MORPH_OPEN, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7)))
+    solid = cv2.morphologyEx(solid, cv2.MORPH_OPEN, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (9, 9)))
     centres = []
     for contour in cv2.findContours(solid, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
         centre, sides, _ = cv2.minAreaRect(contour)
         is_its_size = min(sides) > 0.5 * MARK * _SEARCH_SCALE and max(sides) < min(
-            1.8 * min(sides), 2 * MARK * _SEARCH_SCALE
+            1.8 * min(sides), 2.5 * MARK * _SEARCH_SCALE
         )
-        if is_its_size and cv2.contourArea(contour) > 0.84 * sides[0] * sides[1]:
+        if is_its_size and cv2.contourArea(contour) > 0.8 * sides[0] * sides[1]:
             centres.append(centre)
     return np.add(centres, 0.5).reshape(-1, 2)
 

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -12,21 +13,47 @@ from drills.scanning.vision.ink import Ink, Mark
 
 _FIRM = 0.26  # as dark as a hard pencil is on a phone
 _LIGHTEST = 0.62  # of the student's usual mark
-_TRACES = {False: (2.4, 0.07, 0.12), True: (3.4, 0.11, 0.16)}  # times the page's noise, within bounds; a grid has more
+_TRACE, _TRACE_IN_A_GRID = (2.4, 0.085, 0.12), (3.4, 0.11, 0.16)  # times the page's noise, within these bounds
 _STRAY_MM2, _WRITTEN_MM2 = 2.5, 0.7
 _FORMS = {"number": r"(-?) *((?:\d+\.?|\.\d)\d*) *", "id": r"() *(\d+) *"}
+
+
+@dataclass(frozen=True)
+class _Habit:
+    """How a student usually marks."""
+
+    depth: float
+    cover: float
+    spills: bool  # as the ends of thick ticks and crosses do
+
+    @classmethod
+    def of(cls, marks: Iterable[Mark]) -> Self | None:
+        figures = np.array([(mark.depth, mark.cover, mark.spill) for mark in marks])
+        if len(figures) < 2:
+            return None
+        depth, cover, _ = np.median(figures, axis=0)
+        return cls(depth, cover, bool(np.percentile(figures[:, 2], 85) > 0.06))
+
+
+@dataclass(frozen=True)
+class _Setting:
+    """What the rest of the page says about one block."""
+
+    noise: float  # how dark an empty bubble gets
+    habit: _Habit | None
+    elsewhere: _Habit | None  # in the other blocks, since a whole number may be crossed out
+    two_tone: bool
 
 
 def readings_of(inks: Sequence[Ink], *, two_tone: bool) -> list[Reading]:
     """For the blocks of one page, since each mark is judged beside the student's others."""
     marks = [_firm_marks(ink) for ink in inks]
-    empties = [depth for ink in inks for depth in ink.depths.values() if depth < _FIRM]
-    noise, usual = float(np.percentile(empties or [0], 80)), _usual(m for each in marks for m in each.values())
-    readings = []
+    noise = float(np.percentile([depth for ink in inks for depth in ink.depths.values() if depth < _FIRM] or [0], 80))
+    habit, readings = _Habit.of(mark for each in marks for mark in each.values()), []
     for ink, own in zip(inks, marks, strict=True):
-        elsewhere = _usual(mark for each in marks if each is not own for mark in each.values())
-        reading = _bubbled(ink, own, noise, usual, elsewhere) if ink.block.columns else _boxed(ink)
-        # Such a scan keeps or loses a light mark whole, and leaves no trace of one that it lost.
+        elsewhere = _Habit.of(mark for each in marks if each is not own for mark in each.values())
+        reading = _bubbled(ink, own, _Setting(noise, habit, elsewhere, two_tone)) if ink.block.columns else _boxed(ink)
+        # A scan with no greys may lose a light mark whole.
         readings.append(Reading(doubt=Doubt.BLEACHED) if two_tone and reading == Reading() else reading)
     return readings
 
@@ -36,58 +63,53 @@ def _firm_marks(ink: Ink) -> dict[Bubble, Mark]:
     return {bubble: ink.mark(bubble, [other for other in firm if other != bubble]) for bubble in firm}
 
 
-def _usual(marks: Iterable[Mark]) -> Mark | None:
-    figures = [astuple(mark) for mark in marks]
-    return Mark(*np.median(figures, axis=0)) if len(figures) > 1 else None
-
-
 def _boxed(ink: Ink) -> Reading:
     """A written answer needs its marks from a person, even if it is empty."""
-    if (
-        ink.block.kind == "written"
-        or ink.strokes(0.12, Rectangle(0, 0, ink.block.width, ink.block.height)) > _WRITTEN_MM2
-    ):
+    whole = Rectangle(0, 0, ink.block.width, ink.block.height)
+    if ink.block.kind == "written" or ink.strokes(0.12, whole) > _WRITTEN_MM2:
         return Reading(doubt=Doubt.HANDWRITTEN)
     return Reading(doubt=None if ink.is_clear else Doubt.UNCLEAR)
 
 
-def _bubbled(ink: Ink, marks: dict[Bubble, Mark], noise: float, usual: Mark | None, elsewhere: Mark | None) -> Reading:
-    block = ink.block
+def _bubbled(ink: Ink, marks: dict[Bubble, Mark], page: _Setting) -> Reading:
+    block, is_grid = ink.block, bool(ink.block.cells)
     chosen = [[bubble.text for bubble in column if bubble in marks] for column in block.columns]
-    factor, least, most = _TRACES[bool(block.cells)]
-    traces = [depth for depth in ink.depths.values() if depth > np.clip(factor * noise, least, most)]
-    darkest = usual.depth if usual else max(traces, default=0.5)
+    factor, least, most = _TRACE_IN_A_GRID if is_grid else _TRACE
+    traces = [depth for depth in ink.depths.values() if depth > np.clip(factor * page.noise, least, most)]
+    usual = 1 if page.two_tone else page.habit.depth if page.habit else max(traces, default=0.5)
     doubts = {
         Doubt.UNCLEAR: not ink.is_clear,
-        Doubt.CROSSED_OUT: any(_is_crossed_out(mark, elsewhere) for mark in marks.values()),
-        Doubt.FAINT: any(depth < max(_FIRM, _LIGHTEST * darkest) for depth in traces),
+        Doubt.CROSSED_OUT: any(_is_crossed_out(mark, page.elsewhere) for mark in marks.values()),
+        Doubt.FAINT: any(depth < max(_FIRM, _LIGHTEST * usual) for depth in traces),
         Doubt.DOUBLED: block.kind != "msq" and any(len(texts) > 1 for texts in chosen),
-        Doubt.UNLIKE: any(_is_of_another_kind(mark, usual) for mark in marks.values()),
-        Doubt.STRAY: ink.strays(max(darkest / 3.5, 0.13), list(marks)) > _STRAY_MM2,
+        Doubt.UNLIKE: not is_grid and any(_is_of_another_kind(mark, page) for mark in marks.values()),
+        Doubt.BLEACHED: block.kind == "msq" and any(_is_patchy(mark, page) for mark in marks.values()),
+        Doubt.STRAY: ink.strays(max(min(usual, 0.8) / 3.5, 0.13), list(marks)) > _STRAY_MM2,
     }
     if doubt := next((doubt for doubt, holds in doubts.items() if holds), None):
         return Reading(doubt=doubt)
     return (
-        _number(ink, "".join(texts[0] if texts else " " for texts in chosen))
-        if block.cells
-        else Reading(text=",".join(chosen[0]))
+        _number(ink, "".join("".join(each) or " " for each in chosen)) if is_grid else Reading(text=",".join(*chosen))
     )
 
 
-def _is_crossed_out(mark: Mark, elsewhere: Mark | None) -> bool:
-    """A well-inked bubble whose ink runs far out of it. A thick cross looks so too, but then all the others do."""
-    if mark.reach < 1.5 or (mark.cover < 0.55 and mark.spill < 0.13):
-        return False
-    is_a_stroke = mark.cover < 0.86 and mark.spill < 0.3
-    is_a_habit = (
-        elsewhere and elsewhere.cover < 0.86 and abs(mark.cover - elsewhere.cover) < 0.12 and elsewhere.spill > 0.02
-    )
-    return not (is_a_stroke and is_a_habit)
+def _is_crossed_out(mark: Mark, elsewhere: _Habit | None) -> bool:
+    """A well-inked bubble whose ink runs far out of it. A thick cross looks so too, but then the others do."""
+    is_struck = mark.reach > 1.65 and (mark.cover > 0.55 or mark.spill > 0.13)
+    is_scribbled = mark.reach > 1.45 and mark.cover > 0.7 and mark.spill > 0.125
+    is_usual = elsewhere and elsewhere.spills and elsewhere.cover < 0.95 and abs(mark.cover - elsewhere.cover) < 0.16
+    return (is_struck or is_scribbled) and not (is_usual and mark.cover < 0.97 and mark.spill < 0.33)
 
 
-def _is_of_another_kind(mark: Mark, usual: Mark | None) -> bool:
+def _is_of_another_kind(mark: Mark, page: _Setting) -> bool:
     """One who ticks may fill a bubble to cancel it, and one who fills may cross off the options that they rule out."""
-    return bool(usual and min(mark.cover, usual.cover) < 0.6 and abs(mark.cover - usual.cover) > 0.4)
+    usual = page.habit.cover if page.habit else mark.cover
+    return (usual < 0.55 and mark.cover > usual + 0.35) or (usual > 0.9 and mark.cover < usual - 0.4)
+
+
+def _is_patchy(mark: Mark, page: _Setting) -> bool:
+    """With no greys an erased fill comes out black, though not quite solid. Only an MSQ has room for one more."""
+    return bool(page.two_tone and page.habit and page.habit.cover > 0.98 and mark.cover < 0.925)
 
 
 def _number(ink: Ink, characters: str) -> Reading:
