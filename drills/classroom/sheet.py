@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from drills.classroom import headings
-from drills.classroom.provenance import code_column
+from drills.classroom.provenance import code_column, require_own_code
 from drills.classroom.tables import Source, Table, read_table
 from drills.papers.paper import Box, Paper
 from drills.support.errors import DrillsError
@@ -50,6 +50,7 @@ def read_sheet(paper: Paper, source: Source) -> Sheet:
     marks = _marks_columns(table, written)
     count, columns = len(paper.items), _question_columns(table, marks.values())
     if missing := [box for box in paper.boxes if box not in columns and box not in written]:
+        require_own_code(paper, table, table.rows, code_column(table))  # the likelier cause
         parts = ", and each part needs a column" * any(box.label for box in missing)
         names = ", ".join(box.heading for box in missing)
         raise DrillsError(f"{table.path} has no column {names}; the paper has {count} questions{parts}.")

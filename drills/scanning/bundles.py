@@ -8,6 +8,8 @@ from drills.papers.paper import Paper
 from drills.papers.students import id_key, loose_key
 from drills.scanning.readings import Doubt, Reading, ScannedPage
 
+MISSING = f"{TO_REVIEW} {Doubt.MISSING}"
+
 
 @dataclass
 class Bundle:
@@ -32,7 +34,8 @@ class Bundle:
         return f"{TO_REVIEW} {reading.doubt}" if reading.doubt else reading.text
 
     def cell(self, heading: str) -> str:
-        return self.typed[heading] if heading in self.typed else self.scanned(heading)
+        typed = self.typed.get(heading)
+        return self.scanned(heading) if typed is None or (typed == MISSING and self.pages) else typed
 
     @property
     def is_of_one_hand(self) -> bool:

@@ -8,7 +8,8 @@ from html import escape
 from drills.classroom.sheet import TO_REVIEW
 from drills.export.layout import layout
 from drills.render.html import to_html
-from drills.scanning.readings import ID_HEADING, Doubt, ScannedPage
+from drills.scanning.bundles import MISSING
+from drills.scanning.readings import ID_HEADING, ScannedPage
 from drills.scanning.sheet import ScanSheet
 from drills.support.numbers import in_runs, lettered
 
@@ -49,7 +50,7 @@ def queries(sheet: ScanSheet) -> Iterator[Query]:
 def gaps(sheet: ScanSheet, page_numbers: dict[str, int]) -> Iterator[str]:
     """Missing and repeated pages. `page_numbers` are by heading."""
     for bundle in (bundle for bundle in sheet.bundles if bundle.pages and bundle.student):
-        missing = {n for heading, n in page_numbers.items() if bundle.cell(heading) == f"{TO_REVIEW} {Doubt.MISSING}"}
+        missing = {n for heading, n in page_numbers.items() if bundle.cell(heading) == MISSING}
         if missing:
             yield f"Missing: page {in_runs(missing)} of {bundle.student}."
         for number, count in sorted(Counter(page.number for page in bundle.pages).items()):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from drills.classroom import provenance
-from drills.classroom.sheet import TO_REVIEW, read_sheet
+from drills.classroom.sheet import read_sheet
 from drills.classroom.tables import Row, Source, Table
 from drills.papers.code import CODE_HEADING
 from drills.papers.paper import Paper
@@ -54,15 +54,11 @@ def read_scan_sheet(paper: Paper, path: Path, known: Mapping[str, ScannedPage]) 
         bundle = Bundle(row[student], row[sheet.variant], [known[id] for id in row[listed].split() if id in known])
         _require_usable(paper, table, row, bundle, provenance.code_in(row, sheet.code))
         bundle.typed = {title: row[c] for title, c in (further | {"name": table.column("name")}).items() if row[c]}
-        bundle.typed |= {
-            title: row[c] for title, c in answers.items() if c is not None and _is_typed(row[c], bundle, title)
-        }
+        is_forgotten = row[listed] and not bundle.pages  # so its blanks were read, and are not still to come
+        cells = {title: row[column] for title, column in answers.items() if column is not None}
+        bundle.typed |= {title: cell for title, cell in cells.items() if is_forgotten or cell != bundle.scanned(title)}
         bundles.append(bundle)
     return ScanSheet(paper, bundles, list(further))
-
-
-def _is_typed(cell: str, bundle: Bundle, heading: str) -> bool:
-    return cell != bundle.scanned(heading) and not (bundle.pages and cell.startswith(TO_REVIEW))
 
 
 def _further_columns(table: Table, ours: set[int | None]) -> dict[str, int | None]:

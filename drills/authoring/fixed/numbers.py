@@ -12,7 +12,7 @@ from drills.answers.kind import Answer
 from drills.answers.number import Decimal, Whole
 from drills.answers.numerals import Expectation
 from drills.answers.reading import read_number
-from drills.answers.spelling import UnreadableError, normalised
+from drills.answers.spelling import normalised
 from drills.answers.tolerance import takes_in_zero, too_wide, with_tolerance
 from drills.authoring.fixed.format import Asking
 
@@ -43,9 +43,10 @@ def number_fields(asking: Asking) -> tuple[dict[str, Any], str]:
 def _rows(text: str) -> list[list[str]]:
     if not (text.startswith(("[", "(")) and re.search("[,;]", text)):
         return [[text]]
-    if rows := next(readings(text.replace(",", ", ").replace(",  ", ", ")), None):
-        return rows
-    raise UnreadableError("its rows differ in length or lack a bracket")
+    rows = next(readings(re.sub(", ?", ", ", text)), [[text]])
+    if any("," in cell for cell in _flat(rows)):
+        raise ValueError("its key's rows differ in length or lack a bracket")
+    return rows
 
 
 def _flat(rows: Sequence[Sequence[Any]]) -> list[Any]:

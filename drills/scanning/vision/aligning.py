@@ -99,7 +99,7 @@ def _unfolded(darkness: Image, cleaned: Image, lines: Image) -> tuple[Image, Ima
     padded, starts = np.pad(_lines(darkness), ((reach, reach), (0, 0))), range(0, lines.shape[1] - width, width // 2)
     fits = [cv2.matchTemplate(padded[:, x : x + width], lines[:, x : x + width], cv2.TM_CCOEFF_NORMED) for x in starts]
     shifts = [(fit.argmax() - reach) * (fit.max() > max(fit[reach, 0] + 0.1, _LEAST_LIKENESS)) for fit in fits]
-    rows, columns = np.indices(lines.shape, np.float32)
+    columns, rows = np.meshgrid(*(np.arange(side, dtype=np.float32) for side in lines.shape[::-1]))
     rows += np.interp(columns[0], np.add(starts, width / 2), shifts)
     return cv2.remap(darkness, columns, rows, cv2.INTER_LINEAR), cv2.remap(cleaned, columns, rows, cv2.INTER_LINEAR)
 

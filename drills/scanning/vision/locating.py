@@ -73,7 +73,8 @@ def frame_in(image: Image, stamp: Image) -> Image | None:
     if not 0.02 < shrink < 3:
         return None
     marks = _square_marks(darkness_of(_resized(image, shrink), 16 * _SEARCH_SCALE)) / shrink
-    return _best_fit(marks, stamp)
+    fits = (_best_fit(marks, corners) for corners in (stamp, stamp[[0, 3, 2, 1]]))  # a front camera mirrors it
+    return next((fit for fit in fits if fit is not None), None)
 
 
 def flattened(image: Image, to_image: Image) -> Image:
