@@ -116,9 +116,9 @@ def test_glare_over_a_mark_is_no_blank():
 
 
 @pytest.mark.parametrize("name", ["mono.png", "mono.pdf", "mono.tiff"])
-def test_a_blank_on_a_black_and_white_scan_waits_for_a_grey_one(name):
+def test_blanks_and_msqs_on_a_black_and_white_scan_wait_for_a_grey_one(name):
     image = filled(saved(), ANSWERS | {"Q1": ""}, hand=("felt tip", "spiral"))
     image.convert("L").point(lambda grey: 255 * (grey > 190)).convert("1").save(name)
     assert "Scan in grey or colour" in scan(name)
-    assert (rows()[0]["Q1"], rows()[0]["Q3"]) == ("? unsure on a black-and-white scan", "-12.5")
+    assert answers_in(rows()[0]) == dict.fromkeys(ANSWERS, "? unsure on a black-and-white scan") | {"Q3": "-12.5"}
     assert read(image) == ANSWERS | {"Q1": ""}

@@ -53,8 +53,9 @@ def readings_of(inks: Sequence[Ink], *, two_tone: bool) -> list[Reading]:
     for ink, own in zip(inks, marks, strict=True):
         elsewhere = _Habit.of(mark for each in marks if each is not own for mark in each.values())
         reading = _bubbled(ink, own, _Setting(noise, habit, elsewhere, two_tone)) if ink.block.columns else _boxed(ink)
-        # A scan with no greys may lose a light mark whole.
-        readings.append(Reading(doubt=Doubt.BLEACHED) if two_tone and reading == Reading() else reading)
+        # With no greys a light mark is lost or an erased one turns black. A blank or an MSQ would not show it.
+        is_unsure = two_tone and not reading.doubt and (ink.block.kind == "msq" or not reading.text)
+        readings.append(Reading(doubt=Doubt.BLEACHED) if is_unsure else reading)
     return readings
 
 
@@ -83,7 +84,6 @@ def _bubbled(ink: Ink, marks: dict[Bubble, Mark], page: _Setting) -> Reading:
         Doubt.FAINT: any(depth < max(_FIRM, _LIGHTEST * usual) for depth in traces),
         Doubt.DOUBLED: block.kind != "msq" and any(len(texts) > 1 for texts in chosen),
         Doubt.UNLIKE: not is_grid and any(_is_of_another_kind(mark, page) for mark in marks.values()),
-        Doubt.BLEACHED: block.kind == "msq" and any(_is_patchy(mark, page) for mark in marks.values()),
         Doubt.STRAY: ink.strays(max(min(usual, 0.8) / 3.5, 0.13), list(marks)) > _STRAY_MM2,
     }
     if doubt := next((doubt for doubt, holds in doubts.items() if holds), None):
@@ -105,11 +105,6 @@ def _is_of_another_kind(mark: Mark, page: _Setting) -> bool:
     """One who ticks may fill a bubble to cancel it, and one who fills may cross off the options that they rule out."""
     usual = page.habit.cover if page.habit else mark.cover
     return (usual < 0.55 and mark.cover > usual + 0.35) or (usual > 0.9 and mark.cover < usual - 0.4)
-
-
-def _is_patchy(mark: Mark, page: _Setting) -> bool:
-    """With no greys an erased fill comes out black, though not quite solid. Only an MSQ has room for one more."""
-    return bool(page.two_tone and page.habit and page.habit.cover > 0.98 and mark.cover < 0.925)
 
 
 def _number(ink: Ink, characters: str) -> Reading:
