@@ -38,8 +38,6 @@ def read_batch(paper: Paper, places: Sequence[Path], done: Set[str], track: Trac
     problems = [*_by_file("Not read", ((leaf, _fault(each, paper)) for leaf, each in seen if each.fault))]
     copies = ((leaf, f"it is a copy of {first[leaf.id].path}") for leaf in leaves if first[leaf.id] is not leaf)
     problems += _by_file("Repeated", copies)
-    keyed = (leaf for leaf, each in seen if each.page and each.stamp and each.stamp.keyed)
-    problems += _by_file("Not a student's", ((leaf, "it was printed with the keys filled in") for leaf in keyed))
     read = [each.page for each in sightings if each.page]
     if not read and not done:
         raise _nothing_read(sightings, paper, problems)

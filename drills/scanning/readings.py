@@ -35,8 +35,13 @@ class ScannedPage(Model):
     source: str  # its file and page, for people
     variant: VariantId
     number: int
+    keyed: bool = False  # printed with the keys filled in
     student: Reading | None = None  # of an unnamed sheet
     readings: dict[Line, Reading]  # by heading
+
+    @property
+    def is_a_student_s(self) -> bool:
+        return not self.keyed and any(reading.text for reading in self.readings.values())
 
     def crop_name(self, heading: str) -> str:
         return f"{self.id}-{heading}.jpg"

@@ -48,16 +48,27 @@ class Store:
         with locked(self._path):
             record = self._record()
             sheet = self._sheet(record)
-            done = {page.id for bundle in sheet.bundles for page in bundle.pages}
-            fresh = [page for page in pages if page.id not in done]
+            done = {page.id: page for bundle in sheet.bundles for page in bundle.pages}
+            fresh, trials = self._apart_from_trials([page for page in pages if page.id not in done], [*done.values()])
             sheet.bundles = gathered([*sheet.bundles, *(bundle_of(page, self._paper) for page in fresh)], self._paper)
             numbers = {b.box.heading: page.number for page in pages_of(self._paper) for b, *_ in page.blocks if b.box}
-            problems, found = [*problems, *gaps(sheet, numbers)], [*queries(sheet)]
+            problems, found = [*problems, *trials, *gaps(sheet, numbers)], [*queries(sheet)]
             review, names = self._folder / "index.html", {*crops, *(file.name for file in self._folder.glob("*.jpg"))}
             files = {self._folder / name: crop for name, crop in crops.items()}
             files[review] = review_page(sheet, self._path.name, found, problems, names)
             moves = self._write(sheet, files, record, fresh)
         return Scanned(len(fresh), len(sheet.bundles), problems, found, review, moves)
+
+    def _apart_from_trials(
+        self, fresh: list[ScannedPage], done: list[ScannedPage]
+    ) -> tuple[list[ScannedPage], list[str]]:
+        """Among real scripts, a sheet that was printed with the keys would give an absentee full marks."""
+        if not any(page.is_a_student_s for page in (*fresh, *done)):
+            return fresh, ["A trial: these sheets were printed with the keys filled in."] * any(p.keyed for p in fresh)
+        if any(page.keyed for page in done):
+            raise DrillsError(f"{self._path} holds a trial with the keys filled in. Give the scripts another sheet.")
+        refusals = [f"Not read: {page.source}: it was printed with the keys filled in." for page in fresh if page.keyed]
+        return [page for page in fresh if not page.keyed], refusals
 
     def _write(self, sheet: ScanSheet, files: dict[Path, bytes], old: Record, fresh: Sequence[ScannedPage]) -> Moves:
         """A sheet that someone has saved is set aside, since its formats and other worksheets are not carried over."""

@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .intentions import CLEAN, ID, WRITTEN
+from drills.scanning.bundles import MISSING
+
+from .intentions import ID
 from .truth import Truth
 
 Row = dict[str, str]
@@ -28,54 +30,40 @@ class Reading(NamedTuple):
 
 
 def compared(truths: list[Truth], rows: list[Row]) -> tuple[list[Reading], list[str]]:
-    """One paper's readings and its silent misreads. An answer that is in no row of its student counts as reviewed."""
-    scripts: dict[str, list[Truth]] = defaultdict(list)
+    """One paper's readings and its silent misreads. A page that was not read counts as reviewed."""
+    pages: dict[tuple[str, int], list[Truth]] = defaultdict(list)
     for each in truths:
-        scripts[each.student].append(each)
-    by_student = {row["student"]: row for row in rows}
-    readings = [each for student, script in scripts.items() for each in _read(script, by_student.get(student, {}))]
-    return readings, [line for row in rows for line in _misreads(row, scripts)]
+        pages[each.student, each.sheet_page].append(each)
+    by_student, nameless = {row["student"]: row for row in rows}, [row for row in rows if not row["student"]]
+    readings, misreads = [], [*_strangers(rows, {each.student for each in truths})]
+    for (student, _), page in pages.items():
+        row = by_student.get(student, {})
+        if not _holds(row, page):  # once a person has typed its id, a row's cells are trusted like any others
+            fitting = [each for each in nameless if _holds(each, page) and each["variant"] == page[0].variant]
+            row = min(fitting, key=lambda each: sum(r.is_misread for r in _read(page, each)), default={})
+        if row and row["variant"] != page[0].variant:
+            misreads.append(f"{_where(page[0])}: variant {page[0].variant}, read {row['variant']}")
+        readings += _read(page, row)
+    return readings, misreads + [str(each) for each in readings if each.is_misread]
 
 
 def unread(readings: list[Reading]) -> list[str]:
-    """A page with only handwriting and doubtful marks is all reviewed even when it is read, so it cannot be judged."""
-    pages: dict[str, list[Reading]] = defaultdict(list)
-    for each in readings:
-        pages[_where(each.truth)].append(each)
-    return [
-        where + "".join(f", id {each.truth.kind}" for each in page if each.truth.heading == ID)
-        for where, page in pages.items()
-        if all(each.is_reviewed for each in page)
-        and any(t.kind == CLEAN and t.meant != WRITTEN and t.heading != ID for t, _ in page)
-    ]
+    return sorted({_where(each.truth) for each in readings if each.cell == MISSING})
 
 
-def _read(script: list[Truth], row: Row) -> list[Reading]:
-    """A page's id was accepted if any answer on that page was."""
-    answers = [Reading(each, row.get(each.heading, "?")) for each in script if each.heading != ID]
-    accepted = {each.truth.sheet_page for each in answers if not each.is_reviewed}
-    ids = [Reading(each, each.meant if each.sheet_page in accepted else "?") for each in script if each.heading == ID]
-    return answers + ids
+def _holds(row: Row, page: list[Truth]) -> bool:
+    return all(row.get(each.heading, MISSING) != MISSING for each in page if each.heading != ID)
 
 
-def _misreads(row: Row, scripts: dict[str, list[Truth]]) -> Iterable[str]:
-    student, variant = row["student"], row["variant"]
-    if student in scripts:
-        script = scripts[student]
-        if variant != script[0].variant and variant[:1] not in ("", "?"):
-            yield f"{_where(script[0])}: variant {script[0].variant}, read {variant}"
-        yield from (str(each) for each in _read(script, row) if each.is_misread)
-        return
-    # Once a person has settled its id, this row's other cells are trusted, so it is held to the likeliest script.
-    candidates = [script for script in scripts.values() if script[0].variant == variant] or list(scripts.values())
-    wrong, script = min((([each for each in _read(s, row) if each.is_misread], s) for s in candidates), key=_fewest)
-    if student[:1] not in ("", "?"):
-        yield f"{_where(script[0])}: probably these answers stand under {student}, which is nobody's id"
-    yield from (f"{each}, in a row matched by its answers" for each in wrong)
+def _read(page: list[Truth], row: Row) -> list[Reading]:
+    cells = row | {ID: row.get("student") or "?"}
+    return [Reading(each, cells.get(each.heading, MISSING)) for each in page]
 
 
-def _fewest(match: tuple[list[Reading], list[Truth]]) -> int:
-    return len(match[0])
+def _strangers(rows: list[Row], students: set[str]) -> Iterable[str]:
+    return (
+        f"a row has the id {row['student']}, which is nobody's" for row in rows if row["student"] not in {"", *students}
+    )
 
 
 def _where(each: Truth) -> str:

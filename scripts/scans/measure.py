@@ -57,9 +57,12 @@ def report(readings: list[Reading], misreads: list[str]) -> Iterable[str]:
     yield from guesses(readings)
     clean = [each for each in readings if each.truth.kind == CLEAN and each.truth.heading != ID]
     yield from reviews("Clean bubbled answers", [each for each in clean if each.truth.meant not in ("", WRITTEN)])
-    yield from reviews("Blank answers", [each for each in clean if not each.truth.meant])
+    yield from reviews(
+        "Blank answers", [each for each in clean if not each.truth.meant and each.truth.block != "written"]
+    )
+    yield from reviews("Clean ids", [each for each in readings if (each.truth.kind, each.truth.heading) == (CLEAN, ID)])
     pages = unread(readings)
-    yield f"\nPages not read, or not given to their student: {len(pages)}"
+    yield f"\nPages not read: {len(pages)}"
     yield from (f"  {line}" for line in pages)
 
 

@@ -29,6 +29,15 @@ def test_the_keys_scan_to_full_marks(size, output):
     assert Path("key.pdf").stat().st_mode & 0o077 == Path(output).stat().st_mode & 0o077 == 0
 
 
+def test_a_sheet_with_the_keys_never_passes_for_a_student_s():
+    image = filled(saved())
+    run("export p.json -o key.pdf --answer-sheet --key --student 009")
+    assert "A trial" in scan("key.pdf", output="trial.csv")
+    assert "holds a trial" in scan(image, output="trial.csv", status=1)
+    assert "Not read: key.pdf: it was printed with the keys" in scan(image, "key.pdf")
+    assert [row["student"] for row in rows()] == ["007"]
+
+
 def test_the_sheet_says_nothing_of_the_keys():
     one, other = saved(seed="one"), saved(seed="other")
     assert one.variants[0].questions != other.variants[0].questions

@@ -80,7 +80,7 @@ def _bubbled(ink: Ink, marks: dict[Bubble, Mark], page: _Setting) -> Reading:
     usual = 1 if page.two_tone else page.habit.depth if page.habit else max(traces, default=0.5)
     doubts = {
         Doubt.UNCLEAR: not ink.is_clear,
-        Doubt.CROSSED_OUT: any(_is_crossed_out(mark, page.elsewhere) for mark in marks.values()),
+        Doubt.CROSSED_OUT: any(_is_crossed_out(mark, page.elsewhere, is_grid) for mark in marks.values()),
         Doubt.FAINT: any(depth < max(_FIRM, _LIGHTEST * usual) for depth in traces),
         Doubt.DOUBLED: block.kind != "msq" and any(len(texts) > 1 for texts in chosen),
         Doubt.UNLIKE: not is_grid and any(_is_of_another_kind(mark, page) for mark in marks.values()),
@@ -93,10 +93,10 @@ def _bubbled(ink: Ink, marks: dict[Bubble, Mark], page: _Setting) -> Reading:
     )
 
 
-def _is_crossed_out(mark: Mark, elsewhere: _Habit | None) -> bool:
+def _is_crossed_out(mark: Mark, elsewhere: _Habit | None, is_small: bool) -> bool:
     """A well-inked bubble whose ink runs far out of it. A thick cross looks so too, but then the others do."""
     is_struck = mark.reach > 1.65 and (mark.cover > 0.55 or mark.spill > 0.13)
-    is_scribbled = mark.reach > 1.45 and mark.cover > 0.7 and mark.spill > 0.125
+    is_scribbled = mark.reach > 1.45 and mark.cover > 0.7 and mark.spill > (0.21 if is_small else 0.125)
     is_usual = elsewhere and elsewhere.spills and elsewhere.cover < 0.95 and abs(mark.cover - elsewhere.cover) < 0.16
     return (is_struck or is_scribbled) and not (is_usual and mark.cover < 0.97 and mark.spill < 0.33)
 

@@ -77,7 +77,13 @@ def _sighting(leaf: Leaf, stamp: Stamp, page: Page, image: Image, frame: Image, 
             crops[heading] = _crop(grey, x, y, block.width, block.height)
     student = readings.pop(ID_HEADING, None)
     scanned = ScannedPage(
-        id=leaf.id, source=str(leaf), variant=stamp.variant, number=stamp.page, student=student, readings=readings
+        id=leaf.id,
+        source=str(leaf),
+        variant=stamp.variant,
+        number=stamp.page,
+        keyed=stamp.keyed,
+        student=student,
+        readings=readings,
     )
     return Sighting(stamp, "", scanned, {scanned.crop_name(name): crop for name, crop in crops.items()}, two_tone)
 
