@@ -8,9 +8,11 @@ from pathlib import Path
 import pytest
 
 from drills import load_paper
+from drills.export.contents import Document
 from drills.practice.database import database_path
 from drills.practice.history import open_history
 from drills.practice.sitting import Sitting
+from drills.render.plain import to_plain
 from tests.support import pdf_pages, run, run_json
 
 STORED = Path(__file__).parent / "fixtures" / "format-1"
@@ -101,3 +103,10 @@ def test_its_range_is_still_one_unit(typed, marks):
 def test_a_damaged_one_is_named_as_such(old, new):
     Path("paper.json").write_text(Path("paper.json").read_text().replace(old, new))
     assert "is damaged: variants 1, questions 1" in run("take paper.json", status=1).stderr
+
+
+def test_instructions_that_were_plain_text_print_as_they_did():
+    fields = json.loads((Path(__file__).parent / "fixtures" / "format-1" / "paper.json").read_text(encoding="utf-8"))
+    lines = [r"Use $\nosuch$ and *stars*, at C:\(x\).", "- no_dash_here", "and `ticks`"]
+    Path("old.json").write_text(json.dumps(fields | {"instructions": "\n".join(lines)}))
+    assert to_plain(Document(load_paper("old.json")).own_instructions).split("\n\n") == lines

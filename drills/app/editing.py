@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from drills.app.models import ModelQuestions
+from drills.app.models import ModelQuestions, require_its_model
 from drills.app.papers import catalogue_with
 from drills.app.watching import LOGGED, Watcher
 from drills.authoring.givens import as_text
@@ -51,6 +51,7 @@ def edit_paper(
     watcher: Watcher = LOGGED,
 ) -> Paper:
     """What `drills edit` makes, under a new code. Several edits to the one question are made in this order."""
+    require_its_model(paper, model)
     draft = Draft(paper, paper.chosen(variants, students), lambda: catalogue_with(folders, model))
     replace, reword = "" if replace is None and add is None and (form or type) else replace, [*reword]
     settings = [redraw, replace is not None, add is not None, remove]

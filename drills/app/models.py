@@ -5,7 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from drills.authoring.template import Template
+from drills.papers.paper import Paper
 from drills.support.errors import DrillsError, UsageError
+from drills.support.rng import Rng
 from drills.support.user_code import named_callable, running
 
 
@@ -39,3 +41,13 @@ def read_model(name: str | None, shape: str | None, read: ModelReader) -> ModelQ
     if not questions.templates:
         raise DrillsError(f"{name} has no layer that there is a formula for.")
     return questions
+
+
+def require_its_model(paper: Paper, model: ModelQuestions | None) -> None:
+    """A paper prints one architecture, which all its questions about a model must share."""
+    ids = {template.id for template in model.templates} if model else set()
+    printed = {question.preamble for question in paper.variants[0].questions if question.template in ids} - {""}
+    if model and printed and model.templates[0].draw(Rng("preamble")).preamble().strip() not in printed:
+        raise UsageError(
+            "the paper is about another model or input. Give the --model and --input that it was made with."
+        )

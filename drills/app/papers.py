@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from drills.app.models import ModelQuestions
+from drills.app.models import ModelQuestions, require_its_model
 from drills.app.watching import LOGGED, Watcher
 from drills.authoring.drawing import TemplateSkill
 from drills.model.question import QuestionType
@@ -66,6 +66,7 @@ def extend_paper(
     takers = _takers(variants, roster, id_column, encoding, watcher)
     if takers is None:
         raise UsageError("--extend needs the longer --roster, or a larger number of --variants.")
+    require_its_model(paper, model)
     extension = generate.extend(paper, catalogue_with(folders, model), takers, watcher.track)
     for change in extension.changes:
         watcher.note(change)

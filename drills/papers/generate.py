@@ -9,8 +9,9 @@ from drills.authoring.skills import ExhaustedError
 from drills.model.question import Question
 from drills.papers.blueprint import Blueprint, Heading
 from drills.papers.catalogue import Catalogue
+from drills.papers.dealing import dealt, free_ids
 from drills.papers.enrolment import Extension, enrol, owner_fields
-from drills.papers.paper import FORMAT, MOST_VARIANTS, Paper, Variant
+from drills.papers.paper import FORMAT, Paper, Variant
 from drills.papers.plan import Choice, Place, located, plan
 from drills.papers.setting import place_of, question_for
 from drills.papers.students import Student
@@ -18,13 +19,12 @@ from drills.render.plain import to_plain
 from drills.render.prose import line_by_line
 from drills.support.errors import RenderError, UsageError
 from drills.support.home import private_seed
-from drills.support.numbers import counted, lettered
+from drills.support.numbers import counted
 from drills.support.parallel import in_parallel
 from drills.support.rng import Rng
 from drills.support.schema import refuse_lost_backslash
 from drills.support.tracking import Tracker, untracked
 
-MOST_QUESTIONS_IN_ALL = 100_000
 _MOST_REPLANS = 40
 
 Takers = int | Sequence[Student]  # a number of unnamed variants, or a roster
@@ -54,7 +54,7 @@ def generate(
         if versions > len(takers):
             raise UsageError(f"{versions} versions cannot be dealt to {counted(len(takers), 'student')}.")
         places, firsts = _planned_and_set(blueprint, catalogue, seed, takers[:versions], track)
-        variants = _dealt([first.model_copy(update={"version": first.id}) for first in firsts], takers[versions:])
+        variants = dealt([first.model_copy(update={"version": first.id}) for first in firsts], takers[versions:])
     else:
         places, variants = _planned_and_set(blueprint, catalogue, seed, takers, track)
     heading = {name: getattr(blueprint, name) for name in Heading.model_fields}
@@ -70,28 +70,6 @@ def _require_printable(heading: Heading) -> None:
                 raise ValueError("it holds text, maths and tables, but no picture")
         except (RenderError, ValueError) as error:
             raise UsageError(f"{name}: {str(error).rstrip('.')}.") from error
-
-
-def _dealt(existing: Sequence[Variant], students: Sequence[Student]) -> tuple[Variant, ...]:
-    """Each student gets the version that fewest have."""
-    variants, versions = list(existing), [variant for variant in existing if variant.id == variant.version]
-    holders = Counter(variant.version for variant in existing if not variant.left)
-    for id, student in zip(_free_ids(existing, len(students), len(existing[0].questions)), students, strict=True):
-        source = min(versions, key=lambda version: holders[version.id])
-        holders[source.id] += 1
-        owner = owner_fields(student, student.id)
-        variants.append(Variant(id=id, version=source.id, questions=source.questions, **owner))
-    return tuple(variants)
-
-
-def _free_ids(existing: Sequence[Variant], count: int, questions: int) -> list[str]:
-    total, used = len(existing) + count, {variant.id for variant in existing}
-    if not 1 <= total <= MOST_VARIANTS or total * questions > MOST_QUESTIONS_IN_ALL:
-        raise UsageError(
-            f"a paper holds from 1 variant to the limit of {MOST_VARIANTS:,}, "
-            f"and at most {MOST_QUESTIONS_IN_ALL:,} questions over all its variants."
-        )
-    return [id for index in range(total) if (id := lettered(index)) not in used][:count]
 
 
 def _planned_and_set(
@@ -121,7 +99,7 @@ def extend(paper: Paper, catalogue: Catalogue, takers: Takers, track: Tracker = 
         enrolment = enrol(paper, takers)
         existing, newcomers, changes = enrolment.variants, enrolment.newcomers, enrolment.changes
     if paper.variants[0].version and not isinstance(newcomers, int):
-        variants = _dealt(existing, newcomers)
+        variants = dealt(existing, newcomers)
     else:
         models = [paper.typical(index) for index in range(len(paper.items))]
         places = [place_of(item, models[index], index + 1, catalogue) for index, item in enumerate(paper.items)]
@@ -159,7 +137,7 @@ class _Setter:
 
     def add(self, takers: Takers, track: Tracker) -> tuple[Variant, ...]:
         count = takers if isinstance(takers, int) else len(takers)
-        ids = _free_ids(self._variants, count, len(self._places))
+        ids = free_ids(self._variants, count, len(self._places))
         owners = [{}] * count if isinstance(takers, int) else [owner_fields(s, s.id) for s in takers]
         for id, owner, draft in zip(ids, owners, self._drafts(ids, track), strict=True):
             self._variants.append(Variant(id=id, questions=self._distinct(id, draft), **owner))

@@ -8,6 +8,7 @@ from drills.render.markup import SourceWriter
 
 _LONG_TABLE, _ROWS_AT_ONCE = 24, 15
 _COMMA = re.compile(r"(?<!\\), ")
+_CHARACTERS_IN_A_LINE = 90
 _LONG_LIST = 24  # characters
 _LONG_FORMULA = 100  # characters; a shorter one fits the page, and is left as plain as its author wrote it
 
@@ -42,7 +43,9 @@ class LatexWriter(SourceWriter):
         """A tabular cannot break across pages, so a long table is several, each under the header."""
         header, *body = (" & ".join(row) + r" \\" for row in rows)
         size = _LONG_TABLE if len(body) <= _LONG_TABLE else _ROWS_AT_ONCE
-        return "\n".join(_tabular(header, body[at : at + size], len(rows[0])) for at in range(0, len(body) or 1, size))
+        return "\n".join(
+            _tabular(header, body[at : at + size], _columns(rows)) for at in range(0, len(body) or 1, size)
+        )
 
 
 def _breakable(maths: str) -> str:
@@ -50,10 +53,25 @@ def _breakable(maths: str) -> str:
     return _COMMA.sub(r",\\allowbreak ", maths) if len(maths) > _LONG_LIST and len(_COMMA.findall(maths)) > 1 else maths
 
 
-def _tabular(header: str, body: list[str], columns: int) -> str:
+def _columns(rows: list[list[str]]) -> str:
+    """In a wide table the column with the most prose wraps, or the whole would be scaled down past reading."""
+    lengths = [max(len(re.sub(r"\\[a-zA-Z]+", "", cell)) for cell in column) for column in zip(*rows, strict=True)]
+    prose = [max(len(re.findall(r"[a-z]{2} [a-z]", cell)) for cell in column) for column in zip(*rows, strict=True)]
+    wrapped = prose.index(max(prose))
+    share = max(0.95 - (sum(lengths) - lengths[wrapped] + 3 * len(lengths)) / _CHARACTERS_IN_A_LINE, 0.4)
+    if sum(lengths) < _CHARACTERS_IN_A_LINE or max(prose) < 5:
+        return "c" * len(lengths)
+    return (
+        "c" * wrapped
+        + rf">{{\raggedright\arraybackslash}}p{{{share:.2f}\linewidth}}"
+        + "c" * len(lengths[wrapped + 1 :])
+    )
+
+
+def _tabular(header: str, body: list[str], columns: str) -> str:
     lines = [r"\toprule", header, r"\midrule", *(re.sub(r"^\*", "{*}", line) for line in body), r"\bottomrule"]
     # Standing on its last row it has no depth, which TeX would let hang out of a solution's frame.
-    tabular = _environment("tabular", "\n".join(lines), f"[b]{{{'c' * columns}}}")
+    tabular = _environment("tabular", "\n".join(lines), f"[b]{{{columns}}}")
     return _environment("center", rf"\fitted{{{tabular}}}")
 
 

@@ -12,7 +12,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from pypdf import PdfReader
 
 from drills.papers.paper import load_paper
-from tests.support import needs_tex, pdf_pages, pdflatex, run
+from tests.support import needs_tex, paper_of, pdf_pages, pdflatex, run, sample
 
 SEED = "zebra-314159"
 TITLES = [
@@ -212,3 +212,21 @@ def test_hebrew_clauses_around_a_latin_word_run_from_the_right(place):
     shown = subprocess.run(["pdftotext", "-bbox", "out.pdf", "-"], capture_output=True, text=True).stdout
     left = {word: float(x) for x, word in re.findall(r'xMin="([\d.]+)"[^>]*>\W*(אאא|Casio|בבב)', shown)}
     assert left["בבב"] < left["Casio"] < left["אאא"]
+
+
+def with_a_preamble():
+    questions = [sample("kl", "nat", seed) for seed in range(4)]
+    shared = "The **network** is:\n\n| Step | Layer |\n|--|--|\n| 1 | zigzag |"
+    for place in (0, 1, 3):
+        questions[place] = questions[place].model_copy(
+            update={"preamble": shared, "stem": f"{shared}\n\n{questions[place].stem}"}
+        )
+    Path("p.json").write_bytes(paper_of(questions).to_bytes())
+
+
+@pytest.mark.parametrize("name", ["p.pdf", "p.md", pytest.param("p.tex", marks=needs_tex)])
+def test_a_shared_preamble_is_printed_once_and_pointed_to(name):
+    with_a_preamble()
+    run(f"export p.json -o {name}")
+    text = " ".join({"p.pdf": pdf_pages, "p.tex": pdflatex}.get(name, lambda md: [Path(md).read_text()])(name))
+    assert text.count("zigzag") == text.count("For questions 1, 2, 4") == text.count("before question 1") == 1

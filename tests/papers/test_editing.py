@@ -243,3 +243,13 @@ def test_a_slot_excludes_templates_and_statements():
 def test_the_api_raises_its_own_error():
     with pytest.raises(DrillsError, match="control character"):
         edit_paper(paper(), 1, reword=[("Round", "\x1b[31m")])
+
+
+def test_a_model_s_paper_takes_no_question_about_another_input():
+    Path("net.py").write_text(
+        "from torch import nn\ndef net(): return nn.Sequential(*(nn.Conv2d(n, n + 1, 3) for n in (3, 4, 5)))"
+    )
+    run("paper --model net.py:net --input 3,16,16 --template model-shape --type nat -n 1 -o p.json")
+    for command in ("edit p.json -q 1 --redraw", "paper --extend p.json --variants 2"):
+        assert "another model or input" in run(f"{command} --model net.py:net --input 3,20,20", status=2).stderr
+        run(f"{command} --model net.py:net --input 3,16,16")
