@@ -70,7 +70,7 @@ def edit_paper(
             _place(draft, box, move, remove)
         edited = draft.finished()
     except ValidationError as error:
-        raise UsageError(describe(error, Question)) from error
+        raise UsageError(describe(error, Question).removeprefix("parts 1: ")) from error
     for note in draft.notes:
         watcher.note(note)
     return edited

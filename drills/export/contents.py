@@ -157,6 +157,10 @@ class Space:
         return list(zip(self.part.letters, self.part.options, strict=True))
 
     @property
+    def has_block_options(self) -> bool:
+        return any("\n" in option or "$$" in option for option in self.part.options)
+
+    @property
     def working_cm(self) -> float:
         """By marks alone, so that the space says nothing about the key."""
         if self.question.statements or (self.question.form == FIXED and self.part.options and not self.part.label):

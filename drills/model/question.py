@@ -73,6 +73,7 @@ class Question(Model):
     givens: dict[Line, Text] = Field(default_factory=dict)
     statements: tuple[Id, ...] = Field(default=(), repr=False)  # of a concept question: FACT-true or FACT-false
     check: Literal["witness", "source", "author", "none"] = "witness"  # what the key rests on
+    reworded: bool = False  # by the instructor, since its key was checked
     reveals: tuple[Line, ...] = Field(default=(), repr=False)  # facts that it prints
     hinges_on: tuple[Line, ...] = Field(default=(), repr=False)  # facts that would give its answer away
 
@@ -184,7 +185,7 @@ class Question(Model):
     @property
     def caveat(self) -> str:
         """Follows a key wherever it is shown."""
-        return {"none": " [unchecked]", "author": " [author's key]"}.get(self.check, "")
+        return {"none": " [unchecked]", "author": " [author's key]"}.get(self.check, " [reworded]" * self.reworded)
 
     def stated_key(self, part: Part) -> str:
         return part.spaced_key + (f" (accepted: {part.accepted})" if part.accepted else "") + self.caveat
@@ -202,7 +203,7 @@ class Question(Model):
 
 
 _OWN_FIELDS = frozenset(Question.model_fields)
-_OF_SOME_KINDS = {"variables", "points", "rubric", "rule", "solution_figures", "preamble", "in_order"}
+_OF_SOME_KINDS = {"variables", "points", "rubric", "rule", "solution_figures", "preamble", "in_order", "reworded"}
 _ONLY_IF_SET = _OF_SOME_KINDS | {"label", "prompt", "follows", "rulings", "low", "high", "least", "most", "nature"}
 _ONLY_IF_SET |= {"reveals", "hinges_on"}
 

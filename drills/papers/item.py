@@ -15,6 +15,7 @@ VariantId = Annotated[str, Field(pattern=r"^[A-Z]{1,4}$")]
 class Rewording(Model):
     old: Text
     new: Text
+    only: tuple[VariantId, ...] = ()  # in these variants; in all, and for late students, if empty
 
 
 class Item(Model):

@@ -85,13 +85,13 @@ class Variant(Model):
         return sum((question.marks for question in self.questions), Fraction())
 
 
-def code_of(fields: Mapping[str, Any]) -> str:
-    """From what is printed alone, and the codes before an edit. Once stored, it stays as the paper is extended."""
+def _code(fields: Mapping[str, Any]) -> str:
+    """From what is printed alone. Once stored, it stays as the paper is extended."""
     pages = [
         (v.student, [(q.stem, q.options, q.marks, *(f.file_name for f in q.figures)) for q in v.questions])
         for v in fields["variants"]
     ]
-    return code_for([fields["title"], fields["marking"], pages, *fields["earlier"]])
+    return code_for([fields["title"], fields["marking"], pages])
 
 
 def _layout(variant: Variant) -> list[Any]:
@@ -104,9 +104,9 @@ class Paper(Heading):
     blueprint: Blueprint
     items: tuple[Item, ...]
     variants: Annotated[tuple[Variant, ...], Field(min_length=1, max_length=MOST_VARIANTS)]
-    # The codes before each edit, with the variants whose answers still mean what they did under that code.
+    # The codes before each edit, with the variants that are still printed as they were under it.
     earlier: dict[Code, tuple[VariantId, ...]] = Field(default_factory=dict)
-    code: Code = Field(default_factory=code_of)
+    code: Code = Field(default_factory=_code)
 
     @model_validator(mode="after")
     def _variants_match(self) -> Self:
@@ -149,9 +149,8 @@ class Paper(Heading):
         return next(usual, self.variants[0]).questions[index]
 
     def changed(self, **fields: Any) -> Self:
-        """Validated again. A `code` of None is made anew."""
-        fields = {name: getattr(self, name) for name in type(self).model_fields} | fields
-        return self.model_validate({name: value for name, value in fields.items() if (name, value) != ("code", None)})
+        """Validated again."""
+        return self.model_validate({name: getattr(self, name) for name in type(self).model_fields} | fields)
 
     def chosen(self, variants: Sequence[str] = (), students: Sequence[str] = ()) -> tuple[Variant, ...]:
         """All of them when none is named."""

@@ -1,10 +1,9 @@
 """Changes a question's words, givens or key. A key is worked again, or no longer counts as checked."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import reduce
 from itertools import islice, product
 
 from drills.answers.kinds import judge
@@ -16,6 +15,7 @@ from drills.model.question import Part, Question
 from drills.model.weighting import with_parts_worth
 from drills.papers.item import Item, Rewording
 from drills.support.errors import UsageError
+from drills.support.numbers import counted
 from drills.support.rng import Rng
 
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
@@ -32,10 +32,12 @@ _MOST_TRIALS = 60
 
 def reworded(question: Question, rewording: Rewording, skill: Skill | None, item: Item) -> Question:
     """`skill` can work it again where the new words state other givens."""
+    if not says(question, rewording.old):
+        return question
     changed = _with_words(question, rewording)
     if _bearing(changed) == _bearing(question):
-        return changed
-    for givens, places in islice(_readings(question, changed), _MOST_TRIALS) if skill else ():
+        return changed.model_copy(update={"reworded": True})
+    for givens, places in islice(_readings(question, changed), _MOST_TRIALS) if question.check == "witness" else ():
         with suppress(UsageError):
             if skill and _asked(again := with_givens(question, givens, skill, item, places)) == _asked(changed):
                 return again
@@ -49,13 +51,29 @@ def with_givens(
     if not isinstance(skill, TemplateSkill):
         raise UsageError(f"{skill.profile.id} is {described(skill)}, and has no givens.")
     givens = question.givens | dict(changes)
+    places = question.places if places is None and any(map(_is_of_decimals, item.rewordings)) else places
     again, _ = chosen_givens.solve(skill.template, givens, places, question.type, Rng(item.id, repr(givens)))
     if [part.type for part in again.parts] != [part.type for part in question.parts]:
         raise UsageError("with these givens the question has other parts. Use --replace.")
     if item.tolerance:
         again = again.model_copy(update={"parts": tuple(with_tolerance(p, item.tolerance) for p in again.parts)})
     again = with_parts_worth(again, [part.marks for part in question.parts])
-    return reduce(_with_words, item.rewordings, again.model_copy(update={"section": question.section}))
+    for rewording in (each for each in item.rewordings if not _is_of_numbers(each)):
+        again = reworded(again, rewording, None, item)
+    return again.model_copy(update={"section": question.section})
+
+
+def lasting(rewordings: Sequence[Rewording]) -> tuple[Rewording, ...]:
+    """Once givens are set, those that stood for a change of givens have had their day."""
+    return tuple(each for each in rewordings if _is_of_decimals(each) or not _is_of_numbers(each))
+
+
+def _is_of_numbers(rewording: Rewording) -> bool:
+    return _NUMBER.sub("0", rewording.old).split() == _NUMBER.sub("0", rewording.new).split()
+
+
+def _is_of_decimals(rewording: Rewording) -> bool:
+    return _is_of_numbers(rewording) and bool(re.search("decimal|Round", rewording.old))
 
 
 def with_key(question: Question, label: str, key: str) -> Question:
@@ -66,6 +84,8 @@ def with_key(question: Question, label: str, key: str) -> Question:
     read = judge(old, key, question.wording(old))
     if not read.read_as:
         raise UsageError(f"cannot read the key: {read.problem or 'it is empty'}.")
+    if len(read.values) == len(old.values) and any(value * 10**old.places % 1 for value in read.values):
+        raise UsageError(f"the question asks for {counted(old.places, 'decimal place')}, so give the key to no more.")
     new = old.moved(read.values, old.margins) if old.low else old.model_copy(update={"key": read.read_as})
     stale = {"solution": (), "rulings": 0, "mistakes": (), "follows": (), "rule": ""}
     parts = tuple((new if part is old else part).model_copy(update=stale) for part in question.parts)

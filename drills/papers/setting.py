@@ -42,6 +42,7 @@ def question_for(
     if weighted and len(weighted.parts) == len(question.parts):
         question = with_parts_worth(question, [part.marks for part in weighted.parts])
     question = worth(question, place.marks).model_copy(update={"section": place.section})
+    item = item.model_copy(update={"rewordings": tuple(each for each in item.rewordings if not each.only)})
     for done, rewording in enumerate(item.rewordings):
         question = reworded(
             question, rewording, place.skill, item.model_copy(update={"rewordings": item.rewordings[:done]})

@@ -4,26 +4,35 @@ import re
 
 _DISPLAYED = r"```.*?```|\$\$.*?\$\$"
 _PIECES = re.compile(
-    rf"{_DISPLAYED}|`[^`]*`|\\\((?P<inline>.+?)\\\)|\\\[(?P<display>[^$]*?[=^_][^$]*?)\\\]|\\."
-    r"|\$(?:\s[^$]*|[^$]*[^$\s])\$(?!\d)"  # unlike what stands between two prices
+    rf"{_DISPLAYED}|`[^`]*`|\\\((?P<inline>.+?)\\\)|\\\[(?P<display>[^$]*?[=^_][^$]*?)\\\]"
+    r"|\\(?P<command>emph|textit|textbf|texttt)\{(?P<stressed>[^{}]+)\}|\\.|(?P<comment> ?<!--.*?-->)"
+    r"|(?P<maths>\$(?:\s[^$]*|[^$]*[^$\s])\$)(?!\d)"  # unlike what stands between two prices
     r"|(?P<literal>\$|(?<=[\w)])\*(?=[\w(]))"
-    r"|^#{1,6} +(?P<heading>[^\n]*\S)",
+    r"|^#{1,6} +(?P<heading>[^\n]*\S)(?= *\n)",
     re.DOTALL | re.MULTILINE,
 )
+_STRESSES = {"emph": "*", "textit": "*", "textbf": "**", "texttt": "`"}
 _LINE_ENDS = re.compile(rf"{_DISPLAYED}|\|[^\n]*(?:\n[^\n]*\|[^\n]*)*|(?P<end>(?<=\S) *\n(?=[^\sa-z]))", re.DOTALL)
 
 
 def as_markdown(text: str) -> str:
-    r"""A price and the stars of `2*3*4` stay as typed, `\(x\)` is maths, and a heading is bold."""
+    r"""A price and the stars of `2*3*4` stay as typed, `\(x\)` is maths, a heading is bold, and a comment goes."""
+    text = _PIECES.sub(_rewritten, text).strip()
+    # One line is no list: it is `0.`, `- 1` or `2) Adam`.
+    return text if "\n" in text else re.sub(r"^(\d+(?=[.)](?: |$))|(?=[-+*](?: |$)))", r"\1\\", text)
 
-    def rewritten(found: re.Match[str]) -> str:
-        if found["heading"]:
-            return f"\n**{as_markdown(found['heading']).strip('*')}**\n"
-        if found["inline"] or found["display"]:
-            return f"${found['inline'].strip()}$" if found["inline"] else f"$${found['display']}$$"
-        return "\\" * bool(found["literal"]) + found[0]
 
-    return _PIECES.sub(rewritten, text).strip()
+def _rewritten(found: re.Match[str]) -> str:
+    if found["heading"]:
+        return f"\n**{_PIECES.sub(_rewritten, found['heading']).strip('*')}**\n"
+    if found["command"]:
+        return _STRESSES[found["command"]] + found["stressed"].strip() + _STRESSES[found["command"]]
+    if found["display"]:
+        return f"$${found['display']}$$"
+    if maths := found["maths"] or (found["inline"] and f"${found['inline'].strip()}$"):
+        is_in_a_table = found.string[: found.start()].rpartition("\n")[2].lstrip().startswith("|")
+        return maths.replace(r"\|", r"\Vert ").replace("|", r"\vert ") if is_in_a_table else maths
+    return "" if found["comment"] else "\\" * bool(found["literal"]) + found[0]
 
 
 def line_by_line(text: str) -> str:

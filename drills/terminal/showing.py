@@ -22,7 +22,7 @@ def show_script(results: Results, student: str, numbers: Sequence[int]) -> None:
         if not numbers or number in numbers:
             screen.print(views.graded_view(number, graded))
     screen.print("", *(f"To review: {problem}" for problem in (*results.doubts, *script.problems)), sep="\n")
-    screen.print(f"Variant {script.variant.id if script.variant else 'unknown'} · Score: {results.outcome(script)}")
+    screen.print(f"Variant {script.variant.source if script.variant else 'unknown'} · Score: {results.outcome(script)}")
 
 
 def show_variant(paper: Paper, variant: Variant, numbers: Sequence[int]) -> None:

@@ -44,10 +44,36 @@ def test_the_key_follows_its_options_as_they_are_shuffled(key, type, right):
         'options = ["red", "green", "(a) and (b)", "grey"]',
         'options = ["red", "green", "Neither of the above", "grey"]',
         'options = ["True", "False"]',
+        'options = ["red", "green", "A+B", "grey"]',
+        'options = ["red", "green", "1 and 2 only", "grey"]',
+        'options = ["red", "green", "Same as above", "grey"]',
+        'options = ["red", "green", "Both", "grey"]',
+        'options = ["i) red", "ii) green", "iii) grey"]',
     ],
 )
 def test_options_that_depend_on_their_order_keep_it(lines):
     assert {question.key for question in questions(f"{lines}\nkey = 'B'", variants=8)} == {"B"}
+
+
+def test_options_are_printed_whatever_markdown_would_make_of_them():
+    options = ["0.", "10.", "- 1", "+ infinity", "2) Logistic", "# of layers"]
+    written(f"options = {options}\nkey = 'A'")
+    run("paper own.toml -o p.json --pdf")
+    assert all(
+        f"({letter}) {option}" in pdf_pages("p.pdf")[0] for letter, option in zip("ABCDEF", options, strict=True)
+    )
+    written("options = ['''```\nx = 1\n```''', '''- one\n- two''', '$$y^2$$']\nkey = 'A'")
+    run("paper own.toml -o q.json --pdf")
+    assert all(text in pdf_pages("q.pdf")[0] for text in ("x = 1", "one", "two"))
+
+
+def test_options_and_parts_lose_labels_that_the_sheet_gives_them():
+    for question in questions("options = ['A. red', 'B. green', '(c) grey']\nkey = 'B'", variants=6):
+        assert (
+            sorted(question.options) == ["green", "grey", "red"]
+            and question.options["ABC".index(question.key)] == "green"
+        )
+    assert questions(PARTS.replace("One?", "(a) One?"))[0].parts[0].prompt.startswith("One?")
 
 
 def test_closing_options_stay_last():
@@ -68,6 +94,7 @@ def test_closing_options_stay_last():
         ("key = 0.5\ntolerance = 0.01", "?", ["0.509"], ["0.52"]),
         ("key = 2\ndecimals = 2", "?", ["2.004"], ["2.02"]),
         ("key = 0.6931", "To two decimal places?", ["0.69", "0.6931"], ["0.68"]),
+        ("key = 0.333", "To 2 significant figures?", ["0.33", "1/3"], ["0.34"]),
         ("key = [[1, 2], [3, 4]]", "?", ["1 2; 3 4"], ["1 3; 2 4"]),
         ("key = '[1/3, 0.250]'", "?", ["0.333, 0.25"], ["0.25, 0.333"]),
         ("key = [100, 200]", "?", ["100 200"], ["200 100"]),
@@ -107,6 +134,8 @@ def test_parts_carry_an_error_only_by_their_rule_and_the_sheet_promises_no_more(
         ("options = ['x', 'x']\nkey = 'A'", "all different"),
         ("options = ['B', 'A']\nkey = 'A'", "the text of option B"),
         ("key = '1,234'", "comma"),
+        ("key = '75%'", "Write 75"),
+        ("key = 1\nsolution = 'See \\ref{one}.'", "would be printed"),
         ("key = 'x+1'", "`variables`"),
         ("key = 'y'\nvariables = ['x']", "cannot read its key"),
         ("key = 'abs(x)'\nvariables = ['x']", "range"),
@@ -150,6 +179,8 @@ def test_a_folder_s_questions_serve_every_command_and_late_students_need_no_fold
         ("It costs $5 for each $x$.", "It costs $5 for each x."),
         ("2*3*4 and *so*", "2*3*4 and so"),
         (r"Let \(\alpha\) be $ \beta $.", "Let α be β."),
+        (r"It is \emph{not}. <!-- key: 4 -->", "It is not."),
+        ("| $P(A|B)$ | b |\n|--|--|\n| 1 | 2 |", "P(A|B) | b\n1 | 2"),
         ("`a*b*c`", "a*b*c"),
     ],
 )

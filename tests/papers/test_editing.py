@@ -253,3 +253,39 @@ def test_a_model_s_paper_takes_no_question_about_another_input():
     for command in ("edit p.json -q 1 --redraw", "paper --extend p.json --variants 2"):
         assert "another model or input" in run(f"{command} --model net.py:net --input 3,20,20", status=2).stderr
         run(f"{command} --model net.py:net --input 3,16,16")
+
+
+def test_working_again_keeps_every_rewording_and_its_mark():
+    paper()
+    edited("-q 1 --reword Round 'Do not round' --variant A")
+    edited("-q 1 --reword Round 'Kindly round' --variant B")
+    questions = [variant.questions[0] for variant in edited("-q 1 --set flips=300").variants]
+    assert [question.caveat for question in questions] == [" [unchecked]", " [reworded]", ""]
+    assert "Do not round" in questions[0].stem and "Kindly" in questions[1].stem and "300" in questions[1].stem
+    assert edited("-q 1 --reword '3 decimal' '2 decimal'").variants[0].questions[0].check == "none"
+    assert late(load_paper("p.json"))[0].caveat == ""
+
+
+def test_a_given_can_be_set_back_after_a_rewording_and_keeps_its_decimals():
+    paper()
+    edited("-q 1 --reword 200 250 --reword '3 decimal' '4 decimal'")
+    new = edited("-q 1 --set flips=200")
+    for question in (new.variants[0].questions[0], late(new)[0]):
+        assert (question.givens["flips"], question.places, question.caveat) == ("200", 4, "")
+
+
+def test_a_key_that_is_mended_after_the_exam_applies_to_its_scripts():
+    perfect(paper())
+    assert edited("-q 1 --key 0.001 --variant B").code != edited("-q 1 --reword Round Give --variant C").code
+    students = run_json("grade p.json a.csv")["students"]
+    assert [each["answers"][0]["verdict"] for each in students[:2]] == ["correct", "wrong"]
+    assert students[2]["variant"] is None
+
+
+def test_a_fixed_question_takes_a_new_key_for_everyone():
+    Path("own.toml").write_text("[[question]]\nid = 'sum'\ntext = 'What is 2 + 3?'\nkey = 5\n")
+    run("paper own.toml --variants 2 -o p.json")
+    new = edited("-q 1 --reword 3 4 --key 6")
+    assert {(q.key, q.check, "2 + 4" in q.stem) for q in (new.variants[1].questions[0], late(new)[0])} == {
+        ("6", "author", True)
+    }

@@ -1,5 +1,6 @@
 """From a key as its author wrote it to the fields of a part. Each raises `ValueError` with the cause."""
 
+import operator
 import re
 from typing import Any
 
@@ -12,6 +13,7 @@ from drills.answers.number import Decimal, Whole
 from drills.answers.spelling import UnreadableError, normalised, quoted
 from drills.authoring.fixed.format import Asking
 from drills.authoring.fixed.numbers import number_fields
+from drills.render.prose import as_markdown
 
 _USUAL_RANGE = (0.1, 0.9)  # where logarithms, roots and 1 - p all have a value
 _IN_PIECES = re.compile(r"abs|max|min|sign|floor|ceil|sqrt\([^()]*\^2\)")  # a narrow range would see only one piece
@@ -37,8 +39,15 @@ def answer_fields(asking: Asking) -> tuple[dict[str, Any], str]:
         raise ValueError(f"cannot read its key {quoted(asking.key)}: {problem}{advice}") from problem
 
 
+def unlabelled(text: str, letter: str) -> str:
+    """Without the `(b)` or `B.` that the sheet gives it anyway."""
+    return as_markdown(re.sub(rf"(?i)^\(?{letter}[.)] +(?=\S)", "", text)) if letter else text
+
+
 def _choice(asking: Asking) -> dict[str, Any]:
-    options, letters = asking.options, LETTERS[: len(asking.options)]
+    letters = LETTERS[: len(asking.options)]
+    bare = tuple(map(unlabelled, asking.options, letters))
+    options = bare if all(map(operator.ne, bare, asking.options)) else asking.options
     if len({*options}) < max(len(options), 2):
         raise ValueError("it needs two or more options, all different")
     try:

@@ -1,5 +1,6 @@
 """An author's number, shape or array, with the range that goes with how it is written."""
 
+import math
 import re
 from collections.abc import Sequence
 from fractions import Fraction
@@ -19,8 +20,10 @@ from drills.authoring.fixed.format import Asking
 _USUAL_PLACES, _MOST_PLACES = 3, 18
 _PRECISE = 100  # units of the last decimal: three digits
 _COUNTS = ("zero", "one", "two", "three", "four", "five", "six")
-_STATED_PLACES = re.compile(rf"\b(\d|{'|'.join(_COUNTS)}) (?:decimals?\b|d\.?p\b|places\b)", re.IGNORECASE)
-_SAYS_HOW = re.compile(r"significant (?:figure|digit)|nearest (?:whole|integer)|whole number|an integer", re.IGNORECASE)
+_STATED_PLACES = re.compile(
+    rf"\b(\d|{'|'.join(_COUNTS)}) (?:decimals?|d\.?p|places|(?P<figures>significant|sig|s\.?f))\b", re.IGNORECASE
+)
+_SAYS_HOW = re.compile(r"nearest (?:whole|integer)|whole number|an integer", re.IGNORECASE)
 
 
 def number_fields(asking: Asking) -> tuple[dict[str, Any], str]:
@@ -30,6 +33,8 @@ def number_fields(asking: Asking) -> tuple[dict[str, Any], str]:
         return {"type": "nat", "answer": "shape", "key": "x".join(str(int(size)) for size in text.split("x"))}, ""
     if re.search(r"\d,\d", text) and not text.startswith(("[", "(")):
         raise ValueError("the comma in its key can part digits, decimals or entries. Write 1234, 0.5 or [1, 2]")
+    if "%" in text:
+        raise ValueError("its key has a %. Write 75 if the question asks for a per cent, or else 0.75")
     rows = _rows(text)
     values = [[read_number(cell, Expectation(whole=False)) for cell in row] for row in rows]
     cell = _cell_kind(asking, _flat(rows), _flat(values))
@@ -60,8 +65,7 @@ def _shaped(rows: list[list[Fraction]]) -> Any:
 
 def _cell_kind(asking: Asking, cells: Sequence[str], values: Sequence[Fraction]) -> Whole | Decimal:
     """Unless it is told otherwise, it asks for no more decimals than the key has, since that may be rounded."""
-    stated = [*_STATED_PLACES.findall(asking.text), None][0]
-    places = int(stated) if stated and stated.isdigit() else _COUNTS.index(stated.lower()) if stated else None
+    places = _places_asked(asking, max(map(abs, values)))
     if None not in (places, asking.decimals) and places != asking.decimals:
         raise ValueError(f"its text asks for {places} decimals, but `decimals` is {asking.decimals}")
     if (places := asking.decimals if places is None else places) is not None:
@@ -74,6 +78,18 @@ def _cell_kind(asking: Asking, cells: Sequence[str], values: Sequence[Fraction])
         if written
         else Whole()
     )
+
+
+def _places_asked(asking: Asking, size: Fraction) -> int | None:
+    """By the text, as decimals or as significant figures."""
+    found = _STATED_PLACES.search(asking.text)
+    if found is None:
+        return None
+    count = int(found[1]) if found[1].isdigit() else _COUNTS.index(found[1].lower())
+    places = count - 1 - math.floor(math.log10(size or 1)) if found["figures"] else count
+    if places < 0 and not asking.tolerance:
+        raise ValueError(f"rounded to {count} figures, an answer can miss its key. Give a `tolerance`")
+    return min(max(places, 0), _MOST_PLACES)
 
 
 def _places_of(cell: str, value: Fraction) -> int:

@@ -1,5 +1,6 @@
 """From a file's `[[question]]` tables to skills."""
 
+import re
 from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
@@ -11,7 +12,7 @@ from drills.answers.kinds import judge
 from drills.answers.spelling import UnreadableError
 from drills.authoring.figures.finishing import with_pictures
 from drills.authoring.fixed.format import Asking, FixedFile, FixedPart, FixedQuestion
-from drills.authoring.fixed.keys import answer_fields
+from drills.authoring.fixed.keys import answer_fields, unlabelled
 from drills.authoring.fixed.skill import FixedSkill
 from drills.model.carrying import by_its_rule
 from drills.model.question import FIXED, PART_LABELS, Question
@@ -21,6 +22,8 @@ from drills.render.typst import to_typst
 from drills.support.errors import DrillsError, TemplateError
 from drills.support.schema import describe
 from drills.support.toml import validated
+
+_LATEX = re.compile(r"\\[a-zA-Z]+|\n *%.{0,30}")  # a comment may hold the answer
 
 
 def fixed_skills(fields: dict[str, Any], file: Path) -> Iterator[FixedSkill]:
@@ -64,7 +67,7 @@ def _part(label: str, asking: Asking) -> dict[str, Any]:
         raise ValueError(f"part ({label}): {error}") if label else error from None
     return fields | {
         "label": label,
-        "prompt": continued(asking.text, instruction),
+        "prompt": continued(unlabelled(asking.text, label), instruction),
         "marks": sum((point.marks for point in asking.rubric), Fraction()) or asking.marks or 1,
         "solution": [asking.solution] if asking.solution else [],
         "in_order": not asking.shuffle,
@@ -77,6 +80,10 @@ def _require_printable(question: Question) -> None:
     for part in question.parts:
         for text in (question.stem, part.prompt, *part.options, *part.solution, *(p.text for p in part.rubric)):
             to_typst(text)
+            if found := _LATEX.search(re.sub(r"(?s)```.*?```|`.*?`|\\[^a-zA-Z]|\$\$.*?\$\$|\$.*?\$", " ", text)):
+                raise ValueError(
+                    f"{found[0].strip()!r} would be printed as it is. Put $ round maths, and no LaTeX elsewhere"
+                )
 
 
 def _require_true_rules(question: Question) -> None:

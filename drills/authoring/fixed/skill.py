@@ -9,14 +9,20 @@ from drills.render.plain import to_plain
 from drills.support.rng import Rng
 
 _SUMMARY = 90  # characters
-_CLOSING = re.compile(r"(?i)\W*(?:all|none|neither|both)(?: of (?:the above|these|them|the others?)\b.*)?\W*")
+_CLOSING = re.compile(
+    r"(?i)\W*(?:all|none|neither|both)(?: (?:two|three|four|five))?(?: of (?:the above|these|them|the others?)\b.*)?\W*"
+)
 # A text that speaks of an option by its letter or its place would be false in another order.
 _BY_PLACE = re.compile(
     r"\([A-H]\)|(?<![\w\\^_{$])[A-H]\)|\b[A-H](?:,| and| or| nor| &|, and) [A-H]\b|\b[a-h] (?:and|or|nor) [a-h]\b"
     r"|\b(?i:options?|answers?|choices?|only|both)(?: is|:)? \(?[A-H]\b|\b[A-H] (?:only|is|are)\b"
     r"|(?i:\b(?:first|second|third|fourth|last|other) (?:two |three )?(?:option|answer|choice))"
 )
-_AMONG_OPTIONS = re.compile(r"(?i)\b(?:above|below|former|latter)\W*$|\bof the above\b|\([a-h]\)")
+_AMONG_OPTIONS = re.compile(
+    r"(?i)\b(?:above|below|previous|preceding)\W*$|\b(?:the above|as above|former|latter)\b|\([a-h]\)"
+    r"|^\W*(?:only |both )?([a-h1-8]|[iv]+)(?:(?: ?[+/&,] ?|,? (?:and|or) )([a-h1-8]|[iv]+))+(?: only)?\W*$"
+    r"|^\(?(?:[a-h1-8]|[iv]+)\\?[.)] "  # a label of its own
+)
 
 
 class FixedSkill:
@@ -51,12 +57,16 @@ class FixedSkill:
         return self.original.model_copy(update={"parts": tuple(_shuffled(p, rng) for p in self.original.parts)})
 
 
+def _is_tied(option: str) -> bool:
+    return bool(_BY_PLACE.search(option) or _AMONG_OPTIONS.search(option) or _CLOSING.fullmatch(option))
+
+
 def _shuffled(part: Part, rng: Rng) -> Part:
     """A closing "None of the above" keeps its place."""
     free = len(part.options)
     while free and _CLOSING.fullmatch(part.options[free - 1]):
         free -= 1
-    is_tied = any(_BY_PLACE.search(text) or _AMONG_OPTIONS.search(text) for text in part.options[:free])
+    is_tied = any(map(_is_tied, part.options[:free]))
     if part.in_order or free < 2 or is_tied or {option.lower() for option in part.options} == {"true", "false"}:
         return part
     order = [*rng.shuffled(range(free)), *range(free, len(part.options))]

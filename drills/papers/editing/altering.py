@@ -7,7 +7,7 @@ from drills.model.question import Question, exposure
 from drills.model.weighting import with_parts_worth, worth
 from drills.papers.editing.draft import Draft
 from drills.papers.item import Rewording
-from drills.papers.rewording import reworded, says, texts_of, with_givens, with_key
+from drills.papers.rewording import lasting, reworded, says, texts_of, with_givens, with_key
 from drills.papers.setting import place_of
 from drills.render.typst import to_typst
 from drills.support.errors import RenderError, UsageError
@@ -60,14 +60,14 @@ def reword(draft: Draft, index: int, rewording: Rewording) -> None:
         new = reworded(old, rewording, draft.catalogue.skills.get(old.template), draft.item_for(index, version))
         _put(draft, index, version, new)
         unchecked, worked = unchecked + (new.check == "none" != old.check), worked + (new.givens != old.givens)
-    draft.note_in_item(index, rewordings=(*draft.items[index].rewordings, rewording))
+    draft.note_rewording(index, rewording)
     draft.notes.append(f"Reworded question {index + 1} in {len(versions)} of {len(draft.questions)}.")
     if worked:
         draft.notes.append(f"Its numbers changed, so it was worked and witnessed again in {worked}.")
     if unchecked:
         draft.notes.append(
             f"The change may alter its answer, so the key, which is as it was, is now unchecked in {unchecked}. "
-            "If it is no longer right, give the --key, or use --set to change a number."
+            "If it is no longer right, give the --key, or undo this and change the given with --set."
         )
 
 
@@ -76,16 +76,21 @@ def set_givens(draft: Draft, index: int, givens: Mapping[str, str]) -> None:
         old, item = draft.questions[version][index], draft.item_for(index, version)
         skill = place_of(item, old, index + 1, draft.catalogue).skill
         _put(draft, index, version, with_givens(old, givens, skill, item))
-    draft.note_in_item(index, givens=draft.items[index].givens | dict(givens))
+    draft.note_in_item(
+        index, givens=draft.items[index].givens | dict(givens), rewordings=lasting(draft.items[index].rewordings)
+    )
     draft.notes.append(f"Question {index + 1} was worked again with these givens.")
 
 
 def set_key(draft: Draft, index: int, label: str, key: str) -> None:
-    if len(draft.chosen) > 1:
-        raise UsageError("the variants have other numbers and options, so name the one --variant whose key this is.")
-    (version,) = draft.chosen
-    _put(draft, index, version, with_key(draft.questions[version][index], label, key))
-    draft.note_in_item(index)
+    questions = {version: draft.questions[version][index] for version in draft.chosen}
+    if len({(q.printed, *(part.options for part in q.parts)) for q in questions.values()}) > 1:
+        advice = " For all, change its TOML, and --replace it by its own id." * bool(draft.items[index].question)
+        raise UsageError(f"the variants differ in numbers or options, so name the one --variant of this key.{advice}")
+    for version, question in questions.items():
+        _put(draft, index, version, with_key(question, label, key))
+    is_fixed, rekeyed = bool(draft.items[index].question), draft.questions[draft.chosen[0]][index]
+    draft.note_in_item(index, **{"question": rekeyed, "rewordings": ()} if is_fixed else {})
     draft.notes.append(f"The key of question {index + 1}{label} is now yours, and the old working is gone.")
 
 

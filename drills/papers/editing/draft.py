@@ -1,12 +1,14 @@
 """A paper while it is being edited: a list of questions for each version."""
 
+import secrets
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
 from drills.model.question import Question
 from drills.papers.catalogue import Catalogue
-from drills.papers.item import Item
+from drills.papers.code import code_for
+from drills.papers.item import Item, Rewording
 from drills.papers.paper import Paper, Variant
 from drills.support.errors import UsageError
 from drills.support.rng import Rng
@@ -41,16 +43,25 @@ class Draft:
         return self.questions[next(usual, next(iter(self.questions)))][index]
 
     def item_for(self, index: int, version: str) -> Item:
-        """A version that was given another template alone takes none of this one's givens."""
+        """With its own rewordings. One that was given another template alone takes none of this one's givens."""
         item = self.items[index]
         is_alike = self.questions[version][index].template == self.typical(index).template
-        return item if is_alike else Item(id=item.id, excluded=item.excluded)
+        own = (each for each in item.rewordings if version in each.only or (is_alike and not each.only))
+        item = item if is_alike else Item(id=item.id, excluded=item.excluded)
+        return item.model_copy(update={"rewordings": tuple(each.model_copy(update={"only": ()}) for each in own)})
 
     def note_in_item(self, index: int, **changes: Any) -> None:
         """So that late students get what everyone has, and not what one variant has."""
         item = self.items[index]
         apart = {"apart": tuple(dict.fromkeys([*item.apart, *self.chosen]))}
         self.items[index] = item.model_copy(update=changes if self.is_for_all else apart)
+
+    def note_rewording(self, index: int, rewording: Rewording) -> None:
+        item, only = self.items[index], () if self.is_for_all else tuple(self.chosen)
+        self.items[index] = item.model_copy(
+            update={"rewordings": (*item.rewordings, rewording.model_copy(update={"only": only}))}
+        )
+        self.note_in_item(index)
 
     def ruled_out(self, index: int, version: str) -> set[str]:
         others = (question for place, question in enumerate(self.questions[version]) if place != index)
@@ -65,11 +76,11 @@ class Draft:
         variants = [v.model_copy(update={"questions": tuple(self.questions[v.source])}) for v in old.variants]
         if tuple(variants) == old.variants and tuple(self.items) == old.items:
             raise UsageError("that would change nothing.")
-        kept = [new.id for new, was in zip(variants, old.variants, strict=True) if _meaning(new) == _meaning(was)]
+        kept = [new.id for new, was in zip(variants, old.variants, strict=True) if _as_printed(new) == _as_printed(was)]
         earlier = {code: [id for id in ids if id in kept] for code, ids in old.earlier.items()} | {old.code: kept}
-        return old.changed(variants=variants, items=self.items, earlier=earlier, code=None)
+        return old.changed(variants=variants, items=self.items, earlier=earlier, code=code_for(secrets.token_hex()))
 
 
-def _meaning(variant: Variant) -> list[object]:
-    """All that decides what a script earns."""
-    return [(q.identity, [(p.key, p.low, p.high, p.marks) for p in q.parts]) for q in variant.questions]
+def _as_printed(variant: Variant) -> list[object]:
+    """Without the keys, so that one that is mended after the exam applies to its scripts."""
+    return [(q.printed, [(part.options, part.marks) for part in q.parts]) for q in variant.questions]

@@ -104,6 +104,8 @@ def _slots_to_try(draft: Draft, index: int, old: Question, wanted: Wanted) -> li
     if wanted.template or wanted.form:
         named = _named(wanted._replace(template=wanted.template or old.template))
         return [named.model_copy(update=same_type), named]
+    if old.topic not in draft.catalogue.topics:
+        raise UsageError(f"name the template to put in place of {old.template}, or give its --from or --model.")
     used = {q.template for version in draft.chosen for q in draft.questions[version]} | {*draft.items[index].excluded}
     own = slot_of(draft.items[index], draft.paper.blueprint)
     unwanted = tuple(used.union(own.exclude_template if own else ()) & draft.catalogue.skills.keys())
