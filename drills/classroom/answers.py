@@ -33,6 +33,7 @@ _DATED = Judgement(
 )
 _UNSEEN = Judgement("unreadable", problem="look at the script, and type the answer in its place")
 _BLANK = Judgement("blank")
+_CONFIRMED = "confirmed"  # after a variant that is not the roster's
 _UNANSWERED = re.compile(r"\W*(?:unanswered|not answered|no answer|not attempted|blank)\W*", re.IGNORECASE)
 
 
@@ -161,13 +162,17 @@ class _Grader:
         """The variant written in the row, which is the one on the student's paper, before the roster's."""
         written, roster = row[self._sheet.variant], self._paper.by_student
         own = roster.get(owner.student.id)
-        named = self._variants.get(re.sub("^(?:variant|version|set)(?=.)", "", id_key(written)))
+        named = self._variants.get(
+            re.sub("^(?:variant|version|set)(?=.)", "", id_key(written).removesuffix(_CONFIRMED))
+        )
+        is_confirmed = named is not None and id_key(written).endswith(_CONFIRMED)
         named = own if own and named and named.source == own.source else named
         variant = named or own or (self._paper.variants[0] if len(self._variants) == 1 and not roster else None)
         outcome = f"graded as variant {variant.source}" if variant else "not graded"
         if roster and own is None:
             return variant, [_problem(owner, row, f"unknown student, not on the roster; {outcome}")]
-        if variant is None or (written and named is None) or (own and variant is not own):
+        outcome += f"; if they sat that one, write `{named.source} {_CONFIRMED}`" if own and named else ""
+        if variant is None or (written and named is None) or (own and variant is not own and not is_confirmed):
             cause = f"the roster gives variant {own.source}" if own else "the paper has no such variant"
             cause = f"the variant is {quoted(written)} but {cause}" if written else "the variant is missing"
             return variant, [_problem(owner, row, f"{cause}; {outcome}", self._sheet.variant)]

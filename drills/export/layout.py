@@ -8,7 +8,9 @@ import jinja2
 from drills.export.bubbles import blocks, keyed, pages
 from drills.export.contents import KEY_COLUMNS, entries, spaces
 
-_BUBBLES = {name: getattr(pages, name) for name in ("CORNERS", "HEIGHT", "MARK", "STAMP", "WIDTH")}
+_BUBBLES = {
+    name: getattr(pages, name) for name in ("CORNERS", "GREY", "GREY_PATCH", "HEIGHT", "MARK", "STAMP", "WIDTH")
+}
 _BUBBLES |= {"LINE": blocks.LINE, "filling": keyed.filling}
 
 

@@ -56,6 +56,8 @@ def _operator(node: Element) -> str:
     text = text_of(node)
     if text in (APPLY, NO_FENCE, ""):
         return _code(f"h({node.get('lspace', '0').removesuffix('em')}em)")
+    if len(text) > 1 and text.isalpha():  # a function's name, which math-core makes an operator in an aligned block
+        return f"op({string(text)})"
     symbol = _APART.join(map(_symbol, text))
     if "minsize" in node.attrib:
         return f"stretch({symbol},size:#{float(node.attrib['minsize'].removesuffix('em'))}em)"

@@ -1,5 +1,6 @@
 """Puts pages together into students' rows, under whatever a person has typed in them."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -47,6 +48,16 @@ def bundle_of(page: ScannedPage, paper: Paper) -> Bundle:
     variant = paper.chosen([page.variant])[0]
     student = page.student.text if page.student else variant.student or ""
     return Bundle(student, variant.source, [page], {"name": variant.name} if variant.name else {})
+
+
+def with_odd_ids_doubted(fresh: Sequence[ScannedPage], done: Iterable[ScannedPage]) -> list[ScannedPage]:
+    """An id that lacks a digit may be a classmate's."""
+    lengths = Counter(len(page.student.text) for page in (*fresh, *done) if page.student and page.student.text)
+    usual, count = lengths.most_common(1)[0] if lengths else (0, 0)
+    if count < 0.8 * lengths.total():
+        return list(fresh)
+    doubted = {"student": Reading(doubt=Doubt.ODD_LENGTH)}
+    return [p.model_copy(update=doubted) if p.student and len(p.student.text) not in (0, usual) else p for p in fresh]
 
 
 def gathered(bundles: Iterable[Bundle], paper: Paper) -> list[Bundle]:

@@ -15,7 +15,8 @@ class Doubt(StrEnum):
     STRAY = "stray marks"
     INCOMPLETE = "not wholly bubbled"
     UNCLEAR = "unclear scan"
-    BLEACHED = "unsure on a black-and-white scan"
+    BLEACHED = "unsure on a scan without greys"
+    ODD_LENGTH = "not as long as the other ids"
     MISSING = "missing page"
     CONFLICT = "two scans differ"
 

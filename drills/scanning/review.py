@@ -56,7 +56,8 @@ def gaps(sheet: ScanSheet, page_numbers: dict[str, int]) -> Iterator[str]:
         for number, count in sorted(Counter(page.number for page in bundle.pages).items()):
             sources = " and ".join(page.source for page in bundle.pages if page.number == number)
             yield from [f"Repeated: page {number} of {bundle.student} is in {sources}."] * (count > 1)
-    seen = {bundle.student for bundle in sheet.bundles if bundle.pages or bundle.typed.keys() & page_numbers.keys()}
+    sat = (bundle.student for bundle in sheet.bundles if bundle.pages or bundle.typed.keys() & page_numbers.keys())
+    seen = {id for student in sat for id in sheet.paper.register.with_id(student)}
     if absent := [id for id, variant in sheet.paper.by_student.items() if id not in seen and not variant.left]:
         yield f"Missing: every page of {', '.join(absent)}."
 

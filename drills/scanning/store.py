@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from drills.classroom.tables import LARGEST_TABLE_MB
 from drills.export.bubbles.pages import pages_of
 from drills.papers.paper import Paper
-from drills.scanning.bundles import bundle_of, gathered
+from drills.scanning.bundles import bundle_of, gathered, with_odd_ids_doubted
 from drills.scanning.readings import Record, ScannedPage
 from drills.scanning.review import Query, gaps, queries, review_page
 from drills.scanning.sheet import ScanSheet, read_scan_sheet
@@ -50,6 +50,7 @@ class Store:
             sheet = self._sheet(record)
             done = {page.id: page for bundle in sheet.bundles for page in bundle.pages}
             fresh, trials = self._apart_from_trials([page for page in pages if page.id not in done], [*done.values()])
+            fresh = with_odd_ids_doubted(fresh, done.values())
             sheet.bundles = gathered([*sheet.bundles, *(bundle_of(page, self._paper) for page in fresh)], self._paper)
             numbers = {b.box.heading: page.number for page in pages_of(self._paper) for b, *_ in page.blocks if b.box}
             problems, found = [*problems, *trials, *gaps(sheet, numbers)], [*queries(sheet)]

@@ -10,10 +10,12 @@ from drills.papers.paper import Paper
 HEIGHT, MARK = 250, 6
 CORNERS = tuple((x, y) for y in (MARK / 2, HEIGHT - MARK / 2) for x in (MARK / 2, WIDTH - MARK / 2))  # marks' centres
 STAMP = Rectangle(WIDTH - MARK - 29, 0, 24, 24)
+# As light as a faint pencil. A scan that does not keep it grey could lose a mark, or blacken an erased one.
+GREY_PATCH, GREY = Rectangle(124, HEIGHT - 4.5, 10, 4), 0.22
 HEAD = 44  # of a named sheet: the title, the student and the instructions
 
 _TOP_OF_THE_ID = 26.5
-_FOOT = HEIGHT - MARK - 2
+FOOT = HEIGHT - MARK - 2
 _ORDER = {"mcq": 0, "msq": 0, "number": 1, "box": 2, "written": 2}
 
 
@@ -37,7 +39,7 @@ def pages_of(paper: Paper) -> list[Page]:
     pages, top = [list(own)], head
     for row in _rows(_blocks(paper)):
         height = max(block.height for block in row)
-        if top + height > _FOOT:
+        if top + height > FOOT:
             pages, top = [*pages, list(own)], head
         lefts = (sum(block.width + GAP for block in row[:place]) for place in range(len(row)))
         pages[-1] += [Placed(block, left, top) for block, left in zip(row, lefts, strict=True)]

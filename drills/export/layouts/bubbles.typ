@@ -9,6 +9,8 @@
 <% for x, y in bubbles.CORNERS %>
   at(<< x - bubbles.MARK / 2 >>, << y - bubbles.MARK / 2 >>, square(size: <<bubbles.MARK>>mm, fill: black))
 <% endfor %>
+<% set patch = bubbles.GREY_PATCH %>
+  at(<<patch.x>>, <<patch.y>>, rect(width: <<patch.width>>mm, height: <<patch.height>>mm, fill: luma(100% - <<bubbles.GREY>> * 100%)))
 <% for block, x, y in page.blocks %>
   at(<<x>>, <<y>>, box(width: <<block.width>>mm, height: <<block.height>>mm, {
     outline(0, 0, <<block.width>>, <<block.height>>, 0.8)
@@ -68,7 +70,7 @@
   caption(<<each.text>>, <<each.x>>, <<each.y>>, <<each.points>>)
 <% endfor %>
 <% endif %>
-  at(10, << bubbles.HEIGHT - 4 >>, squeezed(125mm, 4mm, text(9pt, << document.footer(variant) | dotted >>)))
+  at(10, << bubbles.HEIGHT - 4 >>, squeezed(110mm, 4mm, text(9pt, << document.footer(variant) | dotted >>)))
   at(136, << bubbles.HEIGHT - 4 >>, box(width: 40mm, align(right, text(9pt)[Answer page <<page.number>> of <<pages | length>>])))
 })))
 <% endfor %>

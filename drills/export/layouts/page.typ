@@ -155,6 +155,6 @@
     ..more.pos(),
     [*Only this sheet is marked.* Fill in each bubble that you choose, with a dark pen or pencil, and make no other mark near it.],
     [*A number:* write it in the small boxes, with a box for its decimal point (•), and fill in the bubble under each. The first column is for a minus. If it does not fit, write it and fill in none.],
-    [*To change an answer,* rub it out or cross it out, and fill in another. A person will then look at it.],
+    [*To change an answer,* rub it out, or strike a large cross through it, and fill in another. Never cross an option to say that it is wrong.],
   ).join(between)
 }))

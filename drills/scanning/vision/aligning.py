@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 import PIL.Image
 
-from drills.export.bubbles.pages import Page, Placed
+from drills.export.bubbles.pages import FOOT, GREY, GREY_PATCH, Page, Placed
 from drills.export.pdf import blank_page
 from drills.scanning.vision.pixels import MARGIN, SCALE, Image, pixels
 
@@ -27,10 +27,7 @@ class Patch:
     darkness: Image
     printed: Image
     likeness: float
-
-    @property
-    def is_lined_up(self) -> bool:
-        return self.likeness >= _LEAST_LIKENESS
+    around: Image  # the darkness of the bare paper near it, where a student may have written a correction
 
 
 @lru_cache(maxsize=32)
@@ -47,13 +44,43 @@ def patch_of(placed: Placed, page: Page, darkness: Image, cleaned: Image) -> Pat
     lines, corner = _lines(printed), np.array([left, top], float)
     shift = _best_place(darkness, lines, corner, _FURTHEST)[0] - corner
     to_page = _refined(darkness, lines, corner + shift)
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    around, flags = _around(placed, page, cleaned, to_page), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     darkness, cleaned = (cv2.warpAffine(image, to_page, size, flags=flags) for image in (darkness, cleaned))
     if placed.block.columns:
         darkness, cleaned = _unfolded(darkness, cleaned, lines)
     if placed.block.columns and placed.block.cells:
         darkness, cleaned = (image.T.copy() for image in _unfolded(darkness.T.copy(), cleaned.T.copy(), lines.T.copy()))
-    return Patch(cleaned, printed, float(cv2.matchTemplate(_lines(darkness), lines, cv2.TM_CCOEFF_NORMED)[0, 0]))
+    return Patch(
+        cleaned, printed, float(cv2.matchTemplate(_lines(darkness), lines, cv2.TM_CCOEFF_NORMED)[0, 0]), around
+    )
+
+
+def _around(placed: Placed, page: Page, darkness: Image, to_page: Image) -> Image:
+    reach = pixels(MARGIN - RIM)
+    left, top = pixels(placed.x), pixels(placed.y)
+    size = pixels(placed.block.width + 2 * MARGIN), pixels(placed.block.height + 2 * MARGIN)
+    wider = np.column_stack([to_page[:, :2], to_page @ (-reach, -reach, 1)])
+    window = cv2.warpAffine(darkness, wider, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+    return np.multiply(window, np.pad(_bare_paper(page), (0, 1))[top : top + size[1], left : left + size[0]])
+
+
+@lru_cache(maxsize=32)
+def _bare_paper(page: Page) -> Image:
+    """Between the head and the foot. Handwriting may run some way out of its own box."""
+    bare = np.zeros(printed_page(page).shape, bool)
+    bare[pixels(MARGIN + page.head - 1.5) : pixels(MARGIN + FOOT)] = True
+    for block, x, y in page.blocks:
+        rim = 1.1 if block.columns else MARGIN
+        rows = slice(pixels(MARGIN + y - rim), pixels(MARGIN + y + block.height + rim))
+        bare[rows, pixels(MARGIN + x - rim) : pixels(MARGIN + x + block.width + rim)] = False
+    return bare
+
+
+def keeps_greys(darkness: Image) -> bool:
+    x, y, width, height = GREY_PATCH
+    rows = slice(pixels(MARGIN + y - 1), pixels(MARGIN + y + height + 1))
+    patch = darkness[rows, pixels(MARGIN + x + 2) : pixels(MARGIN + x + width - 2)]
+    return bool(GREY / 2 < np.percentile(cv2.blur(patch, (SCALE, SCALE)), 70) < 2.5 * GREY)
 
 
 def _lines(darkness: Image) -> Image:

@@ -124,6 +124,7 @@ def _reading(path: Path) -> Iterator[None]:
     except PIL.Image.DecompressionBombError as error:
         raise _too_many_pixels(path) from error
     except PIL.UnidentifiedImageError as error:
-        raise DrillsError(f"{path} is not a PDF, a JPEG, a PNG or a TIFF. Save a phone's HEIC as JPEG.") from error
+        advice = " Save a phone's HEIC as JPEG." * (path.suffix.lower() == ".heic")
+        raise DrillsError(f"{path} is not a PDF, a JPEG, a PNG or a TIFF.{advice}") from error
     except (pdfium.PdfiumError, OSError, ValueError, EOFError, SyntaxError) as error:
         raise DrillsError(f"{path} is damaged or locked: {str(error).rstrip('.')}.") from error

@@ -10,9 +10,10 @@ import numpy as np
 from drills.export.bubbles.blocks import Block, Bubble, Rectangle
 from drills.scanning.vision.aligning import RIM, Patch
 from drills.scanning.vision.pixels import SCALE, Image, disc, pixels, square
+from drills.scanning.vision.shapes import Stroke, lines_through, stroke_of
 
 _BLEED = 0.4  # mm, by which a copier or a lens spreads what is printed
-_FAINTEST_RING = 0.12
+_FAINTEST_RING, _LEAST_LIKENESS = 0.12, 0.3
 _SPECK = 0.9  # mm across, at most
 _AROUND = 2.6  # radii, within which ink belongs to a mark
 
@@ -23,11 +24,13 @@ class Mark:
     cover: float  # the share of the bubble that is at least half as dark as that
     reach: float  # in radii, from the middle of the ink to its far end
     spill: float  # the share of a band around the bubble that is inked
+    stroke: Stroke | None  # None for a fill
+    lines: int  # whose ends stick out of a fill on both sides
 
 
 class Ink:
     def __init__(self, block: Block, patch: Patch) -> None:
-        self.block, self._is_lined_up = block, patch.is_lined_up
+        self.block, self.likeness, self._around = block, patch.likeness, patch.around
         self._free = cv2.dilate((patch.printed > 0.15).astype(np.uint8), disc(_BLEED)) == 0
         smooth = cv2.GaussianBlur(patch.darkness.astype(np.float32), (0, 0), 0.8)
         self._all = np.maximum(smooth - np.median(smooth[self._free]), 0)
@@ -50,7 +53,7 @@ class Ink:
     def is_clear(self) -> bool:
         """Glare, or anything else that hides a printed ring, could hide a mark."""
         rings = [*map(self._ring, self.block.bubbles)] or [1]
-        return self._is_lined_up and min(rings) > max(_FAINTEST_RING, 0.4 * float(np.median(rings)))
+        return self.likeness > _LEAST_LIKENESS and min(rings) > max(_FAINTEST_RING, 0.4 * float(np.median(rings)))
 
     def _ring(self, bubble: Bubble) -> float:
         window, distance = self._near(bubble, 1.3)
@@ -68,7 +71,17 @@ class Ink:
         reach = np.sort(np.linalg.norm(points - points.mean(axis=0), axis=1))[-4] if len(points) > 4 else 0
         band = own & (distance > bubble.radius) & (distance < 1.7 * bubble.radius)
         cover = float(np.mean(self._inside(bubble) > depth / 2))
-        return Mark(depth, cover, float(reach), float(inked[band].mean()))
+        return Mark(depth, cover, float(reach), float(inked[band].mean()), *self._shape(bubble, own))
+
+    def _shape(self, bubble: Bubble, own: Image) -> tuple[Stroke | None, int]:
+        window, distance = self._near(bubble, _AROUND)
+        inked = (self._all[window] > self.depths[bubble] / 2) & (distance < 1.9 * bubble.radius)
+        body = cv2.morphologyEx(inked.astype(np.uint8), cv2.MORPH_OPEN, disc(0.7))
+        inside = inked & (distance < bubble.radius - _BLEED)
+        if body[inside].sum() < 0.4 * inside.sum():
+            return stroke_of(self._dark[window], inside, own & (distance < 1.9 * bubble.radius)), 0
+        beyond = (distance > bubble.radius + 0.3) & (own | (distance < bubble.radius + 0.65))
+        return None, lines_through(inked & beyond & (cv2.dilate(body, disc(0.25)) == 0))
 
     def strokes(self, level: float, within: Rectangle) -> float:
         """In mm², the largest patch of ink that is darker than `level`."""
@@ -84,6 +97,29 @@ class Ink:
         for cell in self.block.cells:
             inked[self._window(cell._replace(y=cell.y - 1, height=cell.height + 2))] = False
         return _largest_patch(inked[self._window(Rectangle(0, 0, self.block.width, self.block.height))])
+
+    def remarks(self, level: float) -> float:
+        """The same, of ink on the bare paper around the block."""
+        return _largest_patch(cv2.GaussianBlur(self._around.astype(np.float32), (0, 0), 0.8) > level)
+
+    def bridges(self, level: float) -> int:
+        """How many of the lines between its cells a stroke runs across."""
+        count = 0
+        for cell in self.block.cells[1:]:
+            sides = (Rectangle(cell.x + offset, cell.y + 0.7, 0.75, cell.height - 1.4) for offset in (-1.3, 0.55))
+            left, right = (cv2.dilate(self._dark[self._window(side)], np.ones((5, 1))).min(axis=1) for side in sides)
+            count += bool((np.minimum(left, right) > level).any())
+        return count
+
+    def dot(self, level: float, within: Rectangle) -> float:
+        """As `strokes`, with the specks."""
+        window = self._window(within)
+        return _largest_patch((self._all[window] > level) & self._free[window])
+
+    def height(self, level: float, within: Rectangle) -> float:
+        """In mm, of the rows that have ink."""
+        window = self._window(within)
+        return float(((self._dark[window] > level) & self._free[window]).any(axis=1).sum()) / SCALE
 
     def _inside(self, bubble: Bubble) -> Image:
         window, distance = self._near(bubble, 1)

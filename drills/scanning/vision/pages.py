@@ -12,14 +12,14 @@ from drills.export.bubbles.stamp import QUESTIONS, Stamp
 from drills.papers.paper import Paper
 from drills.scanning.readings import ID_HEADING, ScannedPage
 from drills.scanning.vision import locating
-from drills.scanning.vision.aligning import patch_of
+from drills.scanning.vision.aligning import keeps_greys, patch_of
 from drills.scanning.vision.files import Leaf
 from drills.scanning.vision.ink import Ink
 from drills.scanning.vision.marks import readings_of
 from drills.scanning.vision.pixels import MARGIN, Image, pixels
 from drills.support.errors import DrillsError
 
-_WIDEST_MARK, _AROUND_A_CROP = 8, 4  # mm
+_WIDEST_MARK, _AROUND_A_CROP = 8, MARGIN  # mm
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,7 @@ def _foreign(stamp: Stamp, paper: Paper, pages: int) -> str:
 def _sighting(leaf: Leaf, stamp: Stamp, page: Page, image: Image, frame: Image, *, two_tone: bool) -> Sighting:
     grey, unstreaked = (locating.flattened(each, frame) for each in (image, locating.without_streaks(image)))
     darkness, cleaned = (locating.darkness_of(each, pixels(_WIDEST_MARK)) for each in (grey, unstreaked))
+    two_tone = two_tone or not keeps_greys(darkness)
     inks = [Ink(placed.block, patch_of(placed, page, darkness, cleaned)) for placed in page.blocks]
     headings = [block.box.heading if block.box else ID_HEADING for block, *_ in page.blocks]
     readings = dict(zip(headings, readings_of(inks, two_tone=two_tone), strict=True))
