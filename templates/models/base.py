@@ -21,9 +21,11 @@ def fact(value: Sequence[int] | Fraction | int) -> str:
 @dataclass(frozen=True)
 class DiscreetWhole(Whole):
     withheld: frozenset[str] = frozenset()
+    credible: range | None = None  # an option outside it would be struck out at a glance
 
     def possible(self, value: Fraction) -> bool:
-        return super().possible(value) and fact(value) not in self.withheld
+        is_credible = self.credible is None or int(value) in self.credible
+        return super().possible(value) and is_credible and fact(value) not in self.withheld
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,11 @@ class ModelTemplate(Template):
     @classmethod
     def candidates(cls) -> list[Self]:
         raise NotImplementedError
+
+    @property
+    def kind(self) -> str:
+        """Of the layer that it is about, if there is one."""
+        return ""
 
     @classmethod
     def draw(cls, rng: Rng, form: Form | None = None) -> Self:

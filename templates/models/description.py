@@ -3,7 +3,7 @@
 from solvers.exact import traced
 from solvers.exact.folding import Fold
 from solvers.exact.layers import drops_a_position, margin
-from templates.models.network import Network
+from templates.models.network import SEQUENCE, Network
 from templates.models.rows import operation, repetition, safe, times
 
 _LONGEST_NAME = 32  # a longer one would squeeze the other columns, and no key needs it
@@ -35,7 +35,28 @@ def _cells(network: Network, row: int | Fold) -> tuple[str, str, str, str]:
         return f"{row.repeats[0]}–{row.repeats[-1]}", "", "", repetition(row, row.entry(network.steps))
     step = network.steps[row]
     is_named = step.name.strip("0123456789.") and step.kind != "stated" and len(step.name) <= _LONGEST_NAME
-    return str(row), f"`{safe(step.name)}`" if is_named else "", _reads(network, row), operation(step)
+    return str(row), f"`{safe(step.name)}`" if is_named else "", _reads(network, row), _operation(network, row)
+
+
+def _operation(network: Network, number: int) -> str:
+    """Some steps are best named by what they read, or by what reads them."""
+    step = network.steps[number]
+    if step.kind == "stated" and step.settings["plain"] and len(roles := _roles(network, number)) == 1:
+        return f"the {roles.pop()} for attention, giving shape {times(network.shapes[number])}"
+    picks = step.kind == "reduced" and step.settings["kept"] and not step.settings["mean"]
+    if picks and network.axes(step.sources[0]) == SEQUENCE:
+        return f"the features of one {'token' if network.numbers('prefix') else 'position'}, picked from the sequence"
+    return operation(step)
+
+
+def _roles(network: Network, number: int) -> set[str]:
+    """In attention that is one step, or is written as two matrix products."""
+    steps = network.steps
+    triples = [steps[n].sources for n in network.numbers("dot_product")]
+    for scores, values in (steps[n].sources for n in network.numbers("matmul")):
+        triples += [(*steps[scores].sources, values)] * (steps[scores].kind == "matmul")
+    named = (zip(("queries", "keys", "values"), triple, strict=False) for triple in triples)
+    return {role for pairs in named for role, source in pairs if source == number}
 
 
 def _reads(network: Network, number: int) -> str:

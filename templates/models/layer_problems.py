@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 
 from drills import Ask, Mistake, Shape, Step, Working, either
 from solvers.exact import traced
+from solvers.traces import Sizes
 from templates.models import layer_slips
 from templates.models.base import IN_PARTS, fact
 from templates.models.layer_questions import AboutStep
@@ -44,18 +45,22 @@ class LayerProblem(AboutStep):
         axes = self.network.axes(self.layer.sources[0])
         return axes and (axes if self.layer.kind == "linear" else self.network.axes(self.step))
 
+    def is_hidden(self, shape: Sizes) -> bool:
+        network = self.network
+        widths = [network.shapes[n] for n in network.numbers("linear") if len(network.shapes[n]) == 1]
+        return fact(shape) not in map(fact, (network.shapes[0], *network.shapes_shown, *widths))
+
     def is_worth_asking(self) -> bool:
         """No shape is one to copy, and no count repeats another."""
-        network, q = self.network, self.solve()
-        widths = [network.shapes[n] for n in network.numbers("linear") if len(network.shapes[n]) == 1]
-        shown = set(map(fact, (network.shapes[0], *network.shapes_shown, *widths)))
-        is_hidden = all(fact(q[name]) not in shown for name in self.parts if name in _SHAPES)
+        q = self.solve()
+        is_hidden = all(self.is_hidden(q[name]) for name in self.parts if name in _SHAPES)
         counts = [q[name] for name in self.parts if name not in _SHAPES]
         return is_hidden and len(set(counts)) == len(counts) and bool(self.input_axes or "before" not in self.parts)
 
     def reveals(self) -> Iterator[str]:
         """It has no options. Two problems may share a shape, as neighbours do, but no count is asked twice."""
-        return (self.facts[name] for name in self.parts if name not in _SHAPES)
+        yield from (self.facts[name] for name in self.parts if name not in _SHAPES)
+        yield from self.kind_facts
 
     def witness(self) -> dict[str, Any]:
         measured = self.measured
@@ -101,6 +106,27 @@ class ModelConvParts(LayerProblem):
 
     kinds = ("conv", "tconv")
     parts = ("before", "after", "parameters", "answer")
+
+
+class ModelGroupedParts(LayerProblem):
+    """Parameters and multiply-accumulates of a grouped convolution whose shapes the table shows."""
+
+    kinds = ("conv",)
+    parts = ("parameters", "answer")
+    minutes = 4
+
+    @classmethod
+    def fit(cls) -> None:
+        """It has no part to spare."""
+
+    def is_worth_asking(self) -> bool:
+        """A squeeze-and-excitation step states the shape of the depthwise convolution before it."""
+        q = self.solve()
+        is_shown = not (self.is_hidden(q.before) and self.is_hidden(q.after))
+        return self.layer.settings["groups"] > 1 and is_shown and super().is_worth_asking()
+
+    def counting_steps(self) -> Iterator[Step]:
+        yield from (self.shape_step(self.step, "after"), *self.product_steps())
 
 
 class ModelLinearParts(LayerProblem):

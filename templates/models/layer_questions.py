@@ -1,17 +1,19 @@
 """Questions of one answer about one step of a model."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from math import prod
-from typing import Self
+from typing import Any, Self
+from weakref import WeakKeyDictionary
 
-from drills import Answer, Count, Mistake, Shape, Step, Working, require
+from drills import Answer, Count, Form, Mistake, Rng, Shape, Step, Working, require
 from solvers import traces
 from solvers.architecture import Layer
 from solvers.exact import traced
 from solvers.exact.layers import margin, span
 from templates.cnn.side_rules import side_working
-from templates.models import layer_slips
-from templates.models.base import DiscreetShape, ModelTemplate
+from templates.models import layer_slips, variety
+from templates.models.base import DiscreetShape, ModelTemplate, fact
 from templates.models.rows import part_name
 
 _PRODUCTS = {
@@ -23,6 +25,8 @@ _PRODUCTS = {
     "sums": "The weighted sums",
     "entries": "Each entry of the result is a sum along the shared axis",
 }
+# What each stream has yet to draw from each template.
+_TO_DRAW: WeakKeyDictionary[Rng, dict[type, list[Any]]] = WeakKeyDictionary()
 
 
 def _side_working(n: int, window: Layer, after: int) -> str:
@@ -49,13 +53,48 @@ class AboutStep(ModelTemplate):
     def measured(self) -> traces.Measured:
         return self.network.trace.measured[self.step]
 
+    @property
+    def kind(self) -> str:
+        return variety.kind_of_layer(self.network, self.step)
+
+    @property
+    def kind_facts(self) -> tuple[str, str]:
+        """That the paper asks about this kind of layer, and that it does so with this template."""
+        return f"a layer of kind {self.kind}", f"{self.id} of kind {self.kind}"
+
+    @classmethod
+    def draw(cls, rng: Rng, form: Form | None = None) -> Self:
+        """A draw cannot see the paper, but is refused if it hinges on what the paper reveals.
+
+        So a stream offers every question three times: hinging on its kind being new to the paper, then on its being
+        new to this template, and then freely.
+        """
+        waiting: list[tuple[Self, tuple[str, ...]]] = _TO_DRAW.setdefault(rng, {}).setdefault(cls, [])
+        if not waiting:
+            order = variety.in_turns(rng.shuffled(cls.offered), lambda question: question.kind)
+            waiting += [(question, question.kind_facts[met:]) for met in range(3) for question in order]
+        question, unmet = waiting.pop(0)
+        drawn = question.model_copy()
+        vars(drawn)["_unmet"] = unmet
+        return drawn
+
+    def vet(self) -> None:
+        """The paper has admitted it, and later questions may be of its kind."""
+        vars(self).pop("_unmet", None)
+
+    def hinges_on(self) -> Iterator[str]:
+        yield from (*super().hinges_on(), *vars(self).get("_unmet", ()))
+
+    def reveals(self) -> Iterator[str]:
+        yield from (*self.facts.values(), *self.kind_facts)
+
     def check(self) -> None:
         require(self.step in self.network.printed, "the table has no row for such a step")
 
     def workload(self) -> object:
         """Its tensors tell a stacked recurrent layer from a single one, and a layer with biases from one without."""
         layer = self.layer
-        return layer.kind, len(layer.parts), len(set(layer.sources)), len(self.network.followed(self.step))
+        return self.kind, len(layer.parts), len(set(layer.sources)), len(self.network.followed(self.step))
 
     def shapes_so_far(self) -> Iterator[Step]:
         return map(self.shape_step, self.network.followed(self.step))
@@ -103,6 +142,10 @@ class ModelShape(AboutStep):
         numbers = [*network.numbers(*kinds), *(n for n in widening if len(network.shapes[n]) > 1)]
         return [cls(step=number) for number in sorted(numbers) if network.axes(number)]
 
+    @property
+    def kind(self) -> str:
+        return variety.kind_of_shape(self.network, self.step)
+
     def answer_kind(self) -> Answer:
         return DiscreetShape(self.network.axes(self.step), self.withheld)
 
@@ -131,6 +174,18 @@ class ModelLayerParams(AboutStep):
     @classmethod
     def candidates(cls) -> list[Self]:
         return [cls(step=n) for n in cls.network.printed if cls.network.steps[n].parts and cls.network.owns_all(n)]
+
+    @cached_property
+    def bias_slips(self) -> list[str]:
+        """The obvious wrong option. Where it is another question's answer, that question gives way."""
+        return [fact(slip.value) for slip in self.mistakes() if slip.id in ("no-biases", "added-biases")]
+
+    @property
+    def withheld(self) -> frozenset[str]:
+        return super().withheld.difference(self.bias_slips)
+
+    def reveals(self) -> Iterator[str]:
+        yield from (*super().reveals(), *self.bias_slips)
 
     def solve(self) -> Working:
         q = self.working()

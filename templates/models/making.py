@@ -7,10 +7,11 @@ from math import prod
 
 from templates.models.base import ModelTemplate, fact
 from templates.models.description import described
-from templates.models.layer_problems import ModelAttentionParts, ModelConvParts, ModelLinearParts
+from templates.models.layer_problems import ModelAttentionParts, ModelConvParts, ModelGroupedParts, ModelLinearParts
 from templates.models.layer_questions import ModelLayerMacs, ModelLayerParams, ModelShape
 from templates.models.network import Network
 from templates.models.totals import MOST_LAYERS, layers_to_add
+from templates.models.variety import in_turns
 from templates.models.whole_problems import ModelMacsParts, ModelParamsParts
 from templates.models.whole_questions import ModelMacs, ModelParams, ModelTrainable
 
@@ -31,6 +32,7 @@ _IN_PARTS: dict[str, type[ModelTemplate]] = {
     "model-macs-parts": ModelMacsParts,
     "model-attention-parts": ModelAttentionParts,
     "model-conv-parts": ModelConvParts,
+    "model-grouped-parts": ModelGroupedParts,
     "model-linear-parts": ModelLinearParts,
 }
 
@@ -76,7 +78,10 @@ def _offering(network: Network, description: str, kinds: dict[str, type[ModelTem
     templates = [_about(network, description, id, kind) for id, kind in kinds.items()]
     shown = set(map(fact, network.shapes_shown))
     questions = _compatible(
-        [each for each in template.candidates() if shown.isdisjoint(each.hinges_on()) and len(each.mistakes()) >= 2]
+        in_turns(
+            (each for each in template.candidates() if shown.isdisjoint(each.hinges_on()) and each.mistakes()[1:]),
+            lambda question: question.kind,
+        )
         for template in templates
     )
     for template in templates:

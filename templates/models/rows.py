@@ -157,13 +157,13 @@ def _dot_product(step: Step) -> list[str]:
 
 
 def _learnt(step: Step) -> list[str]:
-    s = step.settings
+    s, rows = step.settings, step.settings.get("rows")
     tensor = {
         "whole": "a learnt tensor of the same shape",
         "channels": "a learnt number for each entry of the first axis",
-        "rows": f"rows of a learnt table that has {s.get('rows')} rows, each as long as the last axis",
+        "rows": f"a learnt embedding at each position, from a table of {rows} vectors as long as the last axis",
     }[s["extent"]]
-    tensor = "a learnt vector as long as the last axis" if s.get("rows") == 1 else tensor
+    tensor = "a learnt vector as long as the last axis" if rows == 1 else tensor
     return [f"{'plus' if s['adds'] else 'times'} {tensor}"]
 
 

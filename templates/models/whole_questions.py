@@ -6,9 +6,9 @@ from functools import cached_property
 from math import prod
 from typing import Self
 
-from drills import Mistake, Natural, require
-from solvers.traces import Sizes, is_bias
-from templates.models.base import fact
+from drills import Answer, Mistake, Natural, require
+from solvers.traces import MULTIPLYING, Sizes, is_bias
+from templates.models.base import DiscreetWhole, fact
 from templates.models.layer_slips import FLOPS, NO_PAIRS, ONCE
 from templates.models.network import Tensor
 from templates.models.rows import steps_in
@@ -23,6 +23,13 @@ _KINDS = {
     "attention steps": ("attention", "dot_product"),
     "matrix products": ("matmul",),
 }
+_WEIGHTED = (*MULTIPLYING, "embedding", "recurrent")
+_FURTHEST_OPTION = 10  # times the trainable parameters, or that fraction of them
+# Nobody would take these for a layer that multiplies.
+_WITHOUT_PRODUCTS = {
+    "pad", "roll", "flip", "cat", "stack", "repeat", "expand", "pixel_shuffle", "pixel_unshuffle", "interpolate",
+    "mean", "sum", "max", "amax", "one_hot",
+}  # fmt: skip
 
 
 class ModelParams(AboutWhole):
@@ -78,9 +85,17 @@ class ModelParams(AboutWhole):
         biases = [t for t in self.counted if is_bias(t.name) and self.network.steps[t.step].kind != "norm"]
         if biases:
             yield Mistake("no-biases", "You left out the biases.", self.without(biases))
+        if absent := self.absent_biases():
+            yield Mistake("added-biases", "You counted biases where there are none.", self.solve().answer + absent)
         if norms:
             yield Mistake("no-normalisation", "You left out the normalisation layers' parameters.", self.without(norms))
         yield from super().slips()
+
+    def absent_biases(self) -> int:
+        """How many the counted convolutions and linear layers go without."""
+        layers = (self.network.steps[number] for number in self.counts)
+        bare = (step for step in layers if not any(is_bias(part.name) for part in step.parts))
+        return sum(step.settings["width"] for step in bare if step.kind in ("conv", "tconv", "linear"))
 
     def without(self, tensors: list[Tensor]) -> object:
         """A mistake's value."""
@@ -102,13 +117,21 @@ class ModelTrainable(ModelParams):
 
     @classmethod
     def candidates(cls) -> list[Self]:
-        """The model's own frozen layers where it has them; otherwise each way of freezing its first layers."""
+        """The model's own frozen layers where it has them; otherwise one way of freezing that leaves a sum to do."""
         network = cls.network
         if network.trace.unbuilt or not network.is_whole or layers_to_add(network) > MOST_LAYERS:
             return []
         has_frozen = network.trace.other_frozen or any(tensor.frozen for tensor in network.tensors)
-        ways = [0] if has_frozen else [cut for cut in network.cuts if any(t.step <= cut for t in network.tensors)]
-        return [way for n in ways if (way := cls(frozen_through=n)).counted]
+        if has_frozen:
+            return [cls()] if cls().counted else []
+        ways = (cls(frozen_through=cut) for cut in network.cuts if any(t.step <= cut for t in network.tensors))
+        fit = [way for way in ways if sum(network.steps[number].kind in _WEIGHTED for number in way.counts) >= 2]
+        return fit[len(fit) // 2 :][:1]  # with more on offer, a paper would set this exercise twice
+
+    def answer_kind(self) -> Answer:
+        key = int(self.solve().answer)
+        credible = range(key // _FURTHEST_OPTION, key * _FURTHEST_OPTION + 1)
+        return DiscreetWhole(low=1, withheld=self.withheld, credible=credible)
 
     def check(self) -> None:
         require(self.frozen_through in (0, *self.network.cuts), "the table cannot be divided after that step")
@@ -137,6 +160,10 @@ class ModelTrainable(ModelParams):
         frozen = everything - self.solve().answer
         yield Mistake("frozen-too", "You counted the frozen parameters too.", everything)
         yield Mistake("frozen-only", "You counted the frozen parameters, not the trainable ones.", frozen)
+        tied = sum(t.size for t in network.tensors if t.repeated and not t.frozen and t.step > self.frozen_through)
+        yield Mistake(
+            "shared-as-own", "You counted shared parameters as a later step's own.", everything - frozen + tied
+        )
         yield from self.omissions()
 
 
@@ -156,7 +183,11 @@ class ModelMacs(AboutWhole):
     @property
     def left_out(self) -> list[int]:
         """Steps that might be taken for one of those kinds."""
-        return sorted([*self.network.opaque, *self.network.numbers("recurrent")])
+        steps = self.network.steps
+        unclear = [
+            number for number in self.network.opaque if steps[number].settings["operation"] not in _WITHOUT_PRODUCTS
+        ]
+        return sorted([*unclear, *self.network.numbers("recurrent")])
 
     @property
     def counts(self) -> Mapping[int, int]:

@@ -207,7 +207,7 @@ def rotated(x):
 @pytest.mark.parametrize(
     ("read", "sizes", "said"),
     [
-        (lambda x, p: x + p[:, :5], {"p": (1, 9, 8)}, "a learnt table that has 9 rows"),
+        (lambda x, p: x + p[:, :5], {"p": (1, 9, 8)}, "at each position, from a table of 9 vectors"),
         (lambda x, p: p * (x * x.pow(2).mean(-1, True).rsqrt()), {"p": 8}, "2 | `own.p` | times a learnt vector"),
         (lambda x, p: x * p[:, None], {"p": 5}, "for each entry of the first axis"),
         (lambda x, p: torch.cat([x, p.repeat(len(x), 1, 1)], 1), {"p": (3, 8)}, "gains 3 learnt tokens"),
