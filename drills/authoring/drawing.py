@@ -21,7 +21,7 @@ from drills.authoring.precision import UnfairError
 from drills.authoring.skills import Deferred, ExhaustedError, Request
 from drills.authoring.solved import Solved
 from drills.authoring.template import Form, Template, givens_of
-from drills.model.question import Question, exposure, identity
+from drills.model.question import Question, exposure, identity, revealed_by
 from drills.support.errors import DrillsError, TemplateError, UsageError
 from drills.support.rng import Rng
 from drills.support.schema import describe
@@ -115,11 +115,11 @@ class TemplateSkill:
         """Fresh givens first, then those that the request would rather avoid, and last those of another size."""
         avoided: list[Template] = []
         unlike: list[Template] = []
-        drawn = 0
+        drawn, choices = 0, iter(self.template.first_choices(rng, revealed_by(request.forbid)))
         while drawn - len(unlike) < TRIES and len(unlike) < _SEARCHES:
             drawn += 1
             with _counting_rejection(request):
-                template = self.draw(rng, form, request.givens)
+                template = self.draw(rng, form, request.givens, next(choices, None))
                 if outline and outline_of(template) != outline:
                     unlike.append(template)
                 elif self._admitted(template, request) in request.avoid:
@@ -142,9 +142,9 @@ class TemplateSkill:
             template.vet()
         return numbers
 
-    def draw(self, rng: Rng, form: Form, pins: Mapping[str, Any]) -> Template:
+    def draw(self, rng: Rng, form: Form, pins: Mapping[str, Any], chosen: Template | None = None) -> Template:
         try:
-            drawn = self.template.draw(rng, form) if self.template.forms else self.template.draw(rng)
+            drawn = chosen or (self.template.draw(rng, form) if self.template.forms else self.template.draw(rng))
             if not isinstance(drawn, self.template):
                 raise TypeError(f"it must return cls(...), not a {type(drawn).__name__}")
             drawn = self.template(**givens_of(drawn) | dict(pins)) if pins else drawn

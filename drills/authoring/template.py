@@ -1,6 +1,6 @@
 """What an author writes: one class for one skill."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, ClassVar, Self, TypeAlias, TypeVar
 
@@ -117,6 +117,11 @@ class Template(Model):
     def draw(cls, rng: Rng, *args: Any, **kwargs: Any) -> Self:
         """Random givens. A template with `forms` also gets the `Form` wanted. `require` throws a draw away."""
         raise NotImplementedError("the template has no draw()")
+
+    @classmethod
+    def first_choices(cls, rng: Rng, revealed: Set[str]) -> Iterable[Self]:
+        """Givens to try, in order, before any is drawn. `revealed` is what the paper's other questions reveal."""
+        return ()
 
     def check(self) -> None:
         """Turns down, with `require`, givens that have no answer or are too large to witness."""

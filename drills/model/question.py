@@ -227,3 +227,8 @@ def identity(template: str, givens: Mapping[str, str]) -> str:
 def exposure(reveals: Iterable[str], hinges_on: Iterable[str]) -> set[str]:
     """What a question does with facts, as `rules_out` names it."""
     return {*(f"prints {fact}" for fact in reveals), *(f"asks {fact}" for fact in hinges_on)}
+
+
+def revealed_by(ruled_out: Iterable[str]) -> set[str]:
+    """What no question may ask any more."""
+    return {mark.removeprefix("asks ") for mark in ruled_out if mark.startswith("asks ")}

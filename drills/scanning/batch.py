@@ -93,6 +93,6 @@ def _notes(sightings: Sequence[Sighting], known: int) -> Iterator[str]:
         yield f"Blank or of questions, so passed over: {counted(plain, 'page')}."
     if two_tone := sum(each.two_tone for each in sightings):
         yield (
-            f"Scanned in black and white, which can lose a faint mark or blacken an erased one: "
-            f"{counted(two_tone, 'page')}. Scan in grey or colour."
+            f"Scanned without light greys, which can lose a faint mark or blacken an erased one: "
+            f"{counted(two_tone, 'page')}. Scan in grey or colour, at normal contrast."
         )

@@ -1,12 +1,11 @@
 """Questions of one answer about one step of a model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import cached_property
 from math import prod
-from typing import Any, Self
-from weakref import WeakKeyDictionary
+from typing import Self
 
-from drills import Answer, Count, Form, Mistake, Rng, Shape, Step, Working, require
+from drills import Answer, Count, Mistake, Rng, Shape, Step, Working, require
 from solvers import traces
 from solvers.architecture import Layer
 from solvers.exact import traced
@@ -25,8 +24,6 @@ _PRODUCTS = {
     "sums": "The weighted sums",
     "entries": "Each entry of the result is a sum along the shared axis",
 }
-# What each stream has yet to draw from each template.
-_TO_DRAW: WeakKeyDictionary[Rng, dict[type, list[Any]]] = WeakKeyDictionary()
 
 
 def _side_working(n: int, window: Layer, after: int) -> str:
@@ -63,27 +60,10 @@ class AboutStep(ModelTemplate):
         return f"a layer of kind {self.kind}", f"{self.id} of kind {self.kind}"
 
     @classmethod
-    def draw(cls, rng: Rng, form: Form | None = None) -> Self:
-        """A draw cannot see the paper, but is refused if it hinges on what the paper reveals.
-
-        So a stream offers every question three times: hinging on its kind being new to the paper, then on its being
-        new to this template, and then freely.
-        """
-        waiting: list[tuple[Self, tuple[str, ...]]] = _TO_DRAW.setdefault(rng, {}).setdefault(cls, [])
-        if not waiting:
-            order = variety.in_turns(rng.shuffled(cls.offered), lambda question: question.kind)
-            waiting += [(question, question.kind_facts[met:]) for met in range(3) for question in order]
-        question, unmet = waiting.pop(0)
-        drawn = question.model_copy()
-        vars(drawn)["_unmet"] = unmet
-        return drawn
-
-    def vet(self) -> None:
-        """The paper has admitted it, and later questions may be of its kind."""
-        vars(self).pop("_unmet", None)
-
-    def hinges_on(self) -> Iterator[str]:
-        yield from (*super().hinges_on(), *vars(self).get("_unmet", ()))
+    def first_choices(cls, rng: Rng, revealed: Set[str]) -> list[Self]:
+        """A kind of layer that is new to the paper, or else to this template."""
+        order = variety.in_turns(rng.shuffled(cls.offered), lambda question: question.kind)
+        return sorted(order, key=lambda question: sum(fact in revealed for fact in question.kind_facts))
 
     def reveals(self) -> Iterator[str]:
         yield from (*self.facts.values(), *self.kind_facts)

@@ -16,6 +16,7 @@ from drills.render.markup import _parsed
 from drills.render.plain import to_plain
 from drills.render.plain_maths import plain_maths
 from drills.render.typst import to_typst
+from drills.render.typst_maths import typst_maths
 from drills.support.errors import RenderError
 from tests.support import CASES, needs_tex, pdf_pages, pdflatex, run
 
@@ -124,3 +125,7 @@ def test_the_short_cut_for_a_sentence_gives_what_the_parser_would(text):
 
 def test_a_product_in_a_denominator_is_bracketed_and_a_function_s_value_is_not():
     assert to_plain(r"$\frac{1}{p(1 - p)} + \frac{1}{P(x)}$") == "1/(p(1 − p)) + 1/P(x)"
+
+
+def test_a_function_s_name_stays_one_upright_word_in_an_aligned_block():
+    assert 'op("log")' in typst_maths(r"\begin{aligned} a &= \log p \end{aligned}", True)

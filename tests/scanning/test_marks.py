@@ -108,6 +108,39 @@ def test_a_page_is_read_however_it_was_taken(spoil):
     assert read(spoil(filled(saved()))) == ANSWERS
 
 
+def test_a_scan_that_loses_light_greys_is_not_trusted_with_a_blank():
+    image = filled(saved(), hand=("hard pencil", "scribble")).convert("L")
+    assert set(read(image.point(lambda grey: min(max(4 * grey - 160, 0), 255))).values()) == {
+        "? unsure on a scan without greys"
+    }
+
+
+def drawn_on(hand, answers, heading, *lines):
+    """Each line is four lengths in mm from the block's corner."""
+    paper = saved()
+    image = filled(paper, answers, hand=hand)
+    _, x, y = next(placed for placed in pages_of(paper)[0].blocks if placed.block.title == heading)
+    for x1, y1, x2, y2 in lines:
+        ImageDraw.Draw(image).line([on_the_page(image, x + x1, y + y1), on_the_page(image, x + x2, y + y2)], "black", 2)
+    return read(image)[heading]
+
+
+@pytest.mark.parametrize(
+    ("habit", "heading", "lines", "cause"),
+    [
+        ("tick", "Q2", [(25.9, 4, 28.9, 7), (25.9, 7, 28.9, 4)], "unlike their other marks"),
+        ("tick", "Q2", [(25.6, 5.5, 29.2, 5.5)], "unlike their other marks"),
+        ("spiral", "Q1", [(25.1, 7.8, 29.7, 3.2)], "crossed out"),
+        ("spiral", "Q3", [(2, 8, 28, 8.6)], "crossed out"),
+        ("spiral", "Q3", [(63, 20, 63, 30), (64, 20, 64, 30)], "stray marks"),
+        ("spiral", "Q3", [(3.5, 6.2, 3.5, 10.5)], "not wholly bubbled"),
+    ],
+    ids=["a cross for false", "a dash for false", "a short line", "a struck number", "a remark", "a digit as minus"],
+)
+def test_what_students_add_goes_to_review(habit, heading, lines, cause):
+    assert drawn_on(("gel", habit), ANSWERS, heading, *lines) == f"? {cause}"
+
+
 def test_glare_over_a_mark_is_no_blank():
     paper = saved()
     image, (block, x, y) = filled(paper), pages_of(paper)[0].blocks[0]
@@ -120,5 +153,5 @@ def test_blanks_and_msqs_on_a_black_and_white_scan_wait_for_a_grey_one(name):
     image = filled(saved(), ANSWERS | {"Q1": ""}, hand=("felt tip", "spiral"))
     image.convert("L").point(lambda grey: 255 * (grey > 190)).convert("1").save(name)
     assert "Scan in grey or colour" in scan(name)
-    assert answers_in(rows()[0]) == dict.fromkeys(ANSWERS, "? unsure on a black-and-white scan") | {"Q3": "-12.5"}
+    assert answers_in(rows()[0]) == dict.fromkeys(ANSWERS, "? unsure on a scan without greys") | {"Q3": "-12.5"}
     assert read(image) == ANSWERS | {"Q1": ""}

@@ -146,6 +146,24 @@ def test_unnamed_pages_meet_by_their_id_once_it_is_sure():
     assert [(row["student"], row["Q1"], row["Q8"]) for row in rows()] == [("2027", "A", "5")]
 
 
+def test_an_id_of_another_length_is_not_given_to_anyone():
+    paper = saved(2)
+    assert "not as long as the other ids" in scan(
+        *(filled(paper, {"id": id}) for id in ("011", "012", "013", "014", "01"))
+    )
+    assert [row["student"] for row in rows()] == ["011", "012", "013", "014", ""]
+
+
+def test_a_borrowed_sheet_becomes_final_once_it_is_confirmed():
+    scan(filled(saved(), variant=1))
+    save_rows([rows()[0] | {"student": "7", "name": "First Student"}])
+    assert "write `B confirmed`" in run("grade p.json a.csv").stderr
+    save_rows([rows()[0] | {"variant": "B confirmed"}])
+    assert "every page of 008, 009." in scan()
+    student = run_json("grade p.json a.csv")["students"][0]
+    assert (student["student"], student["variant"], student["provisional"]) == ("007", "B", False)
+
+
 def test_two_students_who_give_one_id_are_not_mixed():
     paper = saved(2)
     assert "another row has this id" in scan(

@@ -153,8 +153,8 @@
   set par(leading: 0.5em, spacing: 0.9em)
   (
     ..more.pos(),
-    [*Only this sheet is marked.* Fill in each bubble that you choose, with a dark pen or pencil, and make no other mark near it.],
-    [*A number:* write it in the small boxes, with a box for its decimal point (•), and fill in the bubble under each. The first column is for a minus. If it does not fit, write it and fill in none.],
-    [*To change an answer,* rub it out, or strike a large cross through it, and fill in another. Never cross an option to say that it is wrong.],
+    [*Only this sheet is marked.* Fill in each bubble that you choose, with a dark pen or pencil. Make no other mark, even on a wrong option.],
+    [*A number:* write it in the small boxes, with a box for its decimal point (•), and fill in the bubble under each. The first column is for a minus. If it does not fit, only write it.],
+    [*To change an answer,* rub it out or put a large cross through it, and fill in another.],
   ).join(between)
 }))

@@ -61,7 +61,7 @@ def _around(placed: Placed, page: Page, darkness: Image, to_page: Image) -> Imag
     size = pixels(placed.block.width + 2 * MARGIN), pixels(placed.block.height + 2 * MARGIN)
     wider = np.column_stack([to_page[:, :2], to_page @ (-reach, -reach, 1)])
     window = cv2.warpAffine(darkness, wider, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
-    return np.multiply(window, np.pad(_bare_paper(page), (0, 1))[top : top + size[1], left : left + size[0]])
+    return np.where(np.pad(_bare_paper(page), (0, 1))[top : top + size[1], left : left + size[0]], window, 0)
 
 
 @lru_cache(maxsize=32)

@@ -62,7 +62,9 @@ def darkness_of(image: Image, widest_mark: float) -> Image:
     """Against the paper around each pixel, which takes out shadows. What is far darker than paper stays dark."""
     step = max(int(widest_mark / 24), 1)
     small = cv2.medianBlur(cv2.resize(image, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA), 3)
-    paper = cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((int(widest_mark / step) | 1,) * 2, np.uint8))
+    side = int(widest_mark / step) | 1
+    padded = np.pad(small, side, mode="edge")  # or the corner of a shadow at the border would pass for ink
+    paper = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, np.ones((side, side), np.uint8))[side:-side, side:-side]
     paper = np.maximum(paper, max(0.3 * float(np.median(paper)), 1)).astype(np.float32)
     return np.clip(1 - image / cv2.resize(paper, image.shape[::-1]), 0, 1)
 
@@ -92,10 +94,13 @@ def flattened(image: Image, to_image: Image) -> Image:
 
 def without_streaks(image: Image) -> Image:
     """Dirt on a feeder's glass draws a line down the whole page, which no student does."""
-    image = image.copy()
+    image, widest = image.copy(), max(max(image.shape) // 400, 1)
     for view in (image, image.T):
         profile = np.percentile(view[::8], 75, axis=0).astype(np.uint8)[None]
-        streaks = cv2.dilate((profile < 0.96 * cv2.medianBlur(profile, 31)).astype(np.uint8), np.ones((1, 3)))[0] > 0
+        streaks = (
+            cv2.dilate((profile < 0.96 * cv2.medianBlur(profile, 2 * widest + 1)).astype(np.uint8), np.ones((1, 3)))[0]
+            > 0
+        )
         clean = np.flatnonzero(~streaks)
         after = np.clip(np.searchsorted(clean, np.flatnonzero(streaks)), 1, len(clean) - 1)
         view[:, streaks] = np.maximum(view[:, clean[after - 1]], view[:, clean[after]])
