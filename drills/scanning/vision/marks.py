@@ -13,7 +13,7 @@ from drills.scanning.readings import Doubt, Reading
 from drills.scanning.vision.ink import Ink, Mark
 from drills.scanning.vision.shapes import Stroke
 
-_FIRM = 0.26  # as dark as a hard pencil is on a phone
+_FIRM, _FIRM_STROKE = 0.26, 0.21  # as dark as a hard pencil comes out, and its thin line
 _LIGHTEST = 0.62  # of the student's usual mark
 _TRACE, _TRACE_IN_A_GRID = (2.4, 0.085, 0.12), (3.4, 0.11, 0.16)  # times the page's noise, within these bounds
 _STRAY_MM2, _WRITTEN_MM2 = (0.9, 2.5), 0.7  # strays in a blank block, and beside an answer
@@ -71,7 +71,7 @@ def readings_of(inks: Sequence[Ink], *, two_tone: bool) -> list[Reading]:
 
 
 def _firm_marks(ink: Ink) -> dict[Bubble, Mark]:
-    firm = [bubble for bubble, depth in ink.depths.items() if depth >= _FIRM]
+    firm = [bubble for bubble, depth in ink.depths.items() if depth >= _FIRM_STROKE]
     return {bubble: ink.mark(bubble, [other for other in firm if other != bubble]) for bubble in firm}
 
 
@@ -98,11 +98,12 @@ def _doubt(ink: Ink, marks: dict[Bubble, Mark], page: _Setting) -> Doubt | None:
     traces = [depth for depth in ink.depths.values() if depth > np.clip(factor * page.noise, least, most)]
     usual = page.habit.depth if page.habit else 1 if page.two_tone else max(traces, default=0.5)
     level = max(min(usual, 0.8) / 3.5, 0.13)
+    firm = _FIRM_STROKE if page.elsewhere and page.elsewhere.stroke else _FIRM
     is_struck = ink.bridges(level) >= np.clip(len(marks) - 1, 1, 2) and bool(marks)
     doubts = {
         Doubt.UNCLEAR: not ink.is_clear,
         Doubt.CROSSED_OUT: is_struck or any(_is_crossed_out(mark, page.elsewhere, is_grid) for mark in marks.values()),
-        Doubt.FAINT: any(depth < max(_FIRM, _LIGHTEST * usual) for depth in traces),
+        Doubt.FAINT: any(depth < max(firm, _LIGHTEST * usual) for depth in traces),
         Doubt.UNLIKE: not is_grid and _are_unlike([*marks.values()], page),
         Doubt.STRAY: ink.strays(level, list(marks)) > _STRAY_MM2[bool(marks)] or ink.remarks(0.25) > _STRAY_MM2[1],
     }
@@ -114,8 +115,15 @@ def _is_crossed_out(mark: Mark, elsewhere: _Habit | None, is_small: bool) -> boo
     is_struck = mark.reach > 1.65 and (mark.cover > 0.55 or mark.spill > 0.13)
     is_scribbled = mark.reach > 1.45 and mark.cover > 0.7 and mark.spill > (0.21 if is_small else 0.125)
     is_usual = elsewhere and elsewhere.spills and elsewhere.cover < 0.95 and abs(mark.cover - elsewhere.cover) < 0.16
-    is_struck |= mark.lines > is_small and mark.cover > 0.9 and mark.spill < 0.1 and not (elsewhere and elsewhere.barbs)
-    return (is_struck or is_scribbled) and not (is_usual and mark.cover < 0.97 and mark.spill < 0.33)
+    is_struck |= (
+        mark.lines > is_small
+        and mark.cover > 0.9
+        and mark.spill < 0.035 + 0.1 * (mark.lines > 1)
+        and not (elsewhere and elsewhere.barbs)
+    )
+    return (is_struck or is_scribbled) and not (
+        is_usual and mark.cover < 0.97 and mark.spill < 0.33 and mark.reach < 1.85
+    )
 
 
 def _are_unlike(marks: Sequence[Mark], page: _Setting) -> bool:
