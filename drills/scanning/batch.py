@@ -11,6 +11,7 @@ from drills.papers.paper import Paper
 from drills.scanning.readings import ScannedPage
 from drills.scanning.vision.files import Leaf, leaves_of, require_few_pages
 from drills.scanning.vision.pages import Sighting, read_leaf
+from drills.scanning.vision.tone import Tone
 from drills.support.errors import DrillsError
 from drills.support.files import explained
 from drills.support.numbers import counted, in_runs
@@ -91,7 +92,7 @@ def _notes(sightings: Sequence[Sighting], known: int) -> Iterator[str]:
         yield f"Already in the sheet, so not read again: {counted(known, 'page')}."
     if plain := sum(not each.page and not each.fault for each in sightings):
         yield f"Blank or of questions, so passed over: {counted(plain, 'page')}."
-    if two_tone := sum(each.two_tone for each in sightings):
+    if two_tone := sum(each.tone is not Tone.GREY for each in sightings):
         yield (
             f"Scanned without light greys, which can lose a faint mark or blacken an erased one: "
             f"{counted(two_tone, 'page')}. Scan in grey or colour, at normal contrast."

@@ -15,7 +15,7 @@ class Doubt(StrEnum):
     STRAY = "stray marks"
     INCOMPLETE = "not wholly bubbled"
     UNCLEAR = "unclear scan"
-    BLEACHED = "unsure on a scan without greys"
+    NO_GREYS = "unsure on a scan without greys"
     ODD_LENGTH = "not as long as the other ids"
     MISSING = "missing page"
     CONFLICT = "two scans differ"
@@ -23,7 +23,7 @@ class Doubt(StrEnum):
     @property
     def is_the_scan_s(self) -> bool:
         """Whether a better scan of the same page can settle it."""
-        return self in (Doubt.UNCLEAR, Doubt.BLEACHED)
+        return self in (Doubt.UNCLEAR, Doubt.NO_GREYS)
 
 
 class Reading(Model):

@@ -108,6 +108,11 @@ def test_a_page_is_read_however_it_was_taken(spoil):
     assert read(spoil(filled(saved()))) == ANSWERS
 
 
+def test_a_scan_that_blackens_light_greys_is_not_trusted_at_all():
+    image = filled(saved(), ANSWERS | {"Q1": ("B", "erased, no new mark")}).convert("L")
+    assert all(cell.startswith("?") for cell in read(image.point(lambda grey: 255 * (grey > 215))).values())
+
+
 def test_a_scan_that_loses_light_greys_is_not_trusted_with_a_blank():
     image = filled(saved(), hand=("hard pencil", "scribble")).convert("L")
     assert set(read(image.point(lambda grey: min(max(4 * grey - 160, 0), 255))).values()) == {
@@ -151,7 +156,7 @@ def test_glare_over_a_mark_is_no_blank():
 @pytest.mark.parametrize("name", ["mono.png", "mono.pdf", "mono.tiff"])
 def test_blanks_and_msqs_on_a_black_and_white_scan_wait_for_a_grey_one(name):
     image = filled(saved(), ANSWERS | {"Q1": ""}, hand=("felt tip", "spiral"))
-    image.convert("L").point(lambda grey: 255 * (grey > 190)).convert("1").save(name)
+    image.convert("L").point(lambda grey: 255 * (grey > 170)).convert("1").save(name)
     assert "Scan in grey or colour" in scan(name)
     assert answers_in(rows()[0]) == dict.fromkeys(ANSWERS, "? unsure on a scan without greys") | {"Q3": "-12.5"}
     assert read(image) == ANSWERS | {"Q1": ""}

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 import PIL.Image
 
-from drills.export.bubbles.pages import FOOT, GREY, GREY_PATCH, Page, Placed
+from drills.export.bubbles.pages import FOOT, Page, Placed
 from drills.export.pdf import blank_page
 from drills.scanning.vision.pixels import MARGIN, SCALE, Image, pixels
 
@@ -74,13 +74,6 @@ def _bare_paper(page: Page) -> Image:
         rows = slice(pixels(MARGIN + y - rim), pixels(MARGIN + y + block.height + rim))
         bare[rows, pixels(MARGIN + x - rim) : pixels(MARGIN + x + block.width + rim)] = False
     return bare
-
-
-def keeps_greys(darkness: Image) -> bool:
-    x, y, width, height = GREY_PATCH
-    rows = slice(pixels(MARGIN + y - 1), pixels(MARGIN + y + height + 1))
-    patch = darkness[rows, pixels(MARGIN + x + 2) : pixels(MARGIN + x + width - 2)]
-    return bool(GREY / 2 < np.percentile(cv2.blur(patch, (SCALE, SCALE)), 70) < 2.5 * GREY)
 
 
 def _lines(darkness: Image) -> Image:

@@ -12,6 +12,7 @@ from drills.export.bubbles.blocks import Bubble, Rectangle
 from drills.scanning.readings import Doubt, Reading
 from drills.scanning.vision.ink import Ink, Mark
 from drills.scanning.vision.shapes import Stroke
+from drills.scanning.vision.tone import Tone
 
 _FIRM, _FIRM_STROKE = 0.26, 0.21  # as dark as a hard pencil comes out, and its thin line
 _LIGHTEST = 0.62  # of the student's usual mark
@@ -51,20 +52,19 @@ class _Setting:
     noise: float  # how dark an empty bubble gets
     habit: _Habit | None
     elsewhere: _Habit | None  # in the other blocks, since a whole number may be crossed out
-    two_tone: bool
+    tone: Tone
 
 
-def readings_of(inks: Sequence[Ink], *, two_tone: bool) -> list[Reading]:
+def readings_of(inks: Sequence[Ink], tone: Tone) -> list[Reading]:
     """For the blocks of one page, since each mark is judged beside the student's others."""
     marks = [_firm_marks(ink) for ink in inks]
     noise = float(np.percentile([depth for ink in inks for depth in ink.depths.values() if depth < _FIRM] or [0], 80))
     habit, readings = _Habit.of([mark for each in marks for mark in each.values()]), []
     for ink, own in zip(inks, marks, strict=True):
         elsewhere = _Habit.of([mark for each in marks if each is not own for mark in each.values()])
-        reading = _bubbled(ink, own, _Setting(noise, habit, elsewhere, two_tone)) if ink.block.columns else _boxed(ink)
-        # With no greys a light mark is lost or an erased one turns black. A blank or an MSQ would not show it.
-        is_unsure = two_tone and not reading.doubt and (ink.block.kind == "msq" or not reading.text)
-        readings.append(Reading(doubt=Doubt.BLEACHED) if is_unsure else reading)
+        reading = _bubbled(ink, own, _Setting(noise, habit, elsewhere, tone)) if ink.block.columns else _boxed(ink)
+        is_unsure = not reading.doubt and tone.may_hide_a_fault(ink.block, reading.text)
+        readings.append(Reading(doubt=Doubt.NO_GREYS) if is_unsure else reading)
     if (habit is None or habit.depth < 0.33) and Reading(doubt=Doubt.FAINT) in readings:  # others may be fainter yet
         return [Reading(doubt=Doubt.FAINT) if reading == Reading() else reading for reading in readings]
     return readings
@@ -96,7 +96,7 @@ def _doubt(ink: Ink, marks: dict[Bubble, Mark], page: _Setting) -> Doubt | None:
     is_grid = bool(ink.block.cells)
     factor, least, most = _TRACE_IN_A_GRID if is_grid else _TRACE
     traces = [depth for depth in ink.depths.values() if depth > np.clip(factor * page.noise, least, most)]
-    usual = page.habit.depth if page.habit else 1 if page.two_tone else max(traces, default=0.5)
+    usual = page.habit.depth if page.habit else 1 if page.tone is not Tone.GREY else max(traces, default=0.5)
     level = max(min(usual, 0.8) / 3.5, 0.13)
     firm = _FIRM_STROKE if page.elsewhere and page.elsewhere.stroke else _FIRM
     is_struck = ink.bridges(level) >= np.clip(len(marks) - 1, 1, 2) and bool(marks)

@@ -12,11 +12,12 @@ from drills.export.bubbles.stamp import QUESTIONS, Stamp
 from drills.papers.paper import Paper
 from drills.scanning.readings import ID_HEADING, ScannedPage
 from drills.scanning.vision import locating
-from drills.scanning.vision.aligning import keeps_greys, patch_of
+from drills.scanning.vision.aligning import patch_of
 from drills.scanning.vision.files import Leaf
 from drills.scanning.vision.ink import Ink
 from drills.scanning.vision.marks import readings_of
 from drills.scanning.vision.pixels import MARGIN, Image, pixels
+from drills.scanning.vision.tone import Tone, tone_of
 from drills.support.errors import DrillsError
 
 _WIDEST_MARK, _AROUND_A_CROP = 8, MARGIN  # mm
@@ -30,7 +31,7 @@ class Sighting:
     fault: str = ""
     page: ScannedPage | None = None
     crops: dict[str, bytes] = field(default_factory=dict)  # by file name
-    two_tone: bool = False
+    tone: Tone = Tone.GREY
 
 
 def read_leaf(leaf: Leaf, paper: Paper, pages: Sequence[Page]) -> Sighting:
@@ -66,10 +67,10 @@ def _foreign(stamp: Stamp, paper: Paper, pages: int) -> str:
 def _sighting(leaf: Leaf, stamp: Stamp, page: Page, image: Image, frame: Image, *, two_tone: bool) -> Sighting:
     grey, unstreaked = (locating.flattened(each, frame) for each in (image, locating.without_streaks(image)))
     darkness, cleaned = (locating.darkness_of(each, pixels(_WIDEST_MARK)) for each in (grey, unstreaked))
-    two_tone = two_tone or not keeps_greys(darkness)
+    tone = tone_of(darkness, has_greys=not two_tone)
     inks = [Ink(placed.block, patch_of(placed, page, darkness, cleaned)) for placed in page.blocks]
     headings = [block.box.heading if block.box else ID_HEADING for block, *_ in page.blocks]
-    readings = dict(zip(headings, readings_of(inks, two_tone=two_tone), strict=True))
+    readings = dict(zip(headings, readings_of(inks, tone), strict=True))
     crops = {}
     for heading, (block, x, y) in zip(headings, page.blocks, strict=True):
         if heading == ID_HEADING:  # with the name, and for every page, since two students may give one id
@@ -86,7 +87,7 @@ def _sighting(leaf: Leaf, stamp: Stamp, page: Page, image: Image, frame: Image, 
         student=student,
         readings=readings,
     )
-    return Sighting(stamp, "", scanned, {scanned.crop_name(name): crop for name, crop in crops.items()}, two_tone)
+    return Sighting(stamp, "", scanned, {scanned.crop_name(name): crop for name, crop in crops.items()}, tone)
 
 
 def _crop(grey: Image, x: float, y: float, width: float, height: float, scale: float = 1) -> bytes:
