@@ -72,7 +72,9 @@ def main(folder: Path) -> None:
     truths, start, before = truth.load(folder), time.perf_counter(), sum(os.times()[2:4])
     sheets = {paper: scanned(folder, paper) for paper in truth.PAPERS}
     wall, cpu = time.perf_counter() - start, sum(os.times()[2:4]) - before
-    results = [compared([each for each in truths if each.paper == paper], rows) for paper, rows in sheets.items()]
+    results = [
+        compared(folder, [each for each in truths if each.paper == paper], rows) for paper, rows in sheets.items()
+    ]
     misreads = [line for _, lines in results for line in lines]
     click.echo("\n".join(report([each for readings, _ in results for each in readings], misreads)))
     pages = len({(each.file, each.page) for each in truths})

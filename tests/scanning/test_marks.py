@@ -136,11 +136,20 @@ def drawn_on(hand, answers, heading, *lines):
         ("tick", "Q2", [(25.9, 4, 28.9, 7), (25.9, 7, 28.9, 4)], "unlike their other marks"),
         ("tick", "Q2", [(25.6, 5.5, 29.2, 5.5)], "unlike their other marks"),
         ("spiral", "Q1", [(25.1, 7.8, 29.7, 3.2)], "crossed out"),
+        ("part fill", "Q1", [(24, 8.9, 30.8, 2.1)], "crossed out"),
         ("spiral", "Q3", [(2, 8, 28, 8.6)], "crossed out"),
         ("spiral", "Q3", [(63, 20, 63, 30), (64, 20, 64, 30)], "stray marks"),
         ("spiral", "Q3", [(3.5, 6.2, 3.5, 10.5)], "not wholly bubbled"),
     ],
-    ids=["a cross for false", "a dash for false", "a short line", "a struck number", "a remark", "a digit as minus"],
+    ids=[
+        "a cross for false",
+        "a dash for false",
+        "a short line",
+        "a struck part fill",
+        "a struck number",
+        "a remark",
+        "a digit as minus",
+    ],
 )
 def test_what_students_add_goes_to_review(habit, heading, lines, cause):
     assert drawn_on(("gel", habit), ANSWERS, heading, *lines) == f"? {cause}"

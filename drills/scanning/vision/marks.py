@@ -112,8 +112,10 @@ def _doubt(ink: Ink, marks: dict[Bubble, Mark], page: _Setting) -> Doubt | None:
 
 def _is_crossed_out(mark: Mark, elsewhere: _Habit | None, is_small: bool) -> bool:
     """A well-inked bubble whose ink runs far out of it. A thick cross looks so too, but then the others do."""
-    is_struck = mark.reach > 1.65 and (mark.cover > 0.55 or mark.spill > 0.13)
-    is_scribbled = mark.reach > 1.45 and mark.cover > 0.7 and mark.spill > (0.21 if is_small else 0.125)
+    is_struck = mark.reach > 1.65 and (mark.stroke is None or mark.cover > 0.55 or mark.spill > 0.13)
+    is_scribbled = (
+        mark.reach > 1.45 and mark.cover > (0.7 if is_small else 0.45) and mark.spill > (0.21 if is_small else 0.125)
+    )
     is_usual = elsewhere and elsewhere.spills and elsewhere.cover < 0.95 and abs(mark.cover - elsewhere.cover) < 0.16
     is_struck |= (
         mark.lines > is_small
