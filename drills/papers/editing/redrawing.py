@@ -72,7 +72,7 @@ def _set_again(draft: Draft, index: int, version: str, like: Question | None, ta
 def replace_question(draft: Draft, index: int, wanted: Wanted) -> None:
     """It keeps its marks, and its type if it can."""
     old = draft.questions[draft.chosen[0]][index]
-    if not draft.is_for_all and old.type == "written":
+    if old.type == "written":
         draft.require_all("given another rubric")
     place = _fill(draft, index, _slots_to_try(draft, index, old, wanted), old.marks, old.section, old)
     turned_down = (*draft.items[index].excluded, *[old.template] * (old.template != place.skill.profile.id))

@@ -111,21 +111,24 @@ def _doubt(ink: Ink, marks: dict[Bubble, Mark], page: _Setting) -> Doubt | None:
 
 
 def _is_crossed_out(mark: Mark, elsewhere: _Habit | None, is_small: bool) -> bool:
-    """A well-inked bubble whose ink runs far out of it. A thick cross looks so too, but then the others do."""
+    """A well-inked bubble whose ink runs out of it."""
     is_struck = mark.reach > 1.65 and (mark.stroke is None or mark.cover > 0.55 or mark.spill > 0.13)
-    is_scribbled = (
-        mark.reach > 1.45 and mark.cover > (0.7 if is_small else 0.45) and mark.spill > (0.21 if is_small else 0.125)
-    )
-    is_usual = elsewhere and elsewhere.spills and elsewhere.cover < 0.95 and abs(mark.cover - elsewhere.cover) < 0.16
-    is_struck |= (
-        mark.lines > is_small
-        and mark.cover > 0.9
-        and mark.spill < 0.035 + 0.1 * (mark.lines > 1)
-        and not (elsewhere and elsewhere.barbs)
-    )
-    return (is_struck or is_scribbled) and not (
-        is_usual and mark.cover < 0.97 and mark.spill < 0.33 and mark.reach < 1.85
-    )
+    least_cover, least_spill = (0.7, 0.21) if is_small else (0.45, 0.125)
+    is_scribbled = mark.reach > 1.45 and mark.cover > least_cover and mark.spill > least_spill
+    is_barbed = _is_neatly_struck(mark, is_small) and not (elsewhere and elsewhere.barbs)
+    return (is_struck or is_scribbled or is_barbed) and not (elsewhere and _is_a_usual_stroke(mark, elsewhere))
+
+
+def _is_neatly_struck(mark: Mark, is_small: bool) -> bool:
+    """In a small bubble, one line's ends are too like those of a scribble."""
+    most_spill = 0.135 if mark.lines > 1 else 0.035
+    return mark.lines >= (2 if is_small else 1) and mark.cover > 0.9 and mark.spill < most_spill
+
+
+def _is_a_usual_stroke(mark: Mark, habit: _Habit) -> bool:
+    """A thick tick or cross runs out of its bubble too, but then the student's others do."""
+    is_alike = habit.spills and habit.cover < 0.95 and abs(mark.cover - habit.cover) < 0.16
+    return is_alike and mark.cover < 0.97 and mark.spill < 0.33 and mark.reach < 1.85
 
 
 def _are_unlike(marks: Sequence[Mark], page: _Setting) -> bool:
