@@ -126,7 +126,8 @@ class Commands(click.Group):
 def main() -> None:
     """Exam drills for machine-learning courses. Two independent solvers check every computed key.
 
-    Students start with `drills practice`, instructors with `drills paper --pdf`.
+    `drills serve` opens it in a browser. At the terminal, students start with `drills practice`, and instructors with
+    `drills paper --pdf`.
     """
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # witnesses are tiny, and threads only slow them
     # Importing torch and loading a class make a million objects and no garbage, so collect seldom, and not at exit.
@@ -575,6 +576,38 @@ def show(
         showing.show_variant(
             loaded, loaded.chosen([variant] if variant else [], [student] if student else [])[0], numbers
         )
+
+
+@main.command()
+@click.argument("path", metavar="[PAPER]", type=FILE, required=False)
+@click.option("--roster", type=FILE, help="Serve a class: a personal link for each student in this spreadsheet.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="Listen here. Any other needs a --roster.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8040, show_default=True, help="0 takes a free one.")
+@click.option("--url", metavar="ADDRESS", help="Where students reach it, such as a reverse proxy's https:// address.")
+@click.option("--no-browser", is_flag=True, help="Open no browser.")
+@id_column_option
+@encoding_option
+@from_option
+def serve(
+    path: Path | None,
+    roster: Path | None,
+    id_column: str | None,
+    encoding: str | None,
+    folders: Folders,
+    no_browser: bool,
+    **where: Any,
+) -> None:
+    """Practise, set papers and mark in a browser.
+
+    With a --roster it serves a class, and PAPER is then their exam.
+    """
+    from drills.app.hosts import Serving
+    from drills.classroom.tables import Source
+    from drills.terminal.screen import say
+    from drills.web import server
+
+    serving = Serving(path, Source(roster, id_column, encoding) if roster else None, folders)
+    server.serve(serving, **where, browser=not no_browser, slow_modules=("torch", "sympy"), say=say)
 
 
 @main.command()

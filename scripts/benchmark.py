@@ -21,8 +21,8 @@ import pexpect
 
 from drills import grade, load_paper, make_question
 from drills.papers.discovery import load_catalogue
-from drills.practice.database import database_path
 from drills.practice.history import COLUMNS, open_history
+from drills.practice.schema import database_path
 
 DRILLS = str(Path(sys.executable).with_name("drills"))
 CORE = """mlp-params conv-params conv-output tconv-output cnn-shape cnn-params kl jsd w1 fid-1d optimal-discriminator

@@ -11,8 +11,8 @@ import pytest
 
 from drills import load_paper
 from drills.export.contents import Document
-from drills.practice.database import database_path
 from drills.practice.history import open_history
+from drills.practice.schema import database_path
 from drills.practice.sitting import Sitting
 from drills.render.plain import to_plain
 from tests.support import pdf_pages, run, run_json

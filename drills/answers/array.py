@@ -6,18 +6,19 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import count
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from drills.answers.decorations import Wording, bare_value
 from drills.answers.grids import Grid, readings, without_names
 from drills.answers.judgement import Judgement
 from drills.answers.key import NUMBER, Key, Nature, with_numbers
 from drills.answers.kind import Kind
-from drills.answers.number import Decimal, Number, judge_number
+from drills.answers.number import Decimal, Number, judge_number, read_blind
 from drills.answers.spelling import UnreadableError, normalised
 from drills.support.numbers import counted, trimmed
 from drills.support.values import Value, cells_of
 
+T = TypeVar("T")
 Numbers = tuple[Any, ...]  # of fractions, or of rows of them
 
 _NEAR_ENOUGH = 0.05  # to a sum of 1, for one who rounded roughly
@@ -108,10 +109,13 @@ class Array(Kind[Numbers]):
         return [[next(keys) for _ in row] for row in _rows_of(key.key)]
 
     @staticmethod
+    def read(key: Key, typed: str, wording: Wording) -> str:
+        cells = iter(_parted(key, _bare(typed, wording), read_blind))
+        return "[" + "; ".join(", ".join(next(cells) for _ in row) for row in _rows_of(key.key)) + "]"
+
+    @staticmethod
     def judge(key: Key, typed: str, wording: Wording) -> Judgement:
-        text = normalised(re.sub(r"(?<=[\d)])[ \t]*\r?\n\s*(?=[-+.\d])", ";", typed))
-        text = without_names(text) if text.count("=") > 1 else bare_value(wording, text)
-        cells = _judged_cells(key, text)
+        cells = _parted(key, _bare(typed, wording), judge_number)
         read = with_numbers(key.key, (cell.read_as for cell in cells))
         values = tuple(cell.values[0] for cell in cells)
         names = list(_cell_names(_rows_of(key.key)))
@@ -170,8 +174,13 @@ def _doubted(key: Key, judgement: Judgement) -> Judgement:
     return replace(judgement, verdict="wrong", problem="", mistakes=mistakes) if mistakes else judgement
 
 
-def _judged_cells(key: Key, text: str) -> list[Judgement]:
-    """By the one reading of `text` that has the key's size."""
+def _bare(typed: str, wording: Wording) -> str:
+    text = normalised(re.sub(r"(?<=[\d)])[ \t]*\r?\n\s*(?=[-+.\d])", ";", typed))
+    return without_names(text) if text.count("=") > 1 else bare_value(wording, text)
+
+
+def _parted(key: Key, text: str, take: Callable[[Key, str], T]) -> list[T]:
+    """Each cell of the one reading of `text` that has the key's size."""
     wanted, keys = _rows_of(key.key), _cell_keys(key)
     grids = list(readings(text))
     fitting = [[cell for row in grid for cell in row] for grid in grids if _fits(grid, wanted)]
@@ -181,14 +190,14 @@ def _judged_cells(key: Key, text: str) -> list[Judgement]:
         raise UnreadableError(
             f"{found}, but the question asks for {_size(wanted, article=True)}; write it like {example}"
         )
-    judged: dict[tuple[Any, ...], list[Judgement]] = {}
+    taken: dict[tuple[Any, ...], list[T]] = {}
     for cells in fitting:
         with suppress(UnreadableError):
-            judgements = list(map(judge_number, keys, cells))
-            judged[tuple(judgement.values for judgement in judgements)] = judgements
-    if len(judged) > 1:
+            read = list(map(take, keys, cells))
+            taken[tuple(each.values if isinstance(each, Judgement) else each for each in read)] = read
+    if len(taken) > 1:
         raise UnreadableError("its entries can be parted in two ways; put a comma and a space between them")
-    return next(iter(judged.values()), None) or list(map(judge_number, keys, fitting[0]))
+    return next(iter(taken.values()), None) or list(map(take, keys, fitting[0]))
 
 
 def _example(size: Grid) -> str:

@@ -39,8 +39,12 @@ class Choice(Kind[str]):
         return letter if key.type == "mcq" else rf"(?!.*(\w).*\1){letter}(,{letter})*"
 
     @staticmethod
+    def read(key: Key, typed: str, wording: Wording) -> str:
+        return read_letters(normalised(typed), key.letters, several=key.type == "msq")
+
+    @staticmethod
     def judge(key: Key, typed: str, wording: Wording) -> Judgement:
-        read = read_letters(normalised(typed), key.letters, several=key.type == "msq")
+        read = Choice.read(key, typed, wording)
         ticked, right = set(read.split(",")), set(key.key.split(","))
         if ticked == right:
             return Judgement("correct", read)

@@ -106,6 +106,10 @@ class Formula(Kind[str]):
         _require_readable(key.variables, key.points, (key.key, *(mistake.key for mistake in key.mistakes)))
 
     @staticmethod
+    def read(key: Key, typed: str, wording: Wording) -> str:
+        return f"${as_latex(read_typed(typed, key.variables, key.log_base))}$"
+
+    @staticmethod
     def judge(key: Key, typed: str, wording: Wording) -> Judgement:
         tree, right, points = read_typed(typed, key.variables, key.log_base), read_written(key.key), points_of(key)
         read = as_typed(tree)

@@ -119,6 +119,11 @@ class Kind(ABC, Generic[V]):
         """Of an answer that is not blank. Raises `UnreadableError` with the cause."""
 
     @staticmethod
+    @abstractmethod
+    def read(key: Key, typed: str, wording: Wording) -> str:
+        """As Markdown, by what the question prints alone, and so the same for any key. It raises as `judge` does."""
+
+    @staticmethod
     def is_possible(key: Key, values: Sequence[Fraction]) -> bool:
         """As far as any student could see."""
         return all(Fraction(key.least or value) <= value <= Fraction(key.most or value) for value in values)

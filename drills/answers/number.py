@@ -54,6 +54,10 @@ class Number(Kind[Fraction]):
         steps = max(rng.integer(1, 2), round(float(gap) / float(grain) * (0.4 + 1.2 * rng.random())))
         return (round(anchor / grain) + steps * rng.choice((-1, 1))) * grain
 
+    @staticmethod
+    def read(key: Key, typed: str, wording: Wording) -> str:
+        return read_blind(key, bare_value(wording, normalised(typed)))
+
     def _grain(self, key: Fraction) -> Fraction:
         """How round the key is. Fillers are as round, or the key would stand out among them."""
         step = self.unit or Fraction(1)
@@ -89,6 +93,12 @@ class Whole(Number):
     @staticmethod
     def pattern(key: Key) -> str:
         return r"-?\d+" if "." in key.key else NUMBER  # only a mistake may leave a fraction
+
+    @staticmethod
+    def read(key: Key, typed: str, wording: Wording) -> str:
+        text = bare_value(wording, normalised(typed))
+        square = _SQUARE.fullmatch(text) if asks_for_a_side(wording) else None
+        return f"{square[1]} × {square[1]}" if square else read_blind(key, text)
 
     @staticmethod
     def judge(key: Key, typed: str, wording: Wording) -> Judgement:
@@ -165,6 +175,16 @@ class Decimal(Number):
         return judge_number(key, text)
 
 
+def read_blind(key: Key, text: str) -> str:
+    """Where the size of the key would settle what a comma means, it is left unsettled."""
+    value = reading.read_number(text, Expectation(key.answer == "whole", thousands=True, log_base=key.log_base))
+    return _as_read(value, key.places)
+
+
+def _as_read(value: Fraction, places: int) -> str:
+    return trimmed(value, places + 4) if abs(value.numerator) < 10**30 * value.denominator else "a number beyond 10^30"
+
+
 def judge_number(key: Key, text: str) -> Judgement:
     """Of normalised text with no label or unit."""
     expected = Expectation(
@@ -173,9 +193,7 @@ def judge_number(key: Key, text: str) -> Judgement:
         key.log_base,
     )
     value = reading.read_number(text, expected)
-    read = (
-        trimmed(value, key.places + 4) if abs(value.numerator) < 10**30 * value.denominator else "a number beyond 10^30"
-    )
+    read = _as_read(value, key.places)
     if key.accepts([value]):
         return Judgement("correct", read, values=(value,))
     mistakes = key.mistakes_giving([value if key.low else round_half_away(value, _PLACES_OF_A_SLIP)])

@@ -47,10 +47,14 @@ class Rubric(Kind[str]):
         return False
 
     @staticmethod
-    def judge(key: Key, typed: str, wording: Wording) -> Judgement:
+    def read(key: Key, typed: str, wording: Wording) -> str:
         if len(typed) > LONGEST_WRITTEN:
             raise UnreadableError(f"it is longer than the limit of {LONGEST_WRITTEN:,} characters")
-        return Judgement("pending")
+        return ""
+
+    @staticmethod
+    def judge(key: Key, typed: str, wording: Wording) -> Judgement:
+        return Judgement("pending", Rubric.read(key, typed, wording))
 
 
 def read_award(key: Key, entry: str) -> tuple[Fraction, str] | None:

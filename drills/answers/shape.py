@@ -71,6 +71,10 @@ class Shape(Kind[Dimensions]):
         return r"\d+(x\d+)*"
 
     @staticmethod
+    def read(key: Key, typed: str, wording: Wording) -> str:
+        return read_shape(bare_value(wording, normalised(typed)), axes=0).replace("x", " × ")
+
+    @staticmethod
     def judge(key: Key, typed: str, wording: Wording) -> Judgement:
         read = read_shape(bare_value(wording, normalised(typed)), axes=len(key.values))
         mistakes = tuple(mistake for mistake in key.mistakes if mistake.key == read)

@@ -5,6 +5,7 @@ import unicodedata
 
 LONGEST_ANSWER = 500
 LONGEST_WRITTEN = 10_000
+_BREAK = "¶"
 
 _SUPERSCRIPTS = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴬᴮᴰᴱᴳᴴᴵᴶᴷᴸᴹᴺᴼᴾᴿᵀᵁⱽᵂᵅᵝᵞᵟᵋᶿᵠ]+")
 _SUBSCRIPTS = re.compile("[₀-₉]+")
@@ -53,6 +54,15 @@ def quoted(text: str) -> str:
 def printable(typed: str, longest: int = LONGEST_ANSWER) -> str:
     """Bounded, and without control characters or the stray bytes that a terminal can send."""
     return "".join(c if c.isprintable() else " " if c.isspace() else "" for c in typed[: longest + 1])
+
+
+def on_one_line(text: str) -> str:
+    """As a cell of a sheet must be. Without a sign of the breaks, two lines of working would run together."""
+    return re.sub(r"\r\n?|\n", _BREAK, text.strip())
+
+
+def in_lines(text: str) -> str:
+    return text.replace(_BREAK, "\n")
 
 
 def _nfkc(text: str) -> str:

@@ -1,6 +1,6 @@
 """Grading a class, and the files that come of it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -26,6 +26,7 @@ def grade_class(
     id_column: str | None = None,
     encoding: str | None = None,
     watcher: Watcher = LOGGED,
+    load: Callable[[Path], Paper] = load_paper,
 ) -> Results:
     """For a paper's file, the regrade file beside it is applied unless another is named."""
     from drills.classroom.answers import grade_sheet
@@ -39,7 +40,7 @@ def grade_class(
         path = Path(paper)
         regrade = regrade or (regrade_path(path) if regrade_path(path).exists() else None)
         with naming_the_earlier_paper(path):
-            results = grade_sheet(load_paper(path), source)
+            results = grade_sheet(load(path), source)
         _doubt_if_earlier_fits(results, path, source)
     for note in results.notes:
         watcher.note(note)

@@ -13,7 +13,8 @@ from drills.papers.blueprint import Blueprint
 from drills.papers.catalogue import Catalogue
 from drills.papers.narrowing import without
 from drills.practice.course import Course, Hidden
-from drills.practice.database import Database, database_path
+from drills.practice.schema import HISTORY, database_path
+from drills.support.database import Database
 from drills.support.errors import DrillsError, UsageError, unknown
 
 THIS, SKILL = "this", "skill"
@@ -60,7 +61,7 @@ def hidden_names(watcher: Watcher) -> tuple[set[str], set[str]]:
     """Skills and facts, for a command that needs nothing else of the history, and so neither makes nor requires one."""
     try:
         if database_path().exists():
-            with closing(Database(database_path())) as database:
+            with closing(Database(database_path(), HISTORY)) as database:
                 return Course(database).hidden_skills(), Course(database).hidden_facts()
     except DrillsError as error:
         watcher.note(f"Note: {error}")

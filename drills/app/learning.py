@@ -46,7 +46,7 @@ def learn(
     _require_known(name, catalogue)
     if _means_a_card(name, catalogue, has_output=bool(output)):
         path = _free(Path(output), force) if output else None
-        material = Material(name, (_card(catalogue.skills[name]),))
+        material = Material(name, (whole_card(catalogue.skills[name]),))
     else:
         path = _free(Path(output or f"{Path(name).stem}-revision.pdf"), force)
         material = _sheet(name, catalogue, hidden_skills, hidden_facts, watcher)
@@ -89,7 +89,7 @@ def _free(path: Path, force: bool) -> Path:
     return path
 
 
-def _card(skill: Skill) -> Card:
+def whole_card(skill: Skill) -> Card:
     if isinstance(skill, FixedSkill):
         raise UsageError(f"'{skill.profile.id}' is a fixed question, which has no card: it would give the key away.")
     return card_of(skill)

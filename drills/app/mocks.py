@@ -1,7 +1,8 @@
 """Sitting a paper, and looking at it afterwards."""
 
 import shlex
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from drills.model.marking import Graded
@@ -12,9 +13,18 @@ from drills.practice.sitting import Sitting, grade_all, record_all
 from drills.support.errors import UsageError
 
 
-def open_mock(history: History, paper: Paper, variant: Variant, *, timed: bool, restart: bool) -> Sitting:
+def open_mock(
+    history: History,
+    paper: Paper,
+    variant: Variant,
+    *,
+    timed: bool,
+    restart: bool,
+    timer: Callable[[], float] = time.monotonic,
+) -> Sitting:
     """Or resumes it. Only a duration that the blueprint sets is a limit; the estimated one is advice."""
-    return Sitting(history, paper, variant, restart=restart, minutes=paper.blueprint.duration if timed else None)
+    minutes = paper.blueprint.duration if timed else None
+    return Sitting(history, paper, variant, restart=restart, minutes=minutes, timer=timer)
 
 
 def hand_in(history: History, paper: Paper, variant: Variant, answers: Sequence[str]) -> list[Graded]:

@@ -16,6 +16,7 @@ from drills.papers.discovery import load_catalogue
 from drills.papers.paper import Paper
 from drills.papers.requests import USUAL_COUNT, requested_blueprint, with_heading
 from drills.papers.slot_givens import with_field_names
+from drills.papers.students import Student
 from drills.support.errors import UsageError
 
 
@@ -82,6 +83,22 @@ def extend_paper(
     return extension.paper
 
 
+def rostered(
+    paper: Paper,
+    *,
+    roster: Path,
+    variants: int | None = None,
+    id_column: str | None = None,
+    encoding: str | None = None,
+    folders: Iterable[str | Path] = (),
+    watcher: Watcher = LOGGED,
+) -> Paper:
+    """A paper that was made without a roster, now with a variant for each student, or `variants` dealt among them."""
+    require_its_model(paper, None)
+    students = _students(roster, id_column, encoding, watcher)
+    return generate.with_roster(paper, load_catalogue(folders), students, variants)
+
+
 def is_a_mock(paper: Paper, *, is_an_exam: bool, printed: bool) -> bool:
     """Whether its maker most likely means to sit it."""
     return len(paper.variants) == 1 and not printed and (is_an_exam or paper.blueprint.duration is not None)
@@ -94,10 +111,14 @@ def _takers(
         if id_column or encoding:
             raise UsageError("--id-column and --encoding say how to read a --roster.")
         return variants
+    return _students(Path(roster), id_column, encoding, watcher)
+
+
+def _students(roster: Path, id_column: str | None, encoding: str | None, watcher: Watcher) -> list[Student]:
     from drills.classroom.roster import read_roster
     from drills.classroom.tables import Source
 
-    read = read_roster(Source(Path(roster), id_column, encoding))
+    read = read_roster(Source(roster, id_column, encoding))
     for note in read.notes:
         watcher.note(note)
     return read.students

@@ -12,6 +12,7 @@ from drills.authoring.skills import ExhaustedError, Skill, nearest_task
 from drills.model.marking import Graded, grade
 from drills.model.question import Question
 from drills.practice.misses import Miss
+from drills.practice.supply import in_turn
 from drills.support.errors import DrillsError
 
 
@@ -35,7 +36,7 @@ class Review(Session):
     def worked_again(self, miss: Miss) -> Question | None:
         """A miss that was stored without its question, if its givens still lead to the key that it had."""
         skill = self.study.catalogue.skills.get(miss.skill)
-        return self._supply.run(lambda: _from_its_givens(skill, miss))
+        return in_turn(lambda: _from_its_givens(skill, miss))
 
     def retry(self, miss: Miss) -> Turn | None:
         """None if no such question can be made. The miss has then had all the review that there is."""

@@ -54,6 +54,11 @@ def regrade_path(paper: Path) -> Path:
     return paper.with_name(f"{paper.stem}-regrade.toml")
 
 
+def answers_path(paper: Path) -> Path:
+    """Where a server keeps the class's answers."""
+    return paper.with_name(f"{paper.stem}-answers.csv")
+
+
 def earlier_path(paper: Path, code: str) -> Path:
     """Where an edit keeps the paper that had this code."""
     return paper.parent / f"{paper.stem}-earlier" / code / paper.name
@@ -133,7 +138,7 @@ def _keep(path: Path, old: Paper, *, with_decisions: bool) -> Path:
 
 def _examples(old: Paper, new: Paper) -> Iterator[tuple[Variant, Entry]]:
     shown = set()
-    for was, version in zip(old.versions, new.versions, strict=True):
+    for was, version in zip(old.versions, new.versions, strict=False):
         before = {(q.printed, q.options, q.key) for q in was.questions}
         for entry in entries(version):
             q = entry.question

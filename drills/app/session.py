@@ -14,7 +14,7 @@ from drills.model.marking import Graded, grade_reached, judge
 from drills.model.question import Part, Question
 from drills.practice.course import Hidden
 from drills.practice.hints import hints_for
-from drills.practice.supply import Drawn, Supply
+from drills.practice.supply import Drawn, Supply, in_turn
 
 if TYPE_CHECKING:
     from drills.app.slips import Inquiry
@@ -90,12 +90,12 @@ class Session:
         if not answered:
             turn.hints[_CARD] = 1
             withheld |= turn.question.rules_out
-        return self._supply.run(lambda: card_of(turn.task.skill, withheld))
+        return in_turn(lambda: card_of(turn.task.skill, withheld))
 
     def inquiries(self, turn: Turn, graded: Graded) -> list["Inquiry"]:
         from drills.app.slips import examine
 
-        return self._supply.run(lambda: examine(turn.task.skill, graded))
+        return in_turn(lambda: examine(turn.task.skill, graded))
 
     def hide(self, things: Sequence[Hidden]) -> None:
         self._history.course.hide(things)

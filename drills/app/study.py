@@ -1,7 +1,7 @@
 """What one student is studying: the skills in scope, less what they have hidden, and the exam if it has a date."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 from functools import cached_property
@@ -111,14 +111,20 @@ class Study:
         return name if not name or name in self.catalogue.blueprints else str(Path(name).resolve())
 
 
-def study_for_practice(history: History, wanted: Wanted, exam: str | None = None, watcher: Watcher = LOGGED) -> Study:
+def study_for_practice(
+    history: History,
+    wanted: Wanted,
+    exam: str | None = None,
+    watcher: Watcher = LOGGED,
+    build: Callable[[History, Wanted], Study] = Study,
+) -> Study:
     """With nothing asked for, it is for the nearest exam."""
     for blueprint in history.course.exams(history.clock().date()) if wanted.is_anything and exam is None else ():
         try:
-            return Study(history, replace(wanted, blueprint=blueprint))
+            return build(history, replace(wanted, blueprint=blueprint))
         except DrillsError as error:
             watcher.note(f"Not planning for {blueprint}: {error}")
-    study = Study(history, wanted)
+    study = build(history, wanted)
     if exam is not None:
         study.set_exam(exam)
     return study

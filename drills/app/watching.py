@@ -15,4 +15,4 @@ class Watcher:
     track: Tracker = untracked
 
 
-LOGGED = Watcher()
+LOGGED, SILENT = Watcher(), Watcher(lambda note: None)

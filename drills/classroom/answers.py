@@ -114,6 +114,7 @@ class _Grader:
 
     def _script(self, owner: Owner, row: Row) -> Script:
         script = Script(owner.student, None, problems=[_problem(owner, row, doubt) for doubt in owner.doubts])
+        script.row = row.number
         variant, doubts = self._variant(owner, row)
         if cause := provenance.foreign(self._paper, provenance.code_in(row, self._sheet.code), variant):
             variant, doubts = None, [_problem(owner, row, f"{cause}; not graded", self._sheet.code)]

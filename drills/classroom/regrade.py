@@ -15,6 +15,7 @@ from drills.answers.judgement import Judgement
 from drills.answers.spelling import quoted
 from drills.answers.tolerance import Tolerance, takes_in_zero, too_wide, with_tolerance
 from drills.classroom.results import Results, Script
+from drills.classroom.sheet import TO_REVIEW
 from drills.model.marking import Graded, Marked, judge, verdict_for
 from drills.model.question import Part, Question
 from drills.papers.paper import Paper
@@ -75,9 +76,9 @@ class Regrade(Model):
     drop: tuple[Decision, ...] = ()
 
 
-def apply_regrade(results: Results, path: Path) -> int:
-    """Returns how many decisions the file holds."""
-    regrade = load_toml(path, Regrade)
+def apply_regrade(results: Results, path: Path, regrade: Regrade | None = None) -> int:
+    """Returns how many decisions the file holds. `regrade` tries others in their place."""
+    regrade = regrade or load_toml(path, Regrade)
     for kind, decisions in regrade:
         for number, decision in enumerate(decisions, 1):
             with _located(f"{path}: {kind} {number}"):
@@ -110,10 +111,10 @@ def _covered(script: Script, decision: Decision) -> list[Marked]:
 
 def _settle(script: Script, decision: Decision, settled: Marked, what: str) -> None:
     graded, label = script.answers[decision.question - 1], settled.part.label
-    if settled.part.rubric:  # it is no longer pending, and a marker's ticks no longer explain its marks
-        settled = replace(
-            settled, judgement=Judgement(verdict_for(settled.marks, settled.part), settled.judgement.read_as)
-        )
+    is_unseen = settled.typed.startswith(TO_REVIEW)
+    if settled.part.rubric or is_unseen:  # it awaits nobody now, and a marker's ticks no longer explain its marks
+        judgement = Judgement(verdict_for(settled.marks, settled.part), settled.judgement.read_as)
+        settled = replace(settled, judgement=judgement, typed="" if is_unseen else settled.typed)
     noted = replace(settled, note=f"{what}: {decision.note}" if decision.note else what)
     parts = tuple(noted if marked.part.label == label else marked for marked in graded.parts)
     script.answers[decision.question - 1] = replace(graded, parts=parts)

@@ -38,6 +38,7 @@ class Script:
     problems: list[Problem] = field(default_factory=list)
     sheet_in_doubt: bool = False
     overridden: bool = False  # the instructor has set one of its marks
+    row: int | None = None  # in the sheet
 
     @property
     def parts(self) -> list[Marked]:

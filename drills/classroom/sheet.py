@@ -45,7 +45,10 @@ class Sheet:
 
 
 def read_sheet(paper: Paper, source: Source) -> Sheet:
-    table = read_table(source, _rate, "the columns `student` and `Q1`")
+    return sheet_in(paper, read_table(source, _rate, "the columns `student` and `Q1`"))
+
+
+def sheet_in(paper: Paper, table: Table) -> Sheet:
     written = {box for box, part in paper.variants[0].boxes.items() if part.rubric}
     marks = _marks_columns(table, written)
     count, columns = len(paper.items), _question_columns(table, marks.values())

@@ -1,14 +1,16 @@
 """Written answers in a class's sheet, which hold their marks only once a marker has put them there."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from drills.answers.judgement import Judgement
-from drills.answers.spelling import LONGEST_WRITTEN
+from drills.answers.rubric import read_award
+from drills.answers.spelling import LONGEST_WRITTEN, UnreadableError
 from drills.classroom.cells import DateText
 from drills.classroom.sheet import TO_REVIEW, Sheet
 from drills.classroom.tables import Row
 from drills.model.marking import Graded, award, grade
-from drills.model.question import Question
+from drills.model.question import Part, Question
 from drills.papers.paper import Box
 
 
@@ -26,6 +28,13 @@ def marked_by_hand(question: Question, box: Box, cell: str, sheet: Sheet, row: R
     return _doubted(
         graded, f"a student typed this into a form; give the marks in a column headed `{box.heading} marks`"
     )
+
+
+def is_an_entry(part: Part, cell: str) -> bool:
+    """Whether it reads as a marker's marks or ticks."""
+    with suppress(UnreadableError):
+        return read_award(part, cell) is not None
+    return False
 
 
 def _doubted(graded: Graded, problem: str) -> Graded:

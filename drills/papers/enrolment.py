@@ -30,15 +30,23 @@ def owner_fields(student: Student, id: str) -> dict[str, Any]:
     return {"student": id, "name": student.name, "other_ids": others, "section": student.section}
 
 
+def recognised(register: Register, roster: Sequence[Student], holder: str = "paper") -> dict[str, Student]:
+    """The roster's students, by the ids that `register` has for them. Refused where ids seem to have changed hands."""
+    known = _matched(register, roster, holder)
+    if known:
+        _refuse_renumbering(register, known, holder)
+    else:
+        _refuse_other_ids(register, roster, holder)
+    return known
+
+
 def enrol(paper: Paper, roster: Sequence[Student]) -> Enrolment:
-    known = _matched(paper.register, roster)
+    known = recognised(paper.register, roster)
     matched = {student.id for student in known.values()}
     newcomers = [student for student in roster if student.id not in matched]
     if not known:
-        _refuse_other_ids(paper.register, roster)
         note = "The roster has nobody whom the paper had, so it is taken to list only those who joined."
         return Enrolment(list(paper.variants), newcomers, [note])
-    _refuse_renumbering(paper.register, known)
     variants = [_updated(variant, known.get(variant.student or "")) for variant in paper.variants]
     changes = [
         change
@@ -48,7 +56,7 @@ def enrol(paper: Paper, roster: Sequence[Student]) -> Enrolment:
     return Enrolment(variants, newcomers, changes)
 
 
-def _matched(register: Register, roster: Sequence[Student]) -> dict[str, Student]:
+def _matched(register: Register, roster: Sequence[Student], holder: str) -> dict[str, Student]:
     """By the paper's id. The surest matches come first, so that `9` is new if `009` is on the roster as well."""
 
     def exactly(student: Student) -> Found:
@@ -66,7 +74,7 @@ def _matched(register: Register, roster: Sequence[Student]) -> dict[str, Student
         for student in (student for student in roster if student.id not in taken):
             found = [id for id in way(student) if id not in known]
             if len(found) > 1:
-                raise UsageError(f"the roster's {student} can be the paper's {' or '.join(sorted(found))}.")
+                raise UsageError(f"the roster's {student} can be the {holder}'s {' or '.join(sorted(found))}.")
             known |= dict.fromkeys(found, student)
     return known
 
@@ -75,14 +83,14 @@ def _may_be_one(name: str, other: str) -> bool:
     return not name or not other or bool({*name_words(name)} & {*name_words(other)})
 
 
-def _refuse_other_ids(register: Register, roster: Sequence[Student]) -> None:
+def _refuse_other_ids(register: Register, roster: Sequence[Student], holder: str) -> None:
     """The same class under ids of another kind would get a second paper each."""
     if sum(bool(register.names.find(student.name)) for student in roster) > max(len(roster) // 2, 1):
         example = next(iter(register.students))
-        raise UsageError(f"the roster has the paper's names, but no ids like {example!r}. Give the --id-column.")
+        raise UsageError(f"the roster has the {holder}'s names, but no ids like {example!r}. Give the --id-column.")
 
 
-def _refuse_renumbering(register: Register, known: dict[str, Student]) -> None:
+def _refuse_renumbering(register: Register, known: dict[str, Student], holder: str) -> None:
     """Under an id that has passed to someone else, a script would be graded against another student's paper."""
     renamed = {id: new for id, new in known.items() if name_words(new.name) != name_words(register.students[id].name)}
     displaced = (register.students.keys() - known.keys()) | renamed.keys()
@@ -92,8 +100,8 @@ def _refuse_renumbering(register: Register, known: dict[str, Student]) -> None:
     if moved or another_list:
         id = (moved or strangers)[0]
         raise UsageError(
-            f"the paper has {register.students[id]}, but the roster gives that id to {known[id].name}. "
-            "Printed papers go by id, so keep each student's id as it was, and give newcomers new ones."
+            f"the {holder} has {register.students[id]}, but the roster gives that id to {known[id].name}. "
+            "Papers and links go by id, so keep each student's id as it was, and give newcomers new ones."
         )
 
 

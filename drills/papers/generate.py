@@ -9,6 +9,7 @@ from drills.authoring.skills import ExhaustedError
 from drills.model.question import Question
 from drills.papers.blueprint import Blueprint, Heading
 from drills.papers.catalogue import Catalogue
+from drills.papers.code import code_for
 from drills.papers.dealing import dealt, free_ids
 from drills.papers.enrolment import Extension, enrol, owner_fields
 from drills.papers.paper import FORMAT, Paper, Variant
@@ -110,6 +111,22 @@ def extend(paper: Paper, catalogue: Catalogue, takers: Takers, track: Tracker = 
         if v.student
     )
     return Extension(paper.changed(variants=variants), [*changes, *joined])
+
+
+def with_roster(paper: Paper, catalogue: Catalogue, roster: Sequence[Student], versions: int | None = None) -> Paper:
+    """A paper that had none, with its edits. The code is new, since a script with the old one goes by no name."""
+    count = versions or len(roster)
+    if paper.is_guessable:
+        raise UsageError("a student could guess this paper's seed, so make it again, with the roster.")
+    if not len(paper.variants) <= count <= len(roster):
+        have = f"the paper has {counted(len(paper.variants), 'variant')}, and the roster {len(roster)} students"
+        raise UsageError(f"{have}, so it cannot have {counted(count, 'version')}.")
+    firsts = [
+        variant.model_copy(update=owner_fields(student, student.id) | {"version": variant.id if versions else None})
+        for variant, student in zip(extend(paper, catalogue, count).paper.variants, roster, strict=False)
+    ]
+    earlier = dict.fromkeys([*paper.earlier, paper.code], ())
+    return paper.changed(variants=dealt(firsts, roster[count:]), earlier=earlier, code=code_for(secrets.token_hex()))
 
 
 def _time_needed(places: Sequence[Place]) -> int:

@@ -1,10 +1,11 @@
 """A paper: questions and keys, frozen in one file that everything else reads."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Final, Literal, NamedTuple, Self
 
@@ -19,7 +20,7 @@ from drills.papers.migration import migrate
 from drills.papers.students import Register, Student, id_key
 from drills.render.figures.figure import IMAGES
 from drills.support.errors import DrillsError, UsageError, unknown
-from drills.support.files import read_text
+from drills.support.files import read_text, signature
 from drills.support.schema import Line, Model, describe
 
 FORMAT: Final = 2
@@ -143,6 +144,11 @@ class Paper(Heading):
     def register(self) -> Register:
         return Register(variant.owner for variant in self.by_student.values())
 
+    @property
+    def is_guessable(self) -> bool:
+        """Whether its seed is one that a person chose, from which anyone could make it again."""
+        return not re.fullmatch("[0-9a-f]{32}", self.seed)
+
     def typical(self, index: int) -> Question:
         """In this place, the question that a late student's is modelled on."""
         usual = (variant for variant in self.versions if variant.id not in self.items[index].apart)
@@ -180,6 +186,16 @@ class Paper(Heading):
         text = self.model_dump_json(indent=1, context={IMAGES: images})
         table = f',\n "{IMAGES}": {json.dumps(images)}' if images else ""
         return (text.removesuffix("\n}") + table + "\n}\n").encode()
+
+
+def current_paper(path: Path) -> Paper:
+    """For a server: it is loaded again only once the file has changed."""
+    return _loaded(path, signature(path))
+
+
+@lru_cache(maxsize=8)
+def _loaded(path: Path, signature: object) -> Paper:
+    return load_paper(path)
 
 
 def load_paper(path: str | Path) -> Paper:

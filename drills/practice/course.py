@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 from datetime import date
 
-from drills.practice.database import AMONG, Database, listed
+from drills.support.database import AMONG, Database, listed
 
 
 @dataclass(frozen=True)

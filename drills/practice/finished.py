@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 from drills.model.marking import Graded, award
 from drills.papers.paper import Paper, Variant
-from drills.practice.database import AMONG, Database, listed
 from drills.practice.sitting import grade_all, name_of
+from drills.support.database import AMONG, Database, listed
 
 
 @dataclass(frozen=True)
 class Finished:
     variant: Variant
     results: list[Graded]
+    sitting: int
 
 
 def store_finished(database: Database, variant: Variant, answers: Sequence[str]) -> None:
@@ -32,5 +33,6 @@ def latest_finished(database: Database, paper: Paper) -> Finished | None:
         typed = {number: text for number, text, _ in rows}
         awards = {paper.boxes[number - 1].number: entry for number, _, entry in rows if entry}
         results = grade_all(paper, variants[name], [typed.get(n, "") for n in range(1, len(paper.boxes) + 1)])
-        return Finished(variants[name], [award(g, awards[n]) if n in awards else g for n, g in enumerate(results, 1)])
+        marked = [award(graded, awards[n]) if n in awards else graded for n, graded in enumerate(results, 1)]
+        return Finished(variants[name], marked, id)
     return None

@@ -10,9 +10,11 @@ from fsrs import Card
 from drills.model.marking import Graded
 from drills.model.question import Question
 from drills.practice.course import Course
-from drills.practice.database import AMONG, Database, database_path, listed
 from drills.practice.memory import HINTED_CREDIT, Memory
 from drills.practice.misses import Misses
+from drills.practice.schema import HISTORY, database_path
+from drills.support.database import AMONG, Database, listed
+from drills.support.spreadsheets import csv_bytes
 
 Clock = Callable[[], datetime]
 
@@ -105,6 +107,14 @@ class History:
         )
         return self.database.execute(query, listed(skills), most)
 
+    def mistakes_made(self) -> dict[tuple[str, str], str]:
+        """Each one's message, by its skill and its id."""
+        rows = self.database.execute("SELECT skill, mistake, message FROM mistakes")
+        return {(skill, id): message for skill, id, message in rows}
+
+    def as_csv(self) -> bytes:
+        return csv_bytes([COLUMNS, *self.attempts()])
+
     def attempts(self) -> list[tuple[str | int, ...]]:
         return self.database.execute(f"SELECT {', '.join(COLUMNS)} FROM attempts ORDER BY id")
 
@@ -155,5 +165,5 @@ class History:
 
 @contextmanager
 def open_history(clock: Clock = local_time) -> Iterator[History]:
-    with closing(Database(database_path())) as database:
+    with closing(Database(database_path(), HISTORY)) as database:
         yield History(database, clock)

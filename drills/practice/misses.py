@@ -7,7 +7,7 @@ from datetime import datetime
 
 from drills.model.marking import Graded, award, grade_reached
 from drills.model.question import Question
-from drills.practice.database import AMONG, Database, listed
+from drills.support.database import AMONG, Database, listed
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,9 @@
-"""The history's tables, as the steps from each version to the next. A new file takes them all."""
+"""The history's file and its tables."""
 
-APPLICATION_ID = 0x44524C53  # "DRLS"
+from pathlib import Path
+
+from drills.support.database import Schema
+from drills.support.home import data_folder
 
 # `attempts` is the record. `skills`, `days` and `mistakes` are running totals of it, kept in the same
 # transaction, so that nothing at start-up has to read a long history.
@@ -21,7 +24,6 @@ _FIRST = (
     """CREATE TABLE sitting_answers (
         sitting INTEGER NOT NULL, number INTEGER NOT NULL, typed TEXT NOT NULL DEFAULT '',
         flagged INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (sitting, number))""",
-    f"PRAGMA application_id = {APPLICATION_ID}",
 )
 
 _SECOND = (
@@ -42,5 +44,8 @@ _SECOND = (
     "CREATE TABLE hidden (name TEXT PRIMARY KEY, skill TEXT NOT NULL, text TEXT NOT NULL, batch INTEGER NOT NULL)",
 )
 
-STEPS = (_FIRST, _SECOND)
-SCHEMA_VERSION = len(STEPS)
+HISTORY = Schema("your history", int.from_bytes(b"DRLS"), (_FIRST, _SECOND), "DRILLS_HOME names another folder for it.")
+
+
+def database_path(folder: Path | None = None) -> Path:
+    return (folder or data_folder()) / "progress.sqlite3"

@@ -7,8 +7,9 @@ from collections.abc import Callable, Sequence
 from drills.answers.judgement import Judgement
 from drills.model.marking import Graded, grade, judge
 from drills.model.question import PART_LABELS, Part
-from drills.papers.paper import Paper, Variant
+from drills.papers.paper import Box, Paper, Variant
 from drills.practice.history import History
+from drills.support.database import Database
 from drills.support.errors import DrillsError
 
 _SAVE_TIME_EVERY = 3  # seconds
@@ -37,7 +38,7 @@ class Sitting:
             self.resumed = bool(rows)
             if not rows:
                 rows = [(self._database.insert("INSERT INTO sittings VALUES (NULL, ?, 1, 1, 0, 0)", name), 1, 0)]
-        self._id: int = rows[0][0]
+        self.id: int = rows[0][0]
         self.position: int = rows[0][1]
         self._saved_seconds: float = rows[0][2]
         self._started: float = timer() - self._saved_seconds
@@ -64,7 +65,7 @@ class Sitting:
         return self.seconds_left == 0
 
     def answers(self) -> list[str]:
-        typed = dict(self._database.execute("SELECT number, typed FROM sitting_answers WHERE sitting = ?", self._id))
+        typed = dict(self._database.execute("SELECT number, typed FROM sitting_answers WHERE sitting = ?", self.id))
         return [typed.get(number, "") for number in range(1, len(self.paper.boxes) + 1)]
 
     def reading_of(self, typed: str) -> Judgement:
@@ -74,14 +75,17 @@ class Sitting:
         return judge(self.variant.questions[number - 1], [*earlier, typed])[-1]
 
     def flagged(self) -> set[int]:
-        rows = self._database.execute("SELECT number FROM sitting_answers WHERE sitting = ? AND flagged", self._id)
+        rows = self._database.execute("SELECT number FROM sitting_answers WHERE sitting = ? AND flagged", self.id)
         return {number for (number,) in rows}
 
     def answer(self, typed: str) -> None:
-        self._change("typed = ?", self.part.kept(typed))
+        self._change(self.position, "typed = ?", self.part.kept(typed))
 
     def toggle_flag(self) -> None:
-        self._change("flagged = NOT flagged")
+        self._change(self.position, "flagged = NOT flagged")
+
+    def put(self, position: int, typed: str, *, flagged: bool) -> None:
+        self._change(position, "typed = ?, flagged = ?", typed, flagged)
 
     def move_to(self, position: int) -> None:
         self.position = position
@@ -96,7 +100,7 @@ class Sitting:
         self._saved_seconds = self.seconds
         self._database.execute(
             "UPDATE sittings SET position = ?, seconds = max(seconds, ?) WHERE id = ? AND open",
-            *(self.position, self._saved_seconds, self._id),
+            *(self.position, self._saved_seconds, self.id),
         )
 
     def pause(self) -> None:
@@ -107,36 +111,44 @@ class Sitting:
         """Enters the history once, even if two terminals submit."""
         with self._database.transaction():
             results = grade_all(self.paper, self.variant, self.answers())
-            if self._is_open():
-                self._database.execute("UPDATE sittings SET open = 0, submitted = 1 WHERE id = ?", self._id)
+            if self.is_open():
+                self._database.execute("UPDATE sittings SET open = 0, submitted = 1 WHERE id = ?", self.id)
                 record_all(self._history, results)
         return results
 
     def self_mark(self, number: int, graded: Graded) -> None:
         """The written answer to that question, now with the student's own ticks."""
-        if graded.pending:
-            return
-        box = next(place for place, box in enumerate(self.paper.boxes, 1) if box.number == number)
-        with self._database.transaction():
-            self._history.self_mark(graded)
-            self._set(box, "award = ?", graded.parts[0].award)
+        store_self_mark(self._history, self.id, self.paper, number, graded)
 
-    def _is_open(self) -> bool:
-        return bool(self._database.execute("SELECT open FROM sittings WHERE id = ?", self._id)[0][0])
+    def is_open(self) -> bool:
+        return bool(self._database.execute("SELECT open FROM sittings WHERE id = ?", self.id)[0][0])
 
     def _require_open(self) -> None:
-        if not self._is_open():
+        if not self.is_open():
             raise DrillsError("this attempt was submitted or restarted in another terminal.")
 
-    def _change(self, assignment: str, *values: str) -> None:
+    def _change(self, position: int, assignment: str, *values: object) -> None:
         with self._database.transaction():
             self._require_open()
-            self._set(self.position, assignment, *values)
+            _set(self._database, (self.id, position), assignment, *values)
 
-    def _set(self, position: int, assignment: str, *values: str) -> None:
-        execute, place = self._database.execute, (self._id, position)
-        execute("INSERT OR IGNORE INTO sitting_answers (sitting, number) VALUES (?, ?)", *place)
-        execute(f"UPDATE sitting_answers SET {assignment} WHERE sitting = ? AND number = ?", *values, *place)
+
+def store_self_mark(history: History, sitting: int, paper: Paper, number: int, graded: Graded) -> None:
+    if graded.pending:
+        return
+    with history.database.transaction():
+        history.self_mark(graded)
+        _set(history.database, (sitting, paper.boxes.index(Box(number)) + 1), "award = ?", graded.parts[0].award)
+
+
+def _set(database: Database, place: tuple[int, int], assignment: str, *values: object) -> None:
+    database.execute("INSERT OR IGNORE INTO sitting_answers (sitting, number) VALUES (?, ?)", *place)
+    database.execute(f"UPDATE sitting_answers SET {assignment} WHERE sitting = ? AND number = ?", *values, *place)
+
+
+def is_begun(database: Database, variant: Variant) -> bool:
+    """And not yet handed in."""
+    return bool(database.execute("SELECT 1 FROM sittings WHERE paper = ? AND open", name_of(variant)))
 
 
 def name_of(variant: Variant) -> str:

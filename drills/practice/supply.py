@@ -1,10 +1,12 @@
 """Questions made and witnessed in the background, so that a student never waits for torch."""
 
+import importlib
 import secrets
-from collections.abc import Callable, Set
+from collections.abc import Callable, Sequence, Set
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 from drills.authoring.skills import Request, Task
 from drills.authoring.solved import Solved
@@ -15,6 +17,18 @@ from drills.support.rng import Rng
 T = TypeVar("T")
 
 _TRIES_FOR_A_FACT = 40
+_WORKER = ThreadPoolExecutor(max_workers=1)  # for every student, since witnesses are not made to run side by side
+
+
+def in_turn(job: Callable[[], T]) -> T:
+    """For whatever runs a template."""
+    return _WORKER.submit(job).result()
+
+
+def load_ahead(modules: Sequence[str]) -> None:
+    """What the witnesses will need, in the background."""
+    for module in modules:
+        _WORKER.submit(importlib.import_module, module)
 
 
 @dataclass(frozen=True)
@@ -29,31 +43,33 @@ class Drawn:
 class Supply:
     def __init__(self, seed: str | None) -> None:
         self.seed = secrets.token_hex(16) if seed is None else seed
-        self._worker = ThreadPoolExecutor(max_workers=1)
+        self._jobs: list[Future[Any]] = []
         self._ordered = 0
         self._seen: set[str] = set()
 
     def order(self, task: Task, forbid: Set[str] = frozenset(), about: Set[str] = frozenset()) -> Future[Drawn]:
         """`about` are facts, one of which it should state if it can."""
         self._ordered += 1
-        return self._worker.submit(self._draw, task, forbid, about, Rng(self.seed, "practice", self._ordered))
+        return self._submit(partial(self._draw, task, forbid, about, Rng(self.seed, "practice", self._ordered)))
 
     def avoid(self, question: Question) -> None:
         self._seen.add(question.identity)
-
-    def run(self, job: Callable[[], T]) -> T:
-        """In turn with the witnesses, which are not made to run side by side."""
-        return self._worker.submit(job).result()
 
     def verify(self, drawn: Drawn) -> Future[None]:
         def verify_all() -> None:
             for solved in drawn.draws:
                 solved.verify()
 
-        return self._worker.submit(verify_all)
+        return self._submit(verify_all)
 
     def close(self) -> None:
-        self._worker.shutdown(wait=False, cancel_futures=True)
+        for job in self._jobs:
+            job.cancel()
+
+    def _submit(self, work: Callable[[], T]) -> Future[T]:
+        job = _WORKER.submit(work)
+        self._jobs = [*(each for each in self._jobs if not each.done()), job]
+        return job
 
     def _draw(self, task: Task, forbid: Set[str], about: Set[str], rng: Rng) -> Drawn:
         draws: list[Solved] = []

@@ -43,6 +43,15 @@ class Store:
     def page_ids(self) -> set[str]:
         return {page.id for bundle in self._sheet(self._record()).bundles for page in bundle.pages}
 
+    def scanned_pages(self) -> dict[str, ScannedPage]:
+        """By id, whether or not the sheet still has them."""
+        return {page.id: page for page in self._record().pages}
+
+    def crop(self, page: ScannedPage, heading: str) -> bytes | None:
+        """A JPEG, which only a doubtful cell has."""
+        path = self._folder / page.crop_name(heading)
+        return read_bytes(path, _LARGEST_RECORD_MB) if path.exists() else None
+
     def add(self, pages: Sequence[ScannedPage], crops: Mapping[str, bytes], problems: Sequence[str]) -> Scanned:
         """The sheet is read afresh, since someone may have been typing in it while the pages were read."""
         with locked(self._path):

@@ -29,3 +29,10 @@ def read_text(path: Path, limit_mb: int) -> str:
         return read_bytes(path, limit_mb).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise DrillsError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from error
+
+
+def signature(path: Path) -> tuple[int, ...] | None:
+    """Differs once the file has changed. None while there is none."""
+    with explained("read", path):
+        status = path.stat() if path.exists() else None
+    return status and (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)

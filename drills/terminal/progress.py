@@ -8,11 +8,10 @@ from rich.table import Table
 
 from drills.answers.spelling import printable
 from drills.app.standing import Standing
-from drills.practice.history import COLUMNS, History
+from drills.practice.history import History
 from drills.practice.progress import Day, Progress
 from drills.render.terminal import labelled
 from drills.support.numbers import counted
-from drills.support.spreadsheets import csv_bytes
 from drills.support.writing import write_files
 from drills.terminal import views
 from drills.terminal.screen import console, print_json, say, say_moves
@@ -31,9 +30,8 @@ def show_progress(standing: Standing, *, as_json: bool) -> None:
 
 
 def export_history(history: History, path: Path, *, force: bool) -> None:
-    attempts = history.attempts()
-    say_moves(write_files({path: csv_bytes([COLUMNS, *attempts])}, force=force))
-    say(f"Wrote {counted(len(attempts), 'attempt')} to {path}.")
+    say_moves(write_files({path: history.as_csv()}, force=force))
+    say(f"Wrote {counted(history.count(), 'attempt')} to {path}.")
 
 
 @group()

@@ -15,8 +15,8 @@ from drills.app.study import Study, Wanted
 from drills.authoring.concepts.assembly import own_stem
 from drills.model.marking import grade
 from drills.papers.paper import load_paper
-from drills.practice.database import database_path
 from drills.practice.history import local_time, open_history
+from drills.practice.schema import database_path
 from drills.render.plain import to_plain
 from tests.problems import boost
 from tests.support import CATALOGUE, altered, paper_of, run, run_json, sample

@@ -10,9 +10,9 @@ import pytest
 
 from drills.model.marking import grade
 from drills.papers.paper import load_paper
-from drills.practice.database import database_path
 from drills.practice.history import open_history
 from drills.practice.progress import progress
+from drills.practice.schema import database_path
 from solvers.exact import layers
 from tests.support import CATALOGUE, altered, run, run_json, sample
 

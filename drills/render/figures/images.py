@@ -46,9 +46,13 @@ def alt_text(figure: Figure) -> str:
     return " ".join(line if line.endswith((".", ":")) else f"{line};" for line in lines if line).removesuffix(";")
 
 
+def screen_width(figure: Figure) -> int:
+    return round(figure.width * _SCREEN_PIXELS_IN_A_CM)
+
+
 def html_figure(figure: Figure, address: str = "") -> str:
     """It holds its own image, unless that is at `address`."""
-    source, width = address or data_address(figure, vector=True), round(figure.width * _SCREEN_PIXELS_IN_A_CM)
+    source, width = address or data_address(figure, vector=True), screen_width(figure)
     size = f'width="{width}" style="max-width: 100%; height: auto"'
     return f'<p style="text-align: center"><img src="{escape(source)}" alt="{escape(alt_text(figure))}" {size}></p>'
 

@@ -1,0 +1,109 @@
+"""One paper on a server, with the files beside it that the commands read."""
+
+import threading
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from drills.app.classes import grade_class
+from drills.app.editing import edit_paper
+from drills.app.papers import extend_paper, rostered
+from drills.app.saving import Destination, answers_path, regrade_path, save_edited, save_extended
+from drills.app.scans import scan_scripts
+from drills.app.uploads import Upload, run_job
+from drills.app.watching import SILENT, Watcher
+from drills.classroom.editing import as_csv
+from drills.classroom.results import Results
+from drills.classroom.tables import Source
+from drills.papers.paper import Paper, current_paper, load_paper
+from drills.support.errors import UsageError
+from drills.support.files import signature
+from drills.support.numbers import counted
+from drills.support.writing import write_files
+
+Note = Callable[[str], None]
+
+_IN_PLACE = Destination(None)
+
+
+class Dossier:
+    def __init__(self, path: Path, folders: Sequence[Path]) -> None:
+        self.path, self.answers, self.regrade = path, answers_path(path), regrade_path(path)
+        self.history: list[tuple[Path, bytes | None, bytes]] = []  # files before and after each mark, to undo it
+        self._folders, self._turn = folders, threading.Lock()
+        self._graded: tuple[object, Results] | None = None
+
+    @property
+    def paper(self) -> Paper:
+        return current_paper(self.path)
+
+    def results(self) -> Results:
+        """As `grade` gives them. They are worked out again only once a file has changed."""
+        if not self.answers.exists():
+            raise UsageError("this paper has no answers yet.")
+        with self._turn:
+            state = [*map(signature, (self.path, self.answers, self.regrade))]
+            if not self._graded or self._graded[0] != state:
+                self._graded = state, grade_class(self.path, self.answers, watcher=SILENT, load=current_paper)
+            return self._graded[1]
+
+    def edit(self, code: str, question: str | None, changes: dict[str, Any], note: Note) -> None:
+        """`code` is that of the paper as it was shown, since its questions' numbers may have changed since."""
+        self._require_unsat()
+        run_job(partial(_edit, self.path, code, question, changes | {"folders": self._folders}), note)
+
+    def add_students(self, roster: Upload | None, options: dict[str, Any], note: Note) -> None:
+        """`options` are `variants`, `id_column` and `encoding`."""
+        if roster is None and not options.get("variants"):
+            raise UsageError("choose a roster, or give a number of variants.")
+        if roster and not self.paper.by_student:
+            self._require_unsat()
+        job = partial(_add_students, self.path, options | {"folders": self._folders})
+        run_job(job, note, [roster] if roster else [])
+
+    def take_sheet(self, sheet: Upload, id_column: str | None, encoding: str | None, note: Note) -> None:
+        run_job(partial(_take_sheet, self.path, id_column, encoding), note, [sheet])
+
+    def take_scans(self, scans: Sequence[Upload], note: Note) -> None:
+        run_job(partial(_take_scans, self.path), note, scans)
+
+    def _require_unsat(self) -> None:
+        if self.answers.exists():
+            raise UsageError("students have answered this paper, so its questions stay. Decide an appeal instead.")
+
+
+def _edit(path: Path, code: str, question: str | None, changes: Any, files: list[Path], watcher: Watcher) -> None:
+    def edited(old: Paper) -> Paper:
+        if old.code != code:
+            raise UsageError("the paper has changed since this page was loaded. Load it again.")
+        return edit_paper(old, question, watcher=watcher, **changes)
+
+    watcher.note(f"Saved. The paper's code is now {save_edited(path, edited, _IN_PLACE).paper.code}.")
+
+
+def _add_students(path: Path, options: dict[str, Any], files: list[Path], watcher: Watcher) -> None:
+    options |= {"roster": next(iter(files), None), "watcher": watcher}
+    if files and not load_paper(path).by_student:
+        paper = save_edited(path, lambda old: rostered(old, **options), _IN_PLACE).paper
+    else:
+        paper = save_extended(path, lambda old: extend_paper(old, **options), _IN_PLACE).paper
+    watcher.note(f"The paper has {counted(len(paper.versions), 'variant')}, and the code {paper.code}.")
+    for template, repeats in paper.repeats().items():
+        watcher.note(f"{template} ran out of fresh questions, so {repeats} of them repeat another student's.")
+
+
+def _take_sheet(path: Path, id_column: str | None, encoding: str | None, files: list[Path], watcher: Watcher) -> None:
+    """It is graded once first, so that a sheet that cannot be takes no other's place."""
+    target = answers_path(path)
+    grade_class(path, files[0], id_column=id_column, encoding=encoding, watcher=watcher)
+    content = as_csv(load_paper(path), Source(files[0], id_column, encoding))
+    for old, new in write_files({target: content}, force=True, private=[target]).items():
+        watcher.note(f"The answers that were in {old.name} are now in {new.name}.")
+
+
+def _take_scans(path: Path, files: list[Path], watcher: Watcher) -> None:
+    scanned = scan_scripts(path, files, answers_path(path), watcher=watcher)
+    watcher.note(f"Read {counted(scanned.pages, 'new page')}. The sheet has {counted(scanned.rows, 'row')}.")
+    for problem in scanned.problems:
+        watcher.note(problem)

@@ -1,0 +1,127 @@
+"""A class on a server: its links and its exams."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from pathlib import Path
+
+from drills.app.saving import answers_path
+from drills.classroom.results import Results, Script
+from drills.classroom.roster import Roster
+from drills.hosting import seating
+from drills.hosting.cohort import Cohort, cohort
+from drills.hosting.collecting import collect
+from drills.hosting.exam import Exam
+from drills.hosting.members import Member, Members
+from drills.papers.paper import current_paper
+from drills.papers.students import id_key
+from drills.practice.history import History
+from drills.practice.schema import HISTORY, database_path
+from drills.support.database import Database
+from drills.support.errors import DrillsError, UsageError
+from drills.support.numbers import counted
+from drills.support.spreadsheets import csv_bytes
+from drills.support.writing import write_files
+
+
+class Hall:
+    def __init__(self, database: Database, link_to: Callable[[str], str]) -> None:
+        """`link_to` makes a link of a token."""
+        self._database, self._link_to, self.members = database, link_to, Members(database)
+        self.folder = database.path.parent
+        self.students_links, self.instructor_s_link = self.folder / "links.csv", self.folder / "instructor-link.txt"
+
+    def enrol(self, roster: Roster, note: Callable[[str], None]) -> None:
+        is_new = not self.members.students()
+        joined, left = self.members.enrol(roster.students)
+        changes = [f"Joined: {student}." for student in joined if not is_new]
+        for line in (*roster.notes, *changes, *(f"Left: {student}, whose link no longer works." for student in left)):
+            note(line)
+        self.write_links()
+
+    def link_of(self, member: Member) -> str:
+        return self._link_to(member.token) if member.token else ""
+
+    def links(self) -> bytes:
+        """With the roster's other ids, such as an address to send each link to."""
+        students = self.members.students()
+        others = [*dict.fromkeys(t for m in students for t, id in m.student.ids.items() if id != m.student.id)]
+        rows = (
+            [m.student.id, m.student.name, *(m.student.ids.get(title, "") for title in others), self.link_of(m)]
+            for m in students
+        )
+        return csv_bytes([["student", "name", *others, "link"], *rows])
+
+    def write_links(self) -> None:
+        """The instructor's is apart, so that no mail merge sends it."""
+        own = f"{self.link_of(self.members.everyone()[0])}\n".encode()
+        files = {self.students_links: self.links(), self.instructor_s_link: own}
+        write_files(files, force=False, private=files, updated=files)
+
+    def folder_of(self, member: Member) -> Path:
+        return self.folder / "students" / str(member.number)
+
+    def cohort(self) -> Cohort:
+        return cohort(self._histories())
+
+    def exams(self) -> list[Exam]:
+        """The latest first."""
+        return [Exam(self._database, id) for (id,) in self._database.execute("SELECT id FROM exams ORDER BY id DESC")]
+
+    def exam(self, id: int) -> Exam | None:
+        found = id < 2**63 and self._database.execute("SELECT 1 FROM exams WHERE id = ?", id)
+        return Exam(self._database, id) if found else None
+
+    def exam_on(self, path: Path) -> Exam | None:
+        id = seating.exam_of(self._database, path, current_paper(path))
+        return self.exam(id) if id else None
+
+    def has_an_open_exam(self) -> bool:
+        return bool(self._database.execute("SELECT 1 FROM exams WHERE stage = 'open'"))
+
+    def offer(self, path: Path) -> Exam:
+        return Exam(self._database, seating.offer(self._database, path, self.members.students()))
+
+    def cautions(self, exam: Exam) -> list[str]:
+        return [*seating.cautions(exam, self.members.students())]
+
+    def require_unsat(self, path: Path) -> None:
+        if (exam := self.exam_on(path)) and exam.stage != "waiting":
+            raise UsageError("this paper has been opened to the class, so its questions stay.")
+
+    def open(self, exam: Exam, minutes: int) -> None:
+        """With the paper as it is now."""
+        if exam.path.exists() and self.offer(exam.path).id != exam.id:
+            raise UsageError(f"{exam.path.name} is another paper now, which is listed as an exam of its own.")
+        exam.allow(minutes)
+        exam.move_to("open")
+
+    def close(self, exam: Exam) -> str:
+        """Says where the answers went. Closing it again collects them again."""
+        if exam.stage != "released":
+            exam.move_to("closed")
+        names = {member.number: member.student.name for member in self.members.students()}
+        sat = collect(exam, path := answers_path(exam.path), names)
+        return f"The answers of {counted(sat, 'student')} are in {path}." if sat else "Nobody sat it."
+
+    def release(self, exam: Exam) -> None:
+        if exam.stage == "closed":
+            self.close(exam)  # in case the server stopped before it had collected them
+        exam.move_to("released")
+
+    def _histories(self) -> Iterator[History]:
+        for path in filter(Path.exists, (database_path(self.folder_of(each)) for each in self.members.students())):
+            with closing(Database(path, HISTORY)) as database:
+                yield History(database)
+
+
+def released_script(exam: Exam, member: int, results: Callable[[], Results]) -> tuple[Script, str] | None:
+    """With its score. Like feedback, it is only for one who surely sat the paper, since it holds the keys."""
+    if exam.stage != "released" or not (seat := exam.seat(member)).variant:
+        return None
+    try:
+        graded = results()
+    except DrillsError:  # the instructor's own pages say why, in words that may quote a key
+        return None
+    own = [script for script in graded.scripts if id_key(script.student.id) == id_key(seat.student)]
+    is_this_paper = exam.code in (graded.paper.code, *graded.paper.earlier)
+    return (own[0], graded.outcome(own[0])) if own and own[0].surely_sat and is_this_paper else None

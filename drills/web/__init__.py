@@ -1,0 +1,1 @@
+"""The browser front end. Like the terminal, it shows and asks, and decides nothing."""
