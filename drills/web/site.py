@@ -32,7 +32,7 @@ ROUTES = [
     for route in module.routes
 ]
 LARGEST_FORM_KB, MOST_FILES, _MOST_FIELDS = 1024, 500, 2500
-_THREADS = {"exam": 4, "ordinary": 6, "heavy": 4, "instructor": 3}
+_THREADS = {"exam": 4, "ordinary": 6, "heavy": 2, "instructor": 3}
 _COOKIE_SECONDS = 30 * 24 * 3600
 _NO_LINK = "This needs your own link: the one that your instructor sent, or that `drills serve` printed."
 _FAULT = "Something went wrong here. What you had saved is safe, and the server's terminal has the details."

@@ -58,7 +58,7 @@ def settle(visit: Visit) -> Response:
         Marking(dossier).rule(seal, right=ruling == "right")
     else:
         Marking(dossier).correct(seal, None if ruling == "blank" else on_one_line(visit.text("typed")))
-    return visit.go(f"{base_of(dossier)}/review?at={visit.whole('at') or 0}")
+    return visit.go(f"{base_of(dossier)}/review?at={visit.whole('at') or 0}#now")
 
 
 @routes.get("/papers/{id}/written")
@@ -89,7 +89,7 @@ def mark(visit: Visit) -> Response:
     sheet = Marking(dossier)
     box = _written_box(visit, sheet)
     sheet.mark(box, visit.text("seal"), visit.text("whole") or visit.text("marks") or visit.text("entry"))
-    return visit.go(f"{base_of(dossier)}/written/{box}?after={visit.whole('at') or 0}")
+    return visit.go(f"{base_of(dossier)}/written/{box}?after={visit.whole('at') or 0}#now")
 
 
 @routes.post("/papers/{id}/undo")

@@ -1,0 +1,1 @@
+"""A class against a real `drills serve`, over loopback."""
