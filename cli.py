@@ -607,7 +607,8 @@ def serve(
     from drills.web import server
 
     serving = Serving(path, Source(roster, id_column, encoding) if roster else None, folders)
-    server.serve(serving, **where, browser=not no_browser, slow_modules=("torch", "sympy"), say=say)
+    slow = ("torch", "sympy", "torch._dynamo")  # an optimiser's first step imports the last
+    server.serve(serving, **where, browser=not no_browser, slow_modules=slow, say=say)
 
 
 @main.command()

@@ -1,5 +1,7 @@
 """Times whole `drills` processes, and reports medians as ratios to F, the time of `import torch`.
 
+It ends with a class against `drills serve`.
+
 Run it with the Python that drills is installed in: python scripts/benchmark.py [--runs N] [--scale]
 """
 
@@ -24,6 +26,7 @@ from drills.papers.discovery import load_catalogue
 from drills.practice.history import COLUMNS, open_history
 from drills.practice.schema import database_path
 
+ROOT = Path(__file__).resolve().parent.parent
 DRILLS = str(Path(sys.executable).with_name("drills"))
 CORE = """mlp-params conv-params conv-output tconv-output cnn-shape cnn-params kl jsd w1 fid-1d optimal-discriminator
     gan-value q-learning sarsa expected-sarsa naive-bayes coin-mle coin-posterior-mean coin-map"""
@@ -179,6 +182,9 @@ def main(runs: int, scale: bool) -> None:
         report_jobs(runs)
         if scale:
             report_scale(runs)
+        load = [sys.executable, "-m", "scripts.load.measure", "--seconds", str(6 * runs)]
+        sys.stdout.flush()
+        subprocess.run(load, cwd=ROOT, check=True)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 import cli
 from drills.app import questions
 from scripts import gallery
-from tests.support import CATALOGUE, ROOT, TEMPLATE_IDS, judge, run, sample, solve
+from tests.support import CATALOGUE, DRILLS, ROOT, TEMPLATE_IDS, judge, run, sample, solve
 
 PAGES = {path.name: path for path in (ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md")))}
 GALLERY = sorted((ROOT / "docs" / "gallery").glob("*.md"))
@@ -29,7 +29,20 @@ def blocks(page):
     return [token for token in MarkdownIt().parse(text(page)) if token.type == "fence"]
 
 
+def served(line):
+    """Until it says that it is serving, on loopback whatever the page says."""
+    words = shlex.split(re.sub(r"--host \S+", "", line))[1:]
+    command, environment = [*DRILLS, *words, "--port", "0", "--no-browser"], os.environ | {"PYTHONPATH": str(ROOT)}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
+        first = server.stdout.readline()
+        server.terminate()
+    assert first.startswith("Serving at http")
+    return first
+
+
 def shell(line):
+    if line.startswith("drills serve"):
+        return served(line)
     if line.startswith("drills ") and " > " not in line:
         return run(line.removeprefix("drills "), input="1\n1\n1\n").output
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])

@@ -1,4 +1,4 @@
-"""An exam with a `kill -9` in the middle, and then practice beside a heavy `solve`."""
+"""An exam with a `kill -9` in the middle, and then practice beside a heavy `solve`: python -m scripts.load.measure"""
 
 import csv
 import os
@@ -88,9 +88,8 @@ def _exam(server: Server, seconds: int) -> None:
             sitting.result()
     instructor().post("/class/exams/1/close")
     waits = [wait for each in examinees.values() for wait in each.waits]
-    print(
-        f"{STUDENTS} students open their papers within {_ARRIVAL} s: {_spread([e.opening for e in examinees.values()])}."
-    )
+    openings = [each.opening for each in examinees.values()]
+    print(f"{STUDENTS} students open their papers within {_ARRIVAL} s: {_spread(openings)}.")
     print(f"Storing an answer: {_spread([took for sent, took in waits if sent < killed])}.")
     print(f"After `kill -9` and {back - killed:.1f} s to start again: {_spread([t for s, t in waits if s > back])}.")
     missing = _lost_from_the_sheet(examinees, [box.heading for box in paper.boxes])

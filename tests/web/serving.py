@@ -21,7 +21,11 @@ from drills.web.visit import csrf_of
 from tests.support import made_from
 from tests.writing import BANK
 
-ROSTER = "student,name,email\n007,First Student,a@example.org\n008,Second <b>Student,b@example.org\n009,Third,c@example.org\n"
+ROSTER = """student,name,email
+007,First Student,a@example.org
+008,Second <b>Student,b@example.org
+009,Third,c@example.org
+"""
 SLOTS = [
     '{ template = "coin-mle", type = "nat", marks = 1 }',
     '{ template = "kl", type = "mcq", marks = 1 }',
