@@ -17,6 +17,7 @@ from drills.classroom.tables import LARGEST_TABLE_MB, Row, Source
 from drills.classroom.written import is_an_entry
 from drills.model.marking import Graded, Marked, award, grade
 from drills.papers.paper import Box
+from drills.scanning.bundles import MISSING
 from drills.scanning.readings import ID_HEADING
 from drills.scanning.store import Store
 from drills.support.errors import UsageError
@@ -94,9 +95,9 @@ class Marking:
         self._store = Store(self.paper, dossier.answers)
 
     def doubts(self) -> list[Cell]:
-        """Whose the rows are comes first, and then a question at a time."""
+        """Whose the rows are comes first, and then a question at a time. A missing page may yet be scanned."""
         cells = {cell.seal: cell for problem in reversed(self.results.problems) if (cell := self._doubt(problem))}
-        return sorted(cells.values(), key=lambda cell: (cell.box or Box(0), cell.row.number))
+        return sorted(cells.values(), key=lambda c: (c.row[c.column] == MISSING, c.box or Box(0), c.row.number))
 
     def remarks(self) -> list[Problem]:
         """The problems that no cell here settles."""

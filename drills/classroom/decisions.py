@@ -44,7 +44,10 @@ def without_decision(path: Path, seal: str) -> bytes:
     if gone is None:
         raise UsageError("that decision is no longer there.")
     document = _document(path)
-    document.get(gone.kind, []).pop([each for each in found if each.kind == gone.kind].index(gone))
+    if len(alike := [each for each in found if each.kind == gone.kind]) == 1:
+        del document[gone.kind]
+    else:
+        document.get(gone.kind, []).pop(alike.index(gone))
     return tomlkit.dumps(document).encode()
 
 

@@ -47,7 +47,7 @@ _SECTIONS = (
 _OF_MARKS = re.compile(r"\((?:\d+|Real|Percentage|Letter)\)$|\[Total Pts")  # an assignment may be called `Group`
 # Columns whose numbers may look like ids, and are not.
 NO_ID = re.compile(
-    r"total|score|mark|grade|point|rank|group|section|class|course|seat|room|attempt|phone|mobile|date|time"
+    r"total|score|mark|grade|point|rank|group|section|class|course|seat|room|attempt|phone|mobile|date|time|page"
 )
 
 _ABOUT_ANOTHER = re.compile(r"\[(?:score|feedback)\]$|^(?:points|feedback) - ")  # as forms head what they add
