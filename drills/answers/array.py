@@ -190,6 +190,8 @@ def _parted(key: Key, text: str, take: Callable[[Key, str], T]) -> list[T]:
         raise UnreadableError(
             f"{found}, but the question asks for {_size(wanted, article=True)}; write it like {example}"
         )
+    if "?" in fitting[0]:  # as a page's grid writes an empty cell
+        raise UnreadableError(f"{[*_cell_names(wanted)][fitting[0].index('?')]} is missing")
     taken: dict[tuple[Any, ...], list[T]] = {}
     for cells in fitting:
         with suppress(UnreadableError):

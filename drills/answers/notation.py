@@ -106,20 +106,22 @@ def _raised(power: Tree) -> str:
 
 
 def _function(tree: Applied) -> str:
-    name, inner = tree.name, as_latex(tree.operands[0])
+    """Each operand is set once, or the time would double with each level of nesting."""
+    name, first, *others = tree.name, *tree.operands
+    if name == "^":
+        return f"{{{_within(first, _ATOM, as_latex)}}}^{{{_raised(others[0])}}}"
+    inner = as_latex(first)
     if name in _FENCES:
         left, right = _FENCES[name]
         return rf"\left{left} {inner} \right{right}" if r"\frac" in inner else f"{left} {inner} {right}"
     match name, tree.operands:
-        case "^", (base, power):
-            return f"{{{_within(base, _ATOM, as_latex)}}}^{{{_raised(power)}}}"
         case "exp", _ if r"\frac" not in inner:
             return f"e^{{{inner}}}"
         case "sqrt", _:
             return rf"\sqrt{{{inner}}}"
         case "log", (_, base):
             return rf"\log_{{{as_latex(base)}}}{_bracketed(inner)}"
-    return _OPERATORS.get(name, f"\\{name}") + _bracketed(", ".join(map(as_latex, tree.operands)))
+    return _OPERATORS.get(name, f"\\{name}") + _bracketed(", ".join([inner, *map(as_latex, others)]))
 
 
 def _variable(name: str) -> str:

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,18 +10,26 @@ from typing import Any
 from drills.app.classes import grade_class
 from drills.app.editing import edit_paper
 from drills.app.papers import extend_paper, rostered
-from drills.app.saving import Destination, answers_path, regrade_path, save_edited, save_extended
+from drills.app.saving import (
+    Destination,
+    answers_path,
+    earlier_codes,
+    regrade_path,
+    restore_earlier,
+    save_edited,
+    save_extended,
+)
 from drills.app.scans import scan_scripts
+from drills.app.sheets import take_sheet
 from drills.app.uploads import Upload, run_job
 from drills.app.watching import SILENT, Watcher
-from drills.classroom.editing import as_csv
 from drills.classroom.results import Results
 from drills.classroom.tables import Source
 from drills.papers.paper import Paper, current_paper, load_paper
-from drills.support.errors import UsageError
+from drills.support.errors import DrillsError, UsageError
 from drills.support.files import signature
 from drills.support.numbers import counted
-from drills.support.writing import write_files
+from drills.support.writing import locked, set_aside
 
 Note = Callable[[str], None]
 
@@ -30,7 +39,7 @@ _IN_PLACE = Destination(None)
 class Dossier:
     def __init__(self, path: Path, folders: Sequence[Path]) -> None:
         self.path, self.answers, self.regrade = path, answers_path(path), regrade_path(path)
-        self.history: list[tuple[Path, bytes | None, bytes]] = []  # files before and after each mark, to undo it
+        self.history: list[tuple[Path, bytes, bytes]] = []  # files before and after each mark, to undo it
         self._folders, self._turn = folders, threading.Lock()
         self._graded: tuple[object, Results] | None = None
 
@@ -48,6 +57,12 @@ class Dossier:
                 self._graded = state, grade_class(self.path, self.answers, watcher=SILENT, load=current_paper)
             return self._graded[1]
 
+    def unfinished(self) -> int:
+        """How many of the marked scripts' totals are not final."""
+        with suppress(DrillsError):
+            return sum(script.is_marked and script.provisional for script in self.results().scripts)
+        return 0
+
     def edit(self, code: str, question: str | None, changes: dict[str, Any], note: Note) -> None:
         """`code` is that of the paper as it was shown, since its questions' numbers may have changed since."""
         self._require_unsat()
@@ -62,8 +77,24 @@ class Dossier:
         job = partial(_add_students, self.path, options | {"folders": self._folders})
         run_job(job, note, [roster] if roster else [])
 
-    def take_sheet(self, sheet: Upload, id_column: str | None, encoding: str | None, note: Note) -> None:
-        run_job(partial(_take_sheet, self.path, id_column, encoding), note, [sheet])
+    def earlier_codes(self) -> list[str]:
+        return [code for code in earlier_codes(self.path) if code != self.paper.code]
+
+    def restore(self, code: str) -> None:
+        self._require_unsat()
+        if code not in self.earlier_codes():
+            raise UsageError("no earlier paper has that code.")
+        restore_earlier(self.path, code)
+
+    def take_sheet(self, sheet: Upload, *reading: str | None, holds_marks: bool, note: Note) -> None:
+        """`reading` is the id column and the encoding."""
+        run_job(partial(_take_sheet, self.path, reading, holds_marks), note, [sheet])
+
+    def set_answers_aside(self, note: Note) -> None:
+        """With the decisions, which were about them."""
+        with locked(self.answers):
+            for old, new in set_aside([*filter(Path.exists, (self.answers, self.regrade))]).items():
+                note(f"{old.name} is now {new.name}.")
 
     def take_scans(self, scans: Sequence[Upload], note: Note) -> None:
         run_job(partial(_take_scans, self.path), note, scans)
@@ -79,7 +110,8 @@ def _edit(path: Path, code: str, question: str | None, changes: Any, files: list
             raise UsageError("the paper has changed since this page was loaded. Load it again.")
         return edit_paper(old, question, watcher=watcher, **changes)
 
-    watcher.note(f"Saved. The paper's code is now {save_edited(path, edited, _IN_PLACE).paper.code}.")
+    saved = save_edited(path, edited, _IN_PLACE)
+    watcher.note(f"Saved. The paper's code is now {saved.paper.code}, so print it again if you had.")
 
 
 def _add_students(path: Path, options: dict[str, Any], files: list[Path], watcher: Watcher) -> None:
@@ -93,13 +125,8 @@ def _add_students(path: Path, options: dict[str, Any], files: list[Path], watche
         watcher.note(f"{template} ran out of fresh questions, so {repeats} of them repeat another student's.")
 
 
-def _take_sheet(path: Path, id_column: str | None, encoding: str | None, files: list[Path], watcher: Watcher) -> None:
-    """It is graded once first, so that a sheet that cannot be takes no other's place."""
-    target = answers_path(path)
-    grade_class(path, files[0], id_column=id_column, encoding=encoding, watcher=watcher)
-    content = as_csv(load_paper(path), Source(files[0], id_column, encoding))
-    for old, new in write_files({target: content}, force=True, private=[target]).items():
-        watcher.note(f"The answers that were in {old.name} are now in {new.name}.")
+def _take_sheet(path: Path, reading: Any, holds_marks: bool, files: list[Path], watcher: Watcher) -> None:
+    take_sheet(path, Source(files[0], *reading), watcher, holds_marks=holds_marks)
 
 
 def _take_scans(path: Path, files: list[Path], watcher: Watcher) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from drills.app.classes import grade_class, save_feedback, save_marks
 from drills.app.dossier import Dossier, Note
@@ -53,8 +54,9 @@ PRINTINGS = {
 }
 
 
-def printed(dossier: Dossier, printing: Printing, page_size: PageSize, note: Note) -> File:
-    return run_job(partial(_printed, dossier.path, printing, page_size), note)
+def printed(dossier: Dossier, printing: Printing, page_size: PageSize, students: list[str], note: Note) -> File:
+    options = {"page_size": page_size, "students": students, "answer_sheet": printing.answer_sheet}
+    return run_job(partial(_printed, dossier.path, printing, options), note)
 
 
 def marks(dossier: Dossier, ending: str, note: Note) -> File:
@@ -70,9 +72,9 @@ def gradebook(dossier: Dossier, export: Upload, request: Callable[[Path], Reques
     return run_job(partial(_gradebook, dossier.path, request), note, [export])
 
 
-def _printed(path: Path, printing: Printing, page_size: PageSize, files: list[Path], watcher: Watcher) -> File:
+def _printed(path: Path, printing: Printing, options: dict[str, Any], files: list[Path], watcher: Watcher) -> File:
     file = Path(path.stem + printing.ending)
-    done = export_paper(load_paper(path), file, printing.part, page_size=page_size, answer_sheet=printing.answer_sheet)
+    done = export_paper(load_paper(path), file, printing.part, **options)
     for difference in done.differences:
         watcher.note(difference)
     return _read(file)

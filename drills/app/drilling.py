@@ -1,6 +1,7 @@
 """A session as pages see it: where it stands between one request and the next."""
 
 import secrets
+from functools import partial
 from typing import TYPE_CHECKING
 
 from drills.app.hiding import choices_in
@@ -9,6 +10,7 @@ from drills.authoring.cards import Card
 from drills.model.marking import Graded, award
 from drills.model.posed import Reading, reading
 from drills.practice.course import Hidden
+from drills.practice.supply import in_turn
 from drills.support.errors import DrillsError, UsageError
 
 if TYPE_CHECKING:
@@ -65,12 +67,11 @@ class Drilling:
     def show_card(self) -> None:
         self.card = self.session.card(self.turn, answered=self.is_over)
 
-    def hide(self, names: list[str]) -> list[Hidden]:
+    def hide(self, names: list[str]) -> None:
         things = [thing for name, thing in self.choices_to_hide.items() if name in names]
         if not things:
             raise UsageError("tick what your course does not teach.")
         self.session.hide(things)
-        return things
 
     def self_mark(self, entry: str) -> None:
         if self.graded and self.graded.pending:
@@ -83,8 +84,8 @@ class Drilling:
             raise UsageError("there is no working to go through.")
         self.tracing = label
         if typed == "":
-            self.traces[label].skip()
-        elif typed and (problem := self.traces[label].answer(typed)):
+            in_turn(self.traces[label].skip)
+        elif typed and (problem := in_turn(partial(self.traces[label].answer, typed))):
             raise UsageError(problem)
         self._moves += 1
 
@@ -105,7 +106,7 @@ class Drilling:
     def _inquire(self) -> None:
         inquiries = self.session.inquiries(self.turn, self.graded) if self.graded else []
         self.inquiries = {inquiry.label: inquiry for inquiry in inquiries}
-        self.traces = {label: trace for label, inquiry in self.inquiries.items() if (trace := inquiry.trace())}
+        self.traces = {label: trace for label, inquiry in self.inquiries.items() if (trace := in_turn(inquiry.trace))}
 
     def _require_a_part(self) -> None:
         if self.is_over:

@@ -46,6 +46,7 @@ def edit_paper(
     move: int | None = None,
     remove: bool = False,
     veto: Sequence[str] = (),
+    heading: Mapping[str, object] | None = None,
     folders: Iterable[str | Path] = (),
     model: ModelQuestions | None = None,
     watcher: Watcher = LOGGED,
@@ -68,7 +69,7 @@ def edit_paper(
             _set(draft, box, redraw, replace, add, redrawing.Wanted("", form, type))
             _alter(draft, box, givens or {}, reword, key, marks)
             _place(draft, box, move, remove)
-        edited = draft.finished()
+        edited = draft.finished(heading or {})
     except ValidationError as error:
         raise UsageError(describe(error, Question).removeprefix("parts 1: ")) from error
     for note in draft.notes:

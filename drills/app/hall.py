@@ -1,16 +1,17 @@
 """A class on a server: its links and its exams."""
 
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
+from drills.app.as_sat import grades, move_apart
 from drills.app.saving import answers_path
 from drills.classroom.results import Results, Script
 from drills.classroom.roster import Roster
 from drills.hosting import seating
 from drills.hosting.cohort import Cohort, cohort
 from drills.hosting.collecting import collect
-from drills.hosting.exam import Exam
+from drills.hosting.exam import Exam, Seat
 from drills.hosting.members import Member, Members
 from drills.papers.paper import current_paper
 from drills.papers.students import id_key
@@ -20,7 +21,7 @@ from drills.support.database import Database
 from drills.support.errors import DrillsError, UsageError
 from drills.support.numbers import counted
 from drills.support.spreadsheets import csv_bytes
-from drills.support.writing import write_files
+from drills.support.writing import locked, write_files
 
 
 class Hall:
@@ -88,10 +89,25 @@ class Hall:
         if (exam := self.exam_on(path)) and exam.stage != "waiting":
             raise UsageError("this paper has been opened to the class, so its questions stay.")
 
+    def follow_papers(self, note: Callable[[str], None]) -> None:
+        """After commands may have changed their files. An exam takes up edits only until it is first opened."""
+        for exam in self.exams():
+            if exam.stage == "waiting":
+                with suppress(DrillsError):  # it is sat from its copy
+                    if current_paper(exam.path).code != exam.code:
+                        self.offer(exam.path)
+            elif not grades(exam.path, exam):
+                with locked(exam.path):
+                    exam.keep_at(path := move_apart(exam))
+                note(f"{exam.path} is no longer the paper that was sat. That one, with its answers, is now {path}.")
+
+    def seat_newcomers(self) -> None:
+        for exam in self.exams():
+            if exam.stage != "released" and grades(exam.path, exam):
+                self.offer(exam.path)
+
     def open(self, exam: Exam, minutes: int) -> None:
-        """With the paper as it is now."""
-        if exam.path.exists() and self.offer(exam.path).id != exam.id:
-            raise UsageError(f"{exam.path.name} is another paper now, which is listed as an exam of its own.")
+        self.seat_newcomers()
         exam.allow(minutes)
         exam.move_to("open")
 
@@ -99,14 +115,27 @@ class Hall:
         """Says where the answers went. Closing it again collects them again."""
         if exam.stage != "released":
             exam.move_to("closed")
-        names = {member.number: member.student.name for member in self.members.students()}
-        sat = collect(exam, path := answers_path(exam.path), names)
-        return f"The answers of {counted(sat, 'student')} are in {path}." if sat else "Nobody sat it."
+        try:
+            sat = self._collect(exam)
+        except DrillsError as error:
+            return f"It is closed, and the answers are safe, but not collected: {error} Then collect them again."
+        return (
+            f"The answers of {counted(sat, 'student')} are in {answers_path(exam.path)}." if sat else "Nobody sat it."
+        )
 
     def release(self, exam: Exam) -> None:
         if exam.stage == "closed":
-            self.close(exam)  # in case the server stopped before it had collected them
+            self._collect(exam)  # in case the server stopped before it had
         exam.move_to("released")
+
+    def attendance(self, exam: Exam) -> list[tuple[Member, Seat]]:
+        """With any who started it and have since left the roster."""
+        seats, enrolled = {seat.member: seat for seat in exam.seats()}, {m.number for m in self.members.students()}
+        pairs = ((member, seats.get(member.number) or exam.seat(member.number)) for member in self.members.ever())
+        return [(member, seat) for member, seat in pairs if member.number in enrolled or seat.seconds_left is not None]
+
+    def _collect(self, exam: Exam) -> int:
+        return collect(exam, answers_path(exam.path), {each.number: each.student.name for each in self.members.ever()})
 
     def _histories(self) -> Iterator[History]:
         for path in filter(Path.exists, (database_path(self.folder_of(each)) for each in self.members.students())):

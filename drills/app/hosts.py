@@ -90,6 +90,12 @@ class Host:
         dossier.edit(code, question, changes, note)
         self._reseat(dossier)
 
+    def restore(self, dossier: Dossier, code: str) -> None:
+        if self.hall:
+            self.hall.require_unsat(dossier.path)
+        dossier.restore(code)
+        self._reseat(dossier)
+
     def add_students(self, dossier: Dossier, roster: Upload | None, options: dict[str, Any], note: Note) -> None:
         if self.hall and roster and not dossier.paper.by_student:
             self.hall.require_unsat(dossier.path)
@@ -128,11 +134,18 @@ def open_host(serving: Serving, link_to: Callable[[str], str], note: Callable[[s
             roster = read_roster(serving.roster)
             hall = Hall(stack.enter_context(open_class(class_folder(serving.roster.path))), link_to)
             hall.enrol(roster, note)
-            for caution in hall.cautions(hall.offer(paper)) if paper else ():
-                note(f"Note: {caution}")
+            _take_up_exams(hall, paper, note)
         host = Host(Office(library, paper), hall)
         stack.callback(host.close)
         yield host
+
+
+def _take_up_exams(hall: Hall, paper: Path | None, note: Note) -> None:
+    exam = hall.offer(paper) if paper else None
+    hall.follow_papers(note)
+    hall.seat_newcomers()
+    for caution in hall.cautions(exam) if exam else ():
+        note(f"Note: {caution}")
 
 
 def _digest(text: str) -> bytes:

@@ -31,6 +31,7 @@ class Blank:
 
     givens: list[Given]
     examples: dict[str, dict[str, str]]  # by outline
+    asks: list[str]
 
 
 @dataclass(frozen=True)
@@ -93,4 +94,4 @@ def _catalogue(folders: tuple[Path, ...], *, for_a_class: bool) -> Catalogue:
 @cache
 def _blank(library: Library, id: str) -> Blank:
     form = GivensForm(library.catalogue().template_skill(id))
-    return Blank([*form.givens.values()], {form.outline(way): way for way in form.ways})
+    return Blank([*form.givens.values()], {form.outline(way): way for way in form.ways}, [*form.template.asks])

@@ -105,6 +105,20 @@ def save_edited(source: Path, edit: Callable[[Paper], Paper], to: Destination, w
         return Saved(paper, path, moves, changed=[*_examples(old, paper)], earlier=kept)
 
 
+def earlier_codes(path: Path) -> list[str]:
+    """Of the papers that edits have kept, the latest first."""
+    kept = (earlier_path(path, folder.name) for folder in earlier_path(path, "code").parent.parent.glob("*"))
+    return [file.parent.name for file in sorted(filter(Path.is_file, kept), key=lambda file: -file.stat().st_mtime_ns)]
+
+
+def restore_earlier(path: Path, code: str) -> None:
+    """The paper that it replaces is kept in its turn."""
+    with locked(path):
+        restored = load_paper(earlier_path(path, code))
+        _keep(path, load_paper(path), with_decisions=False)
+        _save(restored, path, {}, force=False, update=True)
+
+
 @contextmanager
 def _changing(
     source: Path, change: Callable[[Paper], Paper], to: Destination, watcher: Watcher

@@ -106,7 +106,7 @@ class ExamSlate(Slate):
         seat = exam.seat(member)
         if seat.seconds_left is None:
             raise UsageError("you have not started this exam.")
-        super().__init__(exam.paper, exam.variant_at(seat), f"{exam.code}-{exam.id}-{member}")
+        super().__init__(exam.paper, exam.variant_at(seat), f"{exam.code}-{exam.id}")
         self._exam, self._member = exam, member
 
     def hand_in(self) -> None:

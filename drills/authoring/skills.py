@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
@@ -153,6 +153,11 @@ def tasks_of(skill: Skill, types: Sequence[str] = (), difficulties: Sequence[int
 def nearest_task(skill: Skill, form: str, type: str) -> Task:
     """A stored attempt may name no form, or one that the skill no longer has."""
     return max(tasks_of(skill), key=lambda task: (task.form.id == form, task.type == type))
+
+
+def time_needed(tasks: Iterable[Task]) -> int:
+    """For a paper of them, in round minutes."""
+    return 5 * math.ceil(sum(task.minutes for task in tasks) / 5)
 
 
 def described(skill: Skill) -> str:

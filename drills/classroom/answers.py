@@ -11,6 +11,7 @@ from drills.classroom.cells import DateText
 from drills.classroom.identity import id_in, identity_of
 from drills.classroom.owners import Owner, Owners, RosterMatch, owners_as_written
 from drills.classroom.results import Problem, Results, Script
+from drills.classroom.rulings import ruled
 from drills.classroom.sheet import TO_REVIEW, Sheet, read_sheet
 from drills.classroom.tables import Row, Source
 from drills.classroom.written import marked_by_hand
@@ -125,7 +126,7 @@ class _Grader:
         script.answers = [
             marked_by_hand(question, Box(number), own[0], self._sheet, row)
             if question.type == "written"
-            else self._graded(question, own)
+            else self._ruled(self._graded(question, own), number, row)
             for number, (question, own) in enumerate(zip(script.variant.questions, cells, strict=True), 1)
         ]
         if not attendance.is_absent(script.parts):
@@ -142,7 +143,8 @@ class _Grader:
             if column is not None and marked.verdict in ("unreadable", "pending") and marked.judgement.problem:
                 cause = f"{marked.judgement.refusal} {quoted(row[column])}: {marked.judgement.problem}"
                 yield Problem(owner.student.id, cause, row.number, f"{lettered(column)} ({box.heading})", *box)
-        for column, cause in attendance.contradictions(script, row, self._sheet.answers):
+        contradictions = attendance.contradictions(script, row, self._sheet.answers)
+        for column, cause in () if self._sheet.was_sat_online(row) else contradictions:
             yield _problem(owner, row, cause, column)
         if self._spills(script.answers[-1].question, row):
             cause = "it has an answer under no heading, so answers may be in the wrong columns"
@@ -178,6 +180,12 @@ class _Grader:
             cause = f"the variant is {quoted(written)} but {cause}" if written else "the variant is missing"
             return variant, [_problem(owner, row, f"{cause}; {outcome}", self._sheet.variant)]
         return variant, []
+
+    def _ruled(self, graded: Graded, number: int, row: Row) -> Graded:
+        if not self._sheet.rulings:
+            return graded
+        entries = (row[self._sheet.rulings.get(Box(number, marked.part.label))] for marked in graded.parts)
+        return Graded(graded.question, tuple(map(ruled, graded.parts, entries)))
 
     def _graded(self, question: Question, cells: Sequence[str]) -> Graded:
         answers = ["" if _UNANSWERED.fullmatch(cell[:80]) else cell for cell in cells]

@@ -1,11 +1,12 @@
-"""Adding to a regrade file and taking from it, so that what its author wrote there stays as it is."""
+"""Adding to a regrade file and taking from it, so that every line that its author wrote stays where it is."""
 
+import json
+import re
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-
-import tomlkit
 
 from drills.classroom.regrade import Decision, Regrade
 from drills.support.errors import UsageError
@@ -24,33 +25,49 @@ class Decided:
 
 
 def decisions_in(path: Path) -> list[Decided]:
-    regrade = load_toml(path, Regrade) if path.exists() else Regrade()
-    return [Decided(kind, decision) for kind, decisions in regrade for decision in decisions]
+    return _listed(load_toml(path, Regrade) if path.exists() else Regrade())
 
 
 def with_decision(path: Path, kind: str, fields: Mapping[str, object]) -> tuple[bytes, Regrade]:
     """The file as it would be, and what it would then hold."""
     if kind not in Regrade.model_fields:
         raise UsageError("that is no kind of decision.")
-    document = _document(path)
-    document.setdefault(kind, tomlkit.aot()).append(dict(fields))
-    text = tomlkit.dumps(document)
-    return text.encode(), validated(tomllib.loads(text), Regrade, path)
+    validated({kind: [fields]}, Regrade, path)
+    lines = [f"[[{kind}]]", *(f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in fields.items())]
+    text = "\n".join([_text(path).rstrip(), "", *lines, ""]).lstrip("\n")
+    return text.encode(), _read_back(text, path)
 
 
 def without_decision(path: Path, seal: str) -> bytes:
-    found = decisions_in(path)
-    gone = next((each for each in found if each.seal == seal), None)
-    if gone is None:
+    """It is made a comment."""
+    kept = decisions_in(path)
+    if (gone := next((each for each in kept if each.seal == seal), None)) is None:
         raise UsageError("that decision is no longer there.")
-    document = _document(path)
-    if len(alike := [each for each in found if each.kind == gone.kind]) == 1:
-        del document[gone.kind]
-    else:
-        document.get(gone.kind, []).pop(alike.index(gone))
-    return tomlkit.dumps(document).encode()
+    kept.remove(gone)
+    tables = re.split(r"(?m)^(?=[ \t]*\[\[)", _text(path))
+    for place, table in enumerate(tables):
+        text = "".join([*tables[:place], re.sub(r"(?m)^(?=[ \t]*[^#\s])", "# ", table), *tables[place + 1 :]])
+        with suppress(UsageError):
+            if _listed(_read_back(text, path)) == kept:
+                return text.encode()
+    raise _by_hand(path)
 
 
-def _document(path: Path) -> tomlkit.TOMLDocument:
-    decisions_in(path)  # names any fault in the file
-    return tomlkit.parse(read_text(path, LARGEST_TOML_MB) if path.exists() else "")
+def _listed(regrade: Regrade) -> list[Decided]:
+    return [Decided(kind, decision) for kind, decisions in regrade for decision in decisions]
+
+
+def _text(path: Path) -> str:
+    decisions_in(path)  # names any fault that it has already
+    return read_text(path, LARGEST_TOML_MB) if path.exists() else ""
+
+
+def _read_back(text: str, path: Path) -> Regrade:
+    try:
+        return validated(tomllib.loads(text), Regrade, path)
+    except tomllib.TOMLDecodeError as error:
+        raise _by_hand(path) from error
+
+
+def _by_hand(path: Path) -> UsageError:
+    return UsageError(f"{path} does not have each decision as a table such as [[accept]], so change it in an editor.")

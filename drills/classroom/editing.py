@@ -1,7 +1,7 @@
 """A class's sheet of answers, opened to change some cells and saved as CSV."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -40,6 +40,7 @@ class OpenSheet:
         self._paper, self._sheet, self._path = paper, sheet, sheet.table.path
         self._titles = list(sheet.table.titles)
         self._rows = {row.number: list(row.cells) for row in sheet.table.rows}
+        self._saved, self._has_lost_a_row = b"", False
 
     @classmethod
     def of(cls, paper: Paper, path: Path) -> Self:
@@ -86,14 +87,36 @@ class OpenSheet:
         """A new column takes over the marks that stood in the answers' own cells."""
         if box not in self._sheet.marks:
             cells = {number: Row(number, cells)[self._answers_to(box)] for number, cells in self._rows.items()}
-            column = self._insert(f"{box.heading} marks", before=self._answers_to(box))
+            self.keep_marks_apart(box)
             for number in (number for number, cell in cells.items() if self._is_an_entry(box, cell)):
-                self.set(number, column, cells[number])
+                self.set(number, self._sheet.marks[box], cells[number])
         self.set(row, self._sheet.marks[box], entry)
 
+    def keep_marks_apart(self, box: Box) -> None:
+        """So that nothing in the answers' own cells is taken for one."""
+        if box not in self._sheet.marks:
+            self._insert(f"{box.heading} marks", before=self._answers_to(box))
+
+    def set_ruling(self, row: int, box: Box, entry: str) -> None:
+        if box not in self._sheet.rulings:
+            self._insert(f"{box.heading} ruling", before=self._answers_to(box))
+        self.set(row, self._sheet.rulings[box], entry)
+
+    def set_row(self, row: int, cells: Sequence[str] | None) -> None:
+        """None removes it."""
+        width = len(self._titles)
+        if cells is None:
+            del self._rows[row]
+            self._has_lost_a_row = True
+        else:
+            self._rows[row] = [*cells] if any(cells[width:]) else [*cells[:width]]
+
     def save(self) -> None:
-        content = csv_bytes([self._titles, *self._rows.values()])
-        write_files({self._path: content}, force=False, private=[self._path], updated=[self._path])
+        """If it has changed. One that has lost a row is set aside first."""
+        path, content = self._path, csv_bytes([self._titles, *self._rows.values()])
+        if content != self._saved:
+            write_files({path: content}, force=True, private=[path], updated=[path] * (not self._has_lost_a_row))
+            self._saved = content
 
     def _answers_to(self, box: Box) -> int | None:
         return self._sheet.answers[self._paper.boxes.index(box)]
@@ -107,7 +130,7 @@ class OpenSheet:
 
     def _insert(self, title: str, before: int | None = None) -> int:
         """Never last, where it would take in the spare cell of a row that has too many."""
-        others = (*self._sheet.answers, *self._sheet.marks.values())
+        others = (*self._sheet.answers, *self._sheet.marks.values(), *self._sheet.rulings.values())
         column = min((c for c in others if c is not None), default=0) if before is None else before
         self._titles.insert(column, title)
         for cells in self._rows.values():

@@ -51,7 +51,9 @@ NO_ID = re.compile(
 )
 
 _ABOUT_ANOTHER = re.compile(r"\[(?:score|feedback)\]$|^(?:points|feedback) - ")  # as forms head what they add
-_NOT_AN_ANSWER = r"(?! *(?:/ ?\d|\W*(?:marks?|scores?|points?|grade|feedback|comments?|key|correct|time|weight)\W*$))"
+_NOT_AN_ANSWER = (
+    r"(?! *(?:/ ?\d|\W*(?:marks?|scores?|points?|grade|feedback|comments?|key|ruling|correct|time|weight)\W*$))"
+)
 _NUMBERED = r"(?:\d+[.):] )?"  # by the form, as in `3. Answer to Q2`
 # The earlier, the surer. Moodle's `Question 1` is the question's text, beside `Response 1`.
 _QUESTIONS = (
@@ -115,6 +117,12 @@ def marked_question(title: str) -> int | None:
     """The number of the question whose marks it heads, as in `Q3 marks`."""
     found = _MARKS.fullmatch(re.sub(r"[\W_]", "", _plain(title)))
     return int(found[1] or found[2]) if found else None
+
+
+def ruled_box(title: str) -> Box | None:
+    """The answer on which it holds a marker's ruling, as in `Q3b ruling`."""
+    found = re.fullmatch(r"q(\d{1,4})([a-e]?)ruling", heading(title))
+    return Box(int(found[1]), found[2]) if found else None
 
 
 def is_of_a_form(title: str) -> bool:

@@ -15,7 +15,6 @@ from drills.answers.judgement import Judgement
 from drills.answers.spelling import quoted
 from drills.answers.tolerance import Tolerance, takes_in_zero, too_wide, with_tolerance
 from drills.classroom.results import Results, Script
-from drills.classroom.sheet import TO_REVIEW
 from drills.model.marking import Graded, Marked, judge, verdict_for
 from drills.model.question import Part, Question
 from drills.papers.paper import Paper
@@ -111,10 +110,9 @@ def _covered(script: Script, decision: Decision) -> list[Marked]:
 
 def _settle(script: Script, decision: Decision, settled: Marked, what: str) -> None:
     graded, label = script.answers[decision.question - 1], settled.part.label
-    is_unseen = settled.typed.startswith(TO_REVIEW)
-    if settled.part.rubric or is_unseen:  # it awaits nobody now, and a marker's ticks no longer explain its marks
+    if settled.part.rubric:  # it is no longer pending, and a marker's ticks no longer explain its marks
         judgement = Judgement(verdict_for(settled.marks, settled.part), settled.judgement.read_as)
-        settled = replace(settled, judgement=judgement, typed="" if is_unseen else settled.typed)
+        settled = replace(settled, judgement=judgement)
     noted = replace(settled, note=f"{what}: {decision.note}" if decision.note else what)
     parts = tuple(noted if marked.part.label == label else marked for marked in graded.parts)
     script.answers[decision.question - 1] = replace(graded, parts=parts)

@@ -84,6 +84,7 @@ def _shows_an_attempt(marked: Marked) -> bool:
     return (
         marked.judgement.read_as not in ("", "0")
         or marked.verdict == "correct"
+        or (marked.verdict == "wrong" and not marked.judgement.read_as)  # by a ruling
         or bool(marked.pending and " " in marked.typed)
     )
 

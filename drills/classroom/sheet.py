@@ -7,11 +7,12 @@ from functools import cached_property
 
 from drills.classroom import headings
 from drills.classroom.provenance import code_column, require_own_code
-from drills.classroom.tables import Source, Table, read_table
+from drills.classroom.tables import Row, Source, Table, read_table
 from drills.papers.paper import Box, Paper
 from drills.support.errors import DrillsError
 
 TO_REVIEW = "?"  # begins a cell that the scanner left to a person
+SAT, ONLINE = "sat", "online"  # a heading, and its cell in a row that a student typed in a served exam
 
 
 @dataclass(frozen=True)
@@ -34,14 +35,22 @@ class Sheet:
         return None if totals or any(titles[column : column + 1]) else column
 
     @cached_property
+    def rulings(self) -> dict[Box, int]:
+        return {box: column for column, title in enumerate(self.table.titles) if (box := headings.ruled_box(title))}
+
+    @cached_property
     def is_from_a_form(self) -> bool:
         return any(map(headings.is_of_a_form, self.table.titles))
+
+    def was_sat_online(self, row: Row) -> bool:
+        return any(row[column] == ONLINE for column, name in enumerate(self.table.header) if name == SAT)
 
     @property
     def taken(self) -> set[int]:
         """The columns that cannot say whose a row is."""
         questions = {column for column, title in enumerate(self.table.titles) if headings.question_of(title)}
-        return questions | {column for column in (self.variant, self.code, *self.marks.values()) if column is not None}
+        others = (self.variant, self.code, *self.marks.values(), *self.rulings.values())
+        return questions | {column for column in others if column is not None}
 
 
 def read_sheet(paper: Paper, source: Source) -> Sheet:

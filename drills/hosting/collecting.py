@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from drills.classroom.editing import OpenSheet
+from drills.classroom.sheet import ONLINE, SAT
 from drills.hosting.exam import Exam, Seat
 from drills.papers.code import CODE_HEADING
 from drills.support.writing import locked
-
-_SAT, _ONLINE = "sat", "online"
 
 
 def collect(exam: Exam, path: Path, names: Mapping[int, str]) -> int:
@@ -29,9 +28,9 @@ def _enter(exam: Exam, seat: Seat, sheet: OpenSheet, name: str) -> None:
     variant = exam.variant_at(seat)
     query = "SELECT position, typed, coalesce(collected, '') FROM responses WHERE exam = ? AND member = ?"
     stored = {position: texts for position, *texts in exam.database.execute(query, exam.id, seat.member)}
-    found = sheet.row_with({"student": seat.student, _SAT: _ONLINE})
+    found = sheet.row_with({"student": seat.student, SAT: ONLINE})
     owner = {"student": seat.student, "name": variant.name or name, "variant": variant.source}
-    row = found or sheet.add_row(owner | {CODE_HEADING: exam.code, _SAT: _ONLINE})
+    row = found or sheet.add_row(owner | {CODE_HEADING: exam.code, SAT: ONLINE})
     for position, (box, part) in enumerate(variant.boxes.items(), 1):
         typed, collected = stored.get(position, ("", ""))
         if not found or typed != collected:

@@ -74,6 +74,17 @@ class Exam:
             self.database.execute("UPDATE exams SET stage = ? WHERE id = ?", stage, self.id)
         self.stage = stage
 
+    def keep_at(self, path: Path) -> None:
+        """Where its paper's file is, beside which its answers are collected."""
+        self.database.execute("UPDATE exams SET path = ? WHERE id = ?", str(path), self.id)
+
+    def cancel(self) -> None:
+        with self.database.transaction():
+            if self._stage() != "waiting":
+                raise UsageError("an exam that has been opened is kept.")
+            self.database.execute("DELETE FROM seats WHERE exam = ?", self.id)
+            self.database.execute("DELETE FROM exams WHERE id = ?", self.id)
+
     def allow(self, minutes: int) -> None:
         """To everyone, from their own start."""
         _require_minutes(minutes, least=1)

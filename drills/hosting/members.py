@@ -40,9 +40,13 @@ class Members:
     def students(self) -> list[Member]:
         return self.everyone()[1:]
 
+    def ever(self) -> list[Member]:
+        """The students, with those who have left."""
+        return self._read(f"number <> {INSTRUCTOR}")
+
     def enrol(self, roster: Sequence[Student]) -> tuple[list[Student], list[Student]]:
         """Who joined and who left. One who leaves loses the link, and finds their history again on coming back."""
-        before, stored = self.students(), {m.student.id: m for m in self._read(f"number <> {INSTRUCTOR}")}
+        before, stored = self.students(), {m.student.id: m for m in self.ever()}
         known = recognised(Register(member.student for member in stored.values()), roster, "class") if stored else {}
         numbers = {student.id: stored[id].number for id, student in known.items()}
         with self._database.transaction():

@@ -25,8 +25,7 @@ def offer(database: Database, path: Path, members: Sequence[Member]) -> int:
         id = exam_of(database, path, paper) or database.insert(
             "INSERT INTO exams VALUES (NULL, '', '', '', ?, 'waiting')", paper.duration or _USUAL_MINUTES
         )
-        database.execute("UPDATE exams SET path = ? WHERE id = ?", str(path), id)
-        exam = Exam(database, id)
+        (exam := Exam(database, id)).keep_at(path)
         if exam.stage == "waiting" or _has_only_grown(exam.paper, paper):
             _seat(exam, paper, members)
             database.execute("UPDATE exams SET code = ?, title = ? WHERE id = ?", paper.code, paper.title, id)
@@ -38,9 +37,9 @@ def offer(database: Database, path: Path, members: Sequence[Member]) -> int:
 
 
 def exam_of(database: Database, path: Path, paper: Paper) -> int | None:
-    """By its code wherever the file has moved to, or by its file across edits."""
+    """By its code wherever the file has moved to, or by its file across edits that leave its questions."""
     for id, stored, code, stage in database.execute("SELECT id, path, code, stage FROM exams ORDER BY id DESC"):
-        if code == paper.code or (stored == str(path) and (stage == "waiting" or code in paper.earlier)):
+        if code == paper.code or (stored == str(path) and (stage == "waiting" or paper.earlier.get(code))):
             return int(id)
     return None
 
@@ -49,7 +48,7 @@ def cautions(exam: Exam, members: Sequence[Member]) -> Iterator[str]:
     seats, paper = {seat.member: seat.variant for seat in exam.seats()}, exam.paper
     if lacking := [member.student.id for member in members if not seats.get(member.number)]:
         yield f"The paper has no variant for {', '.join(lacking)}. Add the roster to it, and they get one."
-    if not paper.by_student and len(paper.variants) < len(members):
+    if exam.stage == "waiting" and not paper.by_student and len(paper.variants) < len(members):
         shared = f"{counted(len(members), 'student')} share {counted(len(paper.variants), 'variant')}"
         yield f"{shared}. Add the roster to the paper, and each gets their own."
     if paper.is_guessable:

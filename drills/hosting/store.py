@@ -16,7 +16,7 @@ _FIRST = (
         number INTEGER PRIMARY KEY, student TEXT NOT NULL, name TEXT NOT NULL, ids TEXT NOT NULL,
         token TEXT, enrolled INTEGER NOT NULL)""",
     """CREATE TABLE exams (
-        id INTEGER PRIMARY KEY, path TEXT NOT NULL, code TEXT NOT NULL, title TEXT NOT NULL,
+        id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL, code TEXT NOT NULL, title TEXT NOT NULL,
         minutes INTEGER NOT NULL, stage TEXT NOT NULL)""",
     """CREATE TABLE seats (
         exam INTEGER NOT NULL, member INTEGER NOT NULL, variant TEXT, student TEXT NOT NULL,

@@ -8,6 +8,8 @@ from drills.answers.kinds import KINDS
 from drills.answers.spelling import UnreadableError
 from drills.model.question import Part, Question
 from drills.render.figures.figure import Figure
+from drills.render.page import to_page
+from drills.support.errors import RenderError
 
 
 @dataclass(frozen=True)
@@ -54,9 +56,13 @@ def posed(question: Question) -> Posed:
 def reading(question: Question, part: Part, typed: str) -> Reading:
     kind = KINDS[part.answer]
     try:
-        return Reading() if kind.is_blank(typed) else Reading(kind.read(part, typed, question.wording(part)))
+        shown = "" if kind.is_blank(typed) else kind.read(part, typed, question.wording(part))
+        to_page.inline(shown)
     except UnreadableError as problem:
         return Reading(problem=str(problem))
+    except RenderError:  # it can be marked, though it nests too deeply to be set
+        return Reading()
+    return Reading(shown)
 
 
 def _posed_part(part: Part) -> PosedPart:

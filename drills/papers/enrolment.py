@@ -95,14 +95,23 @@ def _refuse_renumbering(register: Register, known: dict[str, Student], holder: s
     renamed = {id: new for id, new in known.items() if name_words(new.name) != name_words(register.students[id].name)}
     displaced = (register.students.keys() - known.keys()) | renamed.keys()
     moved = [id for id, new in renamed.items() if register.names.find(new.name) & displaced]
+    moved += [id for id, new in known.items() if _has_a_namesake_s_ids(register, id, new)]
     strangers = [id for id, new in renamed.items() if not _may_be_one(new.name, register.students[id].name)]
     another_list = len(strangers) == len(known) and (len(known) > 1 or strangers == ["1"])  # numbered from 1 again
     if moved or another_list:
         id = (moved or strangers)[0]
+        other = "another " * (id not in renamed)
         raise UsageError(
-            f"the {holder} has {register.students[id]}, but the roster gives that id to {known[id].name}. "
+            f"the {holder} has {register.students[id]}, but the roster gives that id to {other}{known[id].name}. "
             "Papers and links go by id, so keep each student's id as it was, and give newcomers new ones."
         )
+
+
+def _has_a_namesake_s_ids(register: Register, id: str, new: Student) -> bool:
+    """Names cannot show that two students of one name have changed places."""
+    indexes = ((register.other_ids.get(heading), other) for heading, other in new.ids.items())
+    owners = [index.find(other) for index, other in indexes if index and len(other) >= _SHORTEST_TELLING_ID]
+    return any(id not in found and found & register.names.find(new.name) for found in owners)
 
 
 def _updated(variant: Variant, student: Student | None) -> Variant:

@@ -1,11 +1,10 @@
 """Fills a plan with checked questions, a variant for each student."""
 
-import math
 import secrets
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 
-from drills.authoring.skills import ExhaustedError
+from drills.authoring.skills import ExhaustedError, Task, time_needed
 from drills.model.question import Question
 from drills.papers.blueprint import Blueprint, Heading
 from drills.papers.catalogue import Catalogue
@@ -59,7 +58,8 @@ def generate(
     else:
         places, variants = _planned_and_set(blueprint, catalogue, seed, takers, track)
     heading = {name: getattr(blueprint, name) for name in Heading.model_fields}
-    heading["duration"] = blueprint.duration or _time_needed(places)
+    tasks = (Task(place.skill, place.skill.profile.form(place.form), place.type) for place in places)
+    heading["duration"] = blueprint.duration or time_needed(tasks)
     items = tuple(place.item for place in places)
     return Paper(**heading, format=FORMAT, seed=seed, blueprint=blueprint, items=items, variants=variants)
 
@@ -127,10 +127,6 @@ def with_roster(paper: Paper, catalogue: Catalogue, roster: Sequence[Student], v
     ]
     earlier = dict.fromkeys([*paper.earlier, paper.code], ())
     return paper.changed(variants=dealt(firsts, roster[count:]), earlier=earlier, code=code_for(secrets.token_hex()))
-
-
-def _time_needed(places: Sequence[Place]) -> int:
-    return 5 * math.ceil(sum(place.skill.profile.form(place.form).minutes_as(place.type) for place in places) / 5)
 
 
 class _Setter:

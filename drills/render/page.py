@@ -7,7 +7,9 @@ from xml.etree.ElementTree import Element, tostring
 from drills.render import mathml
 from drills.render.html import HtmlWriter
 
-_BREAKS_AFTER = dict.fromkeys("=≈≤≥<>⇒→", 6) | dict.fromkeys("+−,;×", 14)  # characters
+_BREAKS_AFTER = dict.fromkeys("=≈≤≥<>⇒→", 6) | dict.fromkeys("+−,;×⋅·", 10)  # characters
+_CLOSING = {*")]}|‖∥⟩⌋⌉!%"}
+_BEFORE_A_STOP = re.compile(r"<math\b(?:(?!</math>).)*</math>[.,;:?!)]+")
 _STYLE = re.compile(r'(<[^<>]*) style="')
 
 
@@ -16,6 +18,9 @@ class PageWriter(HtmlWriter):
         """Browsers break no formula, so a long one is set as several."""
         pieces = "<wbr>".join(_source(piece, display) for piece in _pieces(mathml.parse(latex, display)))
         return f'<span class="display">{pieces}</span>' if display else pieces
+
+    def joined(self, parts: list[str]) -> str:
+        return _BEFORE_A_STOP.sub(r'<span class="unbroken">\g<0></span>', "".join(parts))
 
     def table(self, rows: list[list[str]]) -> str:
         head = "".join(f"<th>{cell}</th>" if cell else "<td></td>" for cell in rows[0])
@@ -28,7 +33,8 @@ def _pieces(root: Element) -> Iterator[list[Element]]:
     for node in root:
         piece.append(node)
         length += len(text := mathml.text_of(node))
-        is_join = node.tag == "mo" and "form" not in node.attrib and len(piece) > 1 and piece[-2].tag != "mo"
+        follows_a_term = len(piece) > 1 and (piece[-2].tag != "mo" or mathml.text_of(piece[-2]) in _CLOSING)
+        is_join = node.tag == "mo" and "form" not in node.attrib and follows_a_term
         if is_join and node is not root[-1] and length > _BREAKS_AFTER.get(text, length):
             piece[-1] = Element("mo", node.attrib | {"form": "infix"})  # or its spaces would be a postfix's
             piece[-1].text = node.text

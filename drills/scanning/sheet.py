@@ -44,7 +44,9 @@ def read_scan_sheet(paper: Paper, path: Path, known: Mapping[str, ScannedPage]) 
     table = sheet.table
     student, listed = table.column(ID_HEADING), table.column("scannedpages")
     if student is None:
-        raise DrillsError(f"{path} has no column `student`, so scans cannot be added to it. Name another file.")
+        raise DrillsError(
+            f"{path} has no column `student`, so scans cannot be added to it. Head its ids so, or start another."
+        )
     provenance.require_own_code(paper, table, table.rows, sheet.code)
     answers = dict(zip((box.heading for box in paper.boxes), sheet.answers, strict=True))
     ours = {student, listed, sheet.variant, sheet.code, table.column("name"), *answers.values()}

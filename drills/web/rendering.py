@@ -1,5 +1,6 @@
 """Layouts and their filters. Every value is escaped, unless a filter here has made it."""
 
+import base64
 import hashlib
 from fractions import Fraction
 from functools import cache, lru_cache
@@ -51,6 +52,7 @@ def _environment() -> Environment:
         "percent": lambda share: f"{max(float(share), 0):.0%}",
         "lines": in_lines,
         "image": lru_cache(maxsize=1024)(lambda figure: data_address(figure, vector=True)),
+        "base64": lambda content: base64.b64encode(content).decode(),
         "alt": alt_text,
         "width": screen_width,
     }

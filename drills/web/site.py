@@ -31,10 +31,13 @@ ROUTES = [
     for module in (home, practice, mocks, progress, skills, exams, papers, marking, results, classes)
     for route in module.routes
 ]
-LARGEST_FORM_KB, MOST_FILES, _MOST_FIELDS = 1024, 500, 2500
+LARGEST_FORM_KB, MOST_FILES, _MOST_FIELDS = 1024, 500, 6000
 _THREADS = {"exam": 4, "ordinary": 6, "heavy": 2, "instructor": 3}
 _COOKIE_SECONDS = 30 * 24 * 3600
-_NO_LINK = "This needs your own link: the one that your instructor sent, or that `drills serve` printed."
+_NO_LINK = (
+    "This needs your own link, and an older one may have been withdrawn. In a class, ask your instructor for it. "
+    "On your own machine, the server prints a new one each time it starts. What you had saved is safe."
+)
 _FAULT = "Something went wrong here. What you had saved is safe, and the server's terminal has the details."
 
 

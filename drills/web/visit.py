@@ -109,12 +109,14 @@ class Visit:
 
     def note(self, text: str) -> None:
         """For the top of the next page."""
-        self.visitor.notices.append(Notice(self.worded(text)))
+        if (notice := Notice(self.worded(text))) not in self.visitor.notices:
+            self.visitor.notices.append(notice)
 
     def worded(self, message: str) -> str:
-        """As a sentence, with files named as from the instructor's folder."""
-        text = message.replace(f"{self.host.office.folder}/", "")
-        return text if re.match(r"\S*[-_.]\w|\w\b(?<!a)", text) else text[:1].upper() + text[1:]
+        """As a sentence, with files named as from the instructor's folder, and no advice for a terminal."""
+        text = re.sub(r"(?<=\.) `drills [^`]*`[^.]*\.", "", message.replace(f"{self.host.office.folder}/", ""))
+        begins_with_a_name = re.match(r"\S*[-_.]\w|\w\b(?<!a)|\w+:", text)
+        return text if begins_with_a_name else text[:1].upper() + text[1:]
 
     def page(self, layout: str, status: int = 200, /, **values: Any) -> Response:
         notices = [self.visitor.notices.popleft() for _ in range(len(self.visitor.notices)) if not self._is_a_glance]

@@ -18,7 +18,8 @@ import click
 
 from drills import load_paper
 from drills.papers.paper import Variant
-from scripts.load.clients import DRILLS, DROPPED, FOLDER, Browser, Server, field_in, instructor, links
+
+from .clients import DRILLS, DROPPED, FOLDER, Browser, Server, field_in, instructor, links
 
 STUDENTS, PRACTISING = 300, 40
 BLUEPRINT = "gan-quiz"

@@ -41,7 +41,7 @@ def marks():
 def test_the_clock_is_the_server_s_and_extra_time_is_one_student_s(hall):
     other = hall.served.client("008")
     other.post(f"{EXAM}/start")
-    hall.instructor.post(f"{CONTROL}/extra", member=other.member.number, minutes=5)
+    hall.instructor.post(f"{CONTROL}/extra", **{f"extra-{other.member.number}": 5})
     wait(hall.served, 602)
     assert hall.student.save(EXAM, 1, "on its way")["responses"]["1"]["typed"] == "on its way"
     wait(hall.served, 10)
@@ -126,7 +126,42 @@ def test_no_edit_changes_a_question_under_a_student(hall):
     assert re.findall(r"<section.*</section>", hall.student.get(f"{EXAM}/paper").text, re.DOTALL) == before
     hall.student.save(EXAM, 1, hall.keys[0])
     hall.instructor.post(f"{CONTROL}/close")
-    assert "p-earlier" in hall.instructor.get(f"{base_of()}/results", 422).text
+    sat = f"p-as-sat-{hall.paper.code}"
+    assert run_json(f"grade {sat}.json {sat}-answers.csv")["students"][0]["score"] == 1
+
+
+@pytest.mark.parametrize("change", ["edit p.json -q 1 --marks 3", "paper -n 1 --template kl -o p.json --force"])
+def test_a_released_exam_keeps_its_marks_and_appeals_whatever_becomes_of_its_file(hall, change):
+    hall.student.save(EXAM, 1, hall.keys[0])
+    hall.instructor.post(f"{CONTROL}/close")
+    hall.instructor.post(f"{base_of()}/appeals", kind="full_marks", box="3")
+    hall.instructor.post(f"{CONTROL}/release")
+    run(change)
+    assert ">3 of 10<" in hall.student.get(f"{EXAM}/result").text
+    assert not Path("p-answers.csv").exists()
+
+
+def test_a_ruling_lapses_when_the_student_answers_anew(hall):
+    hall.student.save(EXAM, 1, "absent")
+    hall.student.save(EXAM, 2, hall.keys[1])
+    hall.instructor.post(f"{CONTROL}/close")
+    review = f"{base_of()}/review"
+    hall.instructor.post(review, seal=hall.instructor.get(review).value_of("seal"), ruling="wrong")
+    assert (marks()["007"]["score"], marks()["007"]["provisional"]) == (1, False)
+    for stamp, typed, outcome in ((2, "a half", (1, True)), (3, hall.keys[0], (2, False))):
+        hall.instructor.post(f"{CONTROL}/open", minutes=10)
+        hall.student.save(EXAM, 1, typed, stamp)
+        hall.instructor.post(f"{CONTROL}/close")
+        assert (marks()["007"]["score"], marks()["007"]["provisional"]) == outcome
+
+
+def test_two_students_of_one_name_cannot_change_places():
+    lines = "student,name,email\n012,Same Name,{}@example.org\n013,Same Name,{}@example.org\n"
+    Path("roster.csv").write_text(lines.format("a", "b"))
+    with serving(roster="roster.csv"):
+        Path("roster.csv").write_text(lines.format("b", "a"))
+    with pytest.raises(DrillsError, match="another Same Name"), serving(roster="roster.csv"):
+        pass
 
 
 def test_a_paper_without_a_roster_is_dealt_in_turn():

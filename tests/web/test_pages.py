@@ -101,8 +101,8 @@ def test_a_roster_keeps_the_edits_and_ends_the_old_code():
     assert "p-earlier" in run("grade p.json old.csv", status=1).stderr
 
 
-def upload(client, text, **fields):
-    return client.post(f"{base_of()}/sheet", files=[("sheet", "a.csv", text.encode())], **fields)
+def upload(client, text, written="marks"):
+    return client.post(f"{base_of()}/sheet", files=[("sheet", "a.csv", text.encode())], written=written)
 
 
 def test_a_mark_never_lands_on_another_row_or_in_a_spare_cell():
@@ -139,7 +139,8 @@ def test_decisions_keep_a_file_s_comments_and_a_bad_one_is_not_written():
         assert run_json("grade p.json p-answers.csv")["students"][0]["answers"][3]["marks"] == 1
         seals = re.findall(r'name="seal" value="(override[^"]*)"', client.get(appeals).text)
         client.post(f"{base_of()}/withdraw", seal=html.unescape(seals[0]))
-    assert Path("p-regrade.toml").read_text().strip() == own.strip()
+    assert Path("p-regrade.toml").read_text().startswith(f"{own}\n# [[override]]\n# question = 4")
+    assert run_json("grade p.json p-answers.csv")["students"][0]["answers"][3]["marks"] == 0
 
 
 def test_an_id_that_is_typed_in_joins_its_scanned_rows():
@@ -151,5 +152,68 @@ def test_an_id_that_is_typed_in_joins_its_scanned_rows():
         client.post(f"{base_of()}/scans", files=[("scans", "page.jpg", Path(f"{n}.jpg").read_bytes()) for n in (1, 2)])
         page = client.get(review)
         assert "data:image/jpeg" in page.text and "no student id" in page.text
-        assert "No cell is left" in client.follow(review, seal=page.value_of("seal"), typed="123").text
+        cells = ["123", *[*rows("p-answers.csv")[1].values()][1:]]
+        assert "No cell is left" in client.follow(f"{base_of()}/rows/3", seal=page.value_of("seal"), cell=cells).text
     assert [(row["student"], row["Q1"], row["Q8"]) for row in rows("p-answers.csv")] == [("123", "B", "7")]
+
+
+def test_a_ruling_yields_to_an_appeal_and_to_a_page_that_turns_up():
+    paper = saved(slots=[("kl", "mcq"), *[("coin-mle", "nat")] * 7])
+    key = paper.variants[0].questions[7].key
+    for page in (1, 2):
+        filled(paper, {"Q1": "B", "Q8": key}, page=page).save(f"{page}.jpg", quality=80)
+    with serving() as served:
+        client, review = served.client(), f"{base_of()}/review"
+
+        def last_mark():
+            return run_json("grade p.json p-answers.csv")["students"][0]["answers"][7]["marks"]
+
+        client.post(f"{base_of()}/scans", files=[("scans", "1.jpg", Path("1.jpg").read_bytes())])
+        client.post(review, seal=client.get(review).value_of("seal"), ruling="blank")
+        assert last_mark() == 0
+        client.post(f"{base_of()}/appeals", kind="full_marks", box="8")
+        assert last_mark() == 1
+        client.post(f"{base_of()}/undo")
+        client.post(f"{base_of()}/scans", files=[("scans", "2.jpg", Path("2.jpg").read_bytes())])
+        assert last_mark() == 1
+
+
+def test_students_words_are_no_marks_and_a_mended_sheet_keeps_the_marker_s():
+    class_paper()
+    sheet = "student,Q1,Q2,Q3,Q4a,Q4b,Q4c,Q5\n007,1,A,A,,,,3\n008,1,A,A,,,,{}\n007,1,B,A,,,,Again\n"
+    with serving() as served:
+        client, written = served.client(), f"{base_of()}/written/5"
+        upload(client, sheet.format("Noise"), written="words")
+        assert [each["pending"] for each in run_json("grade p.json p-answers.csv")["students"][:2]] == [3, 3]
+        for _ in range(2):
+            client.post(written, seal=client.get(written).value_of("seal"), marks="2")
+        upload(client, sheet.format("More noise"), written="words")
+        assert [each["pending"] for each in run_json("grade p.json p-answers.csv")["students"][:2]] == [0, 3]
+        assert "/rows/2" in client.get(f"{base_of()}/review").text
+        client.post(f"{base_of()}/rows/2", seal=client.get(f"{base_of()}/rows/2").value_of("seal"), remove=1)
+    assert [row["Q5"] for row in rows("p-answers.csv")] == ["More noise", "Again"]
+    assert len(rows("replaced-2-p-answers.csv")) == 3
+
+
+def test_the_time_follows_the_questions_and_an_edit_can_be_gone_back_on():
+    run("paper --template kl -n 1 -o p.json")
+    old = load_paper("p.json")
+    with serving() as served:
+        client, edit = served.client(), f"{base_of()}/edit"
+        client.post(edit, code=old.code, edit="add", skill="optimiser-step", type="multi")
+        longer = load_paper("p.json")
+        assert longer.duration > old.duration
+        client.post(edit, code=longer.code, edit="heading", title="Quiz 2", duration=45)
+        headed = load_paper("p.json")
+        assert (headed.title, headed.duration) == ("Quiz 2", 45)
+        client.post(f"{base_of()}/restore", code=old.code)
+        assert load_paper("p.json") == old
+        client.post(f"{base_of()}/restore", code=headed.code)
+        assert load_paper("p.json") == headed
+
+
+def test_a_deeply_nested_formula_is_read_at_once():
+    question = sample("f-conjugate", "formula")
+    (part,) = question.parts
+    read = reading(question, part, "ln(" * 28 + part.variables[0] + ")" * 28)
+    assert render("reading.html", reading=read).count(">ln<") == 28

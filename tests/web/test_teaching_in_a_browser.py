@@ -120,7 +120,8 @@ def test_from_a_sheet_to_the_gradebook(visit):
                 tab.page.keyboard.type("ab")
                 tab.key("Enter")
             else:
-                tab.key("0")
+                tab.page.keyboard.type("0.0")
+                tab.key("Enter")
         tab.says("3 of 3 marked")
         tab.press("Results")
         tab.check("results")
@@ -173,7 +174,7 @@ def test_an_exam_from_the_links_to_the_release(visit):
         desk.press("Class", "header")
         desk.press("Practice paper")
         desk.box("Extra minutes for 008").fill("15")
-        desk.press("Set for 008")
+        desk.press("Save the extra time")
         tab.press("Practise", "header")
         tab.press("Not open yet")
         tab.check("exam-waiting")

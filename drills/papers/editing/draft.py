@@ -1,15 +1,17 @@
 """A paper while it is being edited: a list of questions for each version."""
 
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+from drills.authoring.skills import nearest_task, time_needed
 from drills.model.question import Question
 from drills.papers.catalogue import Catalogue
 from drills.papers.code import code_for
 from drills.papers.item import Item, Rewording
 from drills.papers.paper import Paper, Variant
+from drills.papers.requests import with_heading
 from drills.support.errors import UsageError
 from drills.support.rng import Rng
 
@@ -70,15 +72,28 @@ class Draft:
     def rng(self, index: int, version: str) -> Rng:
         return Rng(self.paper.seed, "edit", self.paper.code, version, self.items[index].id)
 
-    def finished(self) -> Paper:
-        """Under a new code."""
+    def finished(self, heading: Mapping[str, object]) -> Paper:
+        """Under a new code. `heading` has a new title and the like."""
         old = self.paper
+        blueprint = with_heading(old.blueprint, heading)
         variants = [v.model_copy(update={"questions": tuple(self.questions[v.source])}) for v in old.variants]
-        if tuple(variants) == old.variants and tuple(self.items) == old.items:
+        if tuple(variants) == old.variants and tuple(self.items) == old.items and blueprint == old.blueprint:
             raise UsageError("that would change nothing.")
         kept = [new.id for new, was in zip(variants, old.variants, strict=True) if _as_printed(new) == _as_printed(was)]
         earlier = {code: [id for id in ids if id in kept] for code, ids in old.earlier.items()} | {old.code: kept}
-        return old.changed(variants=variants, items=self.items, earlier=earlier, code=code_for(secrets.token_hex()))
+        printed = {name: getattr(blueprint, name) for name in heading} | {
+            "duration": blueprint.duration or self._time()
+        }
+        fields = {"variants": variants, "items": self.items, "blueprint": blueprint, "earlier": earlier}
+        return old.changed(**printed, **fields, code=code_for(secrets.token_hex()))
+
+    def _time(self) -> int | None:
+        """The estimate follows the questions, where all their skills are here to give it."""
+        now = [(q.template, q.form, q.type) for q in map(self.typical, range(len(self.items)))]
+        before = [(q.template, q.form, q.type) for q in map(self.paper.typical, range(len(self.paper.items)))]
+        if sorted(now) == sorted(before) or any(id not in self.catalogue.skills for id, *_ in now):
+            return self.paper.duration
+        return time_needed(nearest_task(self.catalogue.skill(id), form, type) for id, form, type in now)
 
 
 def _as_printed(variant: Variant) -> list[object]:

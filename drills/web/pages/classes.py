@@ -6,15 +6,16 @@ from drills.app.downloads import File
 from drills.app.office import id_of
 from drills.hosting.exam import Exam
 from drills.hosting.members import Member
+from drills.support.numbers import counted
 from drills.web.routes import Access, Routes
-from drills.web.visit import Visit, download, found
+from drills.web.visit import Visit, download, found, whole
 
 routes = Routes(Access.INSTRUCTOR)
 
 
 @routes.get("/class")
 def overview(visit: Visit) -> Response:
-    hall = visit.hall
+    (hall := visit.hall).follow_papers(visit.note)
     values = {"students": hall.members.students(), "dossiers": visit.host.office.papers()}
     return visit.page("class.html", exams=hall.exams(), cohort=hall.cohort(), **values)
 
@@ -42,16 +43,17 @@ def change_link(visit: Visit) -> Response:
 @routes.post("/class/exams")
 def offer(visit: Visit) -> Response:
     exam = visit.hall.offer(found(visit.host.office.papers().get(visit.text("paper"))).path)
+    if exam.stage != "waiting":
+        visit.note("The class has been given this paper already.")
     return visit.go(_base(exam))
 
 
 @routes.get("/class/exams/{id}")
 def control(visit: Visit) -> Response:
-    exam, students = _exam(visit), visit.hall.members.students()
-    seats = {seat.member: seat for seat in exam.seats()}
-    rows = [(member, seats.get(member.number) or exam.seat(member.number)) for member in students]
+    exam = _exam(visit)
+    unfinished = visit.host.office.dossier(exam.path).unfinished() if exam.stage == "closed" else 0
     values = {"cautions": visit.hall.cautions(exam), "paper": f"/papers/{id_of(exam.path)}"}
-    return visit.page("control.html", exam=exam, rows=rows, **values)
+    return visit.page("control.html", exam=exam, rows=visit.hall.attendance(exam), unfinished=unfinished, **values)
 
 
 @routes.post("/class/exams/{id}/open")
@@ -63,7 +65,7 @@ def open_exam(visit: Visit) -> Response:
 @routes.post("/class/exams/{id}/minutes")
 def set_minutes(visit: Visit) -> Response:
     (exam := _exam(visit)).allow(visit.whole("minutes") or 0)
-    visit.note(f"Everyone has {exam.minutes} minutes from their own start.")
+    visit.note(f"Everyone has {counted(exam.minutes, 'minute')} from their own start.")
     return visit.go(_base(exam))
 
 
@@ -81,10 +83,19 @@ def release(visit: Visit) -> Response:
 
 @routes.post("/class/exams/{id}/extra")
 def extra(visit: Visit) -> Response:
-    exam, member, minutes = _exam(visit), _member(visit), visit.whole("minutes") or 0
-    exam.allow_extra(member.number, minutes)
-    visit.note(f"{member.student} has {minutes} minutes of extra time.")
-    return visit.go(f"{_base(exam)}#member-{member.number}")
+    exam = _exam(visit)
+    for member, seat in visit.hall.attendance(exam):
+        name = f"extra-{member.number}"
+        if name in visit.fields and (minutes := whole(visit.text(name) or "0", "extra time")) != seat.extra:
+            exam.allow_extra(member.number, minutes)
+            visit.note(f"{member.student} has {counted(minutes, 'minute')} of extra time.")
+    return visit.go(_base(exam))
+
+
+@routes.post("/class/exams/{id}/cancel")
+def cancel(visit: Visit) -> Response:
+    _exam(visit).cancel()
+    return visit.go("/class")
 
 
 @routes.post("/class/exams/{id}/readmit")
@@ -94,6 +105,7 @@ def readmit(visit: Visit) -> Response:
 
 
 def _exam(visit: Visit) -> Exam:
+    visit.hall.follow_papers(visit.note)
     return found(visit.hall.exam(visit.numbered("id")))
 
 

@@ -4,6 +4,7 @@ from starlette.responses import Response
 
 from drills.app.hall import released_script
 from drills.app.slates import ExamSlate, cover_of
+from drills.app.watching import SILENT
 from drills.hosting.exam import Exam
 from drills.web.pages.sitting import changes_in, sitting_page, synced
 from drills.web.routes import Access, Routes
@@ -46,6 +47,7 @@ def hand_in(visit: Visit) -> Response:
 
 @routes.get("/exams/{id}/result")
 def result(visit: Visit) -> Response:
+    visit.hall.follow_papers(SILENT.note)
     exam = _exam(visit)
     if exam.stage != "released" or not visit.host.may_study(visit.member):
         return visit.go(f"/exams/{exam.id}")

@@ -50,7 +50,9 @@ def paper(visit: Visit) -> Response:
 @routes.post("/mocks/{code}/sync")
 def sync(visit: Visit) -> Response:
     slate = found(visit.desk.shelf.slate(visit.part("code")))
-    return synced(slate.sync(changes_in(visit)), slate.doubts() if visit.text("review") else None)
+    if (state := slate.sync(changes_in(visit))).seconds_left == 0:
+        visit.note("Time is up, so it was handed in.")
+    return synced(state, slate.doubts() if visit.text("review") else None)
 
 
 @routes.post("/mocks/{code}/hand-in")

@@ -71,6 +71,13 @@ def edit(visit: Visit) -> Response:
     return visit.go(f"{base_of(dossier)}{shown}#q{place}")
 
 
+@routes.post("/papers/{id}/restore", "heavy")
+def restore(visit: Visit) -> Response:
+    visit.host.restore(dossier := dossier_in(visit), visit.text("code"))
+    visit.note(f"The paper is again the one with the code {dossier.paper.code}.")
+    return visit.go(base_of(dossier))
+
+
 @routes.post("/papers/{id}/sit")
 def sit(visit: Visit) -> Response:
     visit.desk.shelf.require_room()
@@ -94,7 +101,8 @@ def add_students(visit: Visit) -> Response:
 def print_out(visit: Visit) -> Response:
     dossier, printing = dossier_in(visit), found(downloads.PRINTINGS.get(visit.text("what")))
     size: Any = "letter" if visit.text("size") == "letter" else "a4"
-    visit.visitor.keep(downloads.printed(dossier, printing, size, visit.note))
+    students = [id for id in map(str.strip, visit.text("students").split(",")) if id]
+    visit.visitor.keep(downloads.printed(dossier, printing, size, students, visit.note))
     return visit.go(f"{base_of(dossier)}/hand-out")
 
 
@@ -104,8 +112,8 @@ def fetch(visit: Visit) -> Response:
 
 
 def _order(visit: Visit) -> Order:
-    options: dict[str, Any] = {name: visit.text(name) or None for name in ("title", "course", "date", "marking")}
-    options["duration"] = visit.whole("duration")
+    options = {name: None if value == "" else value for name, value in _heading(visit).items()}
+    options["marking"] = visit.text("marking") or None
     if visit.text("source") == "blueprint":
         return Order(visit.text("seed"), visit.text("blueprint"), options)
     topics, skills = visit.texts("topic"), visit.texts("skill")
@@ -115,6 +123,10 @@ def _order(visit: Visit) -> Order:
     options["difficulties"] = [whole(text, "difficulty") for text in visit.texts("difficulty")]
     options["count"] = visit.whole("count") if visit.text("count") or topics else len(skills)
     return Order(visit.text("seed"), None, options)
+
+
+def _heading(visit: Visit) -> dict[str, Any]:
+    return {name: visit.text(name) for name in ("title", "course", "date")} | {"duration": visit.whole("duration")}
 
 
 def _changes(visit: Visit) -> dict[str, Any]:
@@ -128,6 +140,7 @@ def _changes(visit: Visit) -> dict[str, Any]:
         "givens": lambda: {"givens": read_assignments(filter(None, visit.text("givens").splitlines()))},
         "marks": lambda: {"marks": visit.number("marks")},
         "move": lambda: {"move": visit.whole("place")},
+        "heading": lambda: {"heading": _heading(visit)},
         "remove": lambda: {"remove": True},
     }
     changes: dict[str, Any] = found(ways.get(visit.text("edit")))()

@@ -100,8 +100,8 @@ def slip(visit: Visit, drilling: Drilling) -> str | None:
 
 @_move("hide")
 def hide(visit: Visit, drilling: Drilling) -> str | None:
-    hidden = drilling.hide(visit.texts("name"))
-    visit.note(f"Hid {counted(len(hidden), 'thing')}. The Skills page brings them back.")
+    drilling.hide(visit.texts("name"))
+    visit.note("Hidden from your practice. You can undo that at the foot of the Skills page.")
     return _onward(visit)
 
 

@@ -16,6 +16,7 @@ from drills.classroom.tables import LARGEST_TABLE_MB
 from drills.classroom.versions import compare_versions
 from drills.papers.paper import Box
 from drills.web.guard import REPORT_POLICY
+from drills.web.pages.marking import once_answered
 from drills.web.pages.papers import base_of, dossier_in, paper_page
 from drills.web.routes import Access, Routes
 from drills.web.visit import Visit, found
@@ -24,10 +25,8 @@ routes = Routes(Access.INSTRUCTOR)
 
 
 @routes.get("/papers/{id}/results")
-def results(visit: Visit) -> Response:
-    dossier = dossier_in(visit)
-    if not dossier.answers.exists():
-        return paper_page(visit, "unanswered.html", dossier)
+@once_answered
+def results(visit: Visit, dossier: Dossier) -> Response:
     warnings = [version.warning for version in compare_versions(dossier.results()) if version.warning]
     return paper_page(visit, "results.html", dossier, results=dossier.results(), status=status, warnings=warnings)
 
@@ -67,6 +66,7 @@ def decide(visit: Visit) -> Response:
 @routes.post("/papers/{id}/withdraw")
 def withdraw_decision(visit: Visit) -> Response:
     withdraw(dossier := dossier_in(visit), visit.text("seal"))
+    visit.note("Withdrawn.")
     return visit.go(f"{base_of(dossier)}/appeals")
 
 

@@ -1,6 +1,7 @@
 // Answers on their way to the server. Each stays here, and on the device, until the server shows that it has it.
 
 import { post } from "./requests.js";
+import { keep, recall } from "./unsent.js";
 
 const PAUSE = 300; // milliseconds, after a key
 const RETRY = 2000;
@@ -10,18 +11,18 @@ const PATIENCE = 8; // seconds
 export class Outbox {
   /** `listener` gets each reply, with `error` if it failed. */
   constructor({ base, name, csrf }, state, listener) {
-    Object.assign(this, { base, csrf, listener, store: `drills-${name}`, lastStamp: 0, wantsDoubts: false });
-    this.unsaved = new Map(JSON.parse(this.#device((storage) => storage.getItem(this.store)) ?? "[]"));
+    Object.assign(this, { base, csrf, listener, name, lastStamp: 0, wantsDoubts: false });
+    this.unsaved = recall(name);
     this.#acknowledge(state);
     this.#sendIn(this.unsaved.size ? 0 : HEARTBEAT);
     addEventListener("online", () => this.send());
     document.addEventListener("visibilitychange", () => this.send());
   }
 
-  put(position, typed, flagged) {
+  put({ position, box, flagged }, typed) {
     this.lastStamp = Math.max(Date.now() + this.offset, this.lastStamp + 1);
-    this.unsaved.set(position, { typed, flagged, stamp: this.lastStamp });
-    this.#remember();
+    this.unsaved.set(position, { box, typed, flagged, stamp: this.lastStamp });
+    keep(this.name, this.unsaved);
     this.#sendIn(PAUSE);
   }
 
@@ -52,7 +53,7 @@ export class Outbox {
     }
     const stamps = [...Object.values(responses), ...this.unsaved.values()].map((each) => each.stamp);
     this.lastStamp = Math.max(this.lastStamp, ...stamps);
-    this.#remember();
+    keep(this.name, this.unsaved);
   }
 
   /** Never later than was planned, or steady typing would put off every save. */
@@ -62,19 +63,5 @@ export class Outbox {
     clearTimeout(this.timer);
     this.due = due;
     this.timer = setTimeout(() => ((this.timer = null), this.send()), delay);
-  }
-
-  #remember() {
-    const unsaved = JSON.stringify([...this.unsaved]);
-    this.#device((storage) => (this.unsaved.size ? storage.setItem(this.store, unsaved) : storage.removeItem(this.store)));
-  }
-
-  /** A browser may refuse its storage, and the exam must go on. */
-  #device(use) {
-    try {
-      return use(localStorage);
-    } catch {
-      return null;
-    }
   }
 }

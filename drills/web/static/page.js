@@ -2,6 +2,7 @@
 
 import { fields } from "./fields.js";
 import { fieldsOf, fill, post, prepare } from "./requests.js";
+import { keep, listed, papersKept, recall } from "./unsent.js";
 
 const GLANCE_EVERY = 5000; // milliseconds
 const TYPING_PAUSE = 200;
@@ -47,6 +48,7 @@ function press(event) {
   const isTyping = from.matches("textarea, select, input:not([type=radio], [type=checkbox])");
   const isItsOwn = event.key === "Enter" && from.matches("a, button, summary, input");
   if (isTyping || isItsOwn || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (/^[\d.]$/.test(event.key)) document.querySelector("[data-digits]")?.focus(); // which then gets the digit
   const isMeant = (each) => each.dataset.key.toLowerCase() === event.key.toLowerCase() && each.offsetParent;
   const near = [...(from.closest(".answer, form")?.querySelectorAll("[data-key]") ?? [])].find(isMeant);
   const all = [...document.querySelectorAll("[data-key]")].filter(isMeant);
@@ -72,6 +74,12 @@ function watchAnswer(form) {
   const field = fields.get(form.querySelector(".answer"));
   const step = form.elements.step.value;
   let timer;
+  field.grid?.addEventListener("keydown", (event) => {
+    const empty = field.rows.flat().find((cell) => !cell.value.trim());
+    if (event.key !== "Enter" || !empty || !event.target.matches("input")) return;
+    event.preventDefault();
+    empty.focus();
+  });
   async function read() {
     const typed = field.value;
     const reply = await post("/practice/read", fieldsOf(form), 10);
@@ -87,6 +95,19 @@ function watchAnswer(form) {
     field.value = draft.typed;
     read();
   }
+}
+
+/** The next person at this browser must not find them. */
+function signOut(event) {
+  const warning = "Some of your answers have not reached the server, and signing out deletes them here. Sign out?";
+  if (papersKept().length && !confirm(warning)) return event.preventDefault();
+  for (const paper of papersKept()) keep(paper, new Map());
+}
+
+function showUnsent(element) {
+  const answers = recall(element.dataset.unsent);
+  const lead = "These never reached the server. They are sent when you open your paper again, if you have time left.";
+  Object.assign(element, { hidden: !answers.size, textContent: `${lead}\n${listed(answers)}` });
 }
 
 function fillExample({ target }) {
@@ -106,6 +127,8 @@ document.addEventListener("keydown", press);
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 if (shown.size && document.querySelector(".who")) setInterval(() => document.hidden || glance(), GLANCE_EVERY);
 if (answering) watchAnswer(answering);
+document.querySelector(".who")?.addEventListener("submit", signOut);
+document.querySelectorAll("[data-unsent]").forEach(showUnsent);
 document.querySelector("[data-fills]")?.addEventListener("change", fillExample);
 document.querySelector("[data-dismissable] button")?.addEventListener("click", ({ target }) => target.parentElement.remove());
 addEventListener("load", () => {

@@ -1,6 +1,8 @@
 // Calls to the server, and the pieces of page that come back.
 
 export const UNREACHABLE = "The server could not be reached. What you typed is still here; try again.";
+const SMALLEST = 0.72; // of the usual size
+const SLACK = 8; // pixels, for a full stop
 
 /** Never throws: a failure is `{error}`. `seconds` bounds the wait. */
 export async function post(address, body, seconds) {
@@ -32,14 +34,21 @@ export function prepare(root) {
       if (value) element.style.setProperty(name.trim(), value.trim());
     }
   }
-  for (const element of root.querySelectorAll(".prose, pre, .notices div")) overflows.observe(element);
+  for (const element of root.querySelectorAll(".prose, .notices div")) overflows.observe(element);
 }
 
-// Whatever scrolls must take the focus, or a keyboard could not scroll it.
-const overflows = new ResizeObserver((entries) => entries.forEach(({ target }) => makeScrollable(target)));
-document.fonts.addEventListener("loadingdone", () => document.querySelectorAll(".prose").forEach(makeScrollable));
+const overflows = new ResizeObserver((entries) => requestAnimationFrame(() => entries.forEach(({ target }) => fit(target))));
+document.fonts.addEventListener("loadingdone", () => document.querySelectorAll(".prose").forEach(fit));
 
-function makeScrollable(element) {
-  const isTall = element.matches(".notices div") && element.scrollHeight > element.clientHeight;
-  if (isTall || element.scrollWidth > element.clientWidth) element.tabIndex = 0;
+/** A number that is cut off reads as another, so what is too wide is set smaller, or else says that it scrolls. */
+function fit(box) {
+  const wide = [...box.querySelectorAll("math, table, pre")].filter((each) => !each.parentElement.closest("table"));
+  for (const each of box.clientWidth ? wide : []) {
+    each.style.zoom = "";
+    const share = (box.clientWidth - SLACK) / each.getBoundingClientRect().width;
+    if (share < 1) each.style.zoom = Math.max(share, SMALLEST);
+  }
+  const scrolls = box.scrollWidth > box.clientWidth;
+  box.classList.toggle("scrolls", scrolls);
+  if (scrolls || box.matches(".notices div")) box.tabIndex = 0; // or a keyboard could not scroll it
 }

@@ -3,6 +3,7 @@
 import { fields } from "./fields.js";
 import { Outbox } from "./outbox.js";
 import { fill } from "./requests.js";
+import { listed } from "./unsent.js";
 
 const LATE = 300; // seconds
 const byId = (id) => document.getElementById(id);
@@ -18,10 +19,10 @@ const boxes = [...root.querySelectorAll("[data-position]")].map((element) => ({
   stamp: -1,
 }));
 const outbox = new Outbox(root.dataset, first, hear);
-let [end, failure, doubts, isOpen] = [null, "", {}, true];
+let [end, failure, doubts, isOpen, isTypingOn] = [null, "", {}, true, false];
 
 function change(box) {
-  outbox.put(box.position, box.field.value, box.flagged);
+  outbox.put(box, box.field.value);
   box.stamp = outbox.lastStamp;
   delete doubts[box.position];
   draw();
@@ -50,14 +51,13 @@ function hear(reply) {
 }
 
 function trouble() {
-  const unsaved = boxes.filter((box) => outbox.unsaved.has(box.position));
-  const which = `question ${unsaved.map((box) => box.box).join(", ")}`;
-  if (!isOpen && unsaved.length) {
-    const lost = unsaved.map((box) => `${box.box}: ${box.field.value || "(blank)"}`).join("\n");
-    return `The paper closed before these reached the server. Keep this page open, and tell your instructor.\n${lost}`;
+  const isOver = !isOpen || (failure && end !== null && Date.now() > end);
+  if (isOver && outbox.unsaved.size) {
+    return `The paper closed before these reached the server.${root.dataset.advice}\n${listed(outbox.unsaved)}`;
   }
   if (failure !== "connection") return failure;
-  return unsaved.length ? `No connection, so ${which} is not saved yet. Keep going: it is sent again by itself.` : "";
+  const which = [...outbox.unsaved.values()].map(({ box }) => box).join(", ");
+  return which && `No connection. Not saved yet: question ${which}. Keep going: what you answer is sent again by itself.`;
 }
 
 function draw() {
@@ -67,6 +67,7 @@ function draw() {
   if (saving.textContent !== status) saving.textContent = status;
   saving.classList.toggle("unsaved", isStuck && status !== "Saved");
   if (byId("trouble").textContent !== problem) Object.assign(byId("trouble"), { textContent: problem, hidden: !problem });
+  for (const box of boxes) if (isStuck && outbox.unsaved.has(box.position)) box.field.reading.replaceChildren();
   for (const link of root.querySelectorAll(".palette a")) drawLink(link, isStuck);
   if (!byId("review").hidden) drawReview();
 }
@@ -108,7 +109,10 @@ function show() {
   root.querySelector(".calculator [name=base]").value = current.dataset.base ?? "e";
   outbox.wantsDoubts = current.id === "review";
   if (outbox.wantsDoubts) outbox.send();
-  current.querySelector("h2").focus({ preventScroll: true });
+  const line = [...current.querySelectorAll(".answer :is(input, textarea)")].find((input) => input.offsetParent);
+  const isTyped = isTypingOn && line && !line.matches(".option input");
+  (isTyped ? line : current.querySelector("h2")).focus({ preventScroll: true });
+  isTypingOn = false;
   scrollTo(0, 0);
   draw();
 }
@@ -128,7 +132,8 @@ async function handIn(event) {
   if (!outbox.unsaved.size) return;
   event.preventDefault();
   await outbox.send();
-  if (!outbox.unsaved.size) event.target.requestSubmit();
+  if (outbox.unsaved.size) scrollTo(0, 0); // where it says why
+  else event.target.requestSubmit();
 }
 
 function goOn(event) {
@@ -136,7 +141,10 @@ function goOn(event) {
   const inputs = [...event.target.closest(".leaf").querySelectorAll(".answer :is(input, textarea)")];
   const isLater = (input) => input.offsetParent && (!input.name || input.name !== event.target.name);
   const next = inputs.slice(inputs.indexOf(event.target) + 1).find(isLater);
-  next ? next.focus() : event.target.closest(".leaf").querySelector("[data-onward]").click();
+  event.preventDefault();
+  isTypingOn = !next && matchMedia("(hover: hover)").matches;
+  if (next) next.focus();
+  else event.target.closest(".leaf").querySelector("[data-onward]").click();
 }
 
 for (const box of boxes) {

@@ -1,0 +1,36 @@
+"""Keeps an exam's answers with the paper that was sat, when a command has changed or replaced that paper's file."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from drills.app.saving import answers_path, earlier_codes, earlier_path, regrade_path
+from drills.hosting.exam import Exam
+from drills.papers.paper import current_paper
+from drills.support.errors import DrillsError
+from drills.support.files import explained
+from drills.support.writing import ASIDE, write_files
+
+
+def grades(path: Path, exam: Exam) -> bool:
+    """Whether this file has the questions that were sat. Only its keys may have been mended."""
+    with suppress(DrillsError):
+        paper, sat = current_paper(path), {variant.id for variant in exam.paper.variants}
+        return paper.code == exam.code or sat <= {*paper.earlier.get(exam.code, ())}
+    return False
+
+
+def move_apart(exam: Exam) -> Path:
+    """To a name of its own, with its decisions and its answers. While the folder is locked."""
+    old = exam.path
+    new = old.with_stem(f"{old.stem}-as-sat-{exam.code}")
+    replaced = sorted(old.parent.glob(f"{ASIDE}*.json"), key=lambda file: -file.stat().st_mtime_ns)
+    kept = [*replaced, *(earlier_path(old, code) for code in earlier_codes(old))]
+    source = next((path for path in kept if grades(path, exam)), exam.copy)
+    with explained("write", new):
+        pairs = {new: source, regrade_path(new): regrade_path(source)}
+        copies = {to: file.read_bytes() for to, file in pairs.items() if file.exists() and not to.exists()}
+        write_files(copies, force=False, private=copies)
+        answers, moved = answers_path(old), answers_path(new)
+        if answers.exists() and exam.code.encode() in answers.read_bytes() and not moved.exists():
+            answers.rename(moved)
+    return new

@@ -1,0 +1,30 @@
+// Answers that the server does not have yet, as this device keeps them for the member who is signed in.
+
+const PREFIX = `drills-${document.body.dataset.member}-`;
+
+/** A browser may refuse its storage, and the exam must go on. */
+function withStorage(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    return null;
+  }
+}
+
+export function recall(paper) {
+  return new Map(withStorage((storage) => JSON.parse(storage.getItem(PREFIX + paper))));
+}
+
+export function keep(paper, answers) {
+  const name = PREFIX + paper;
+  withStorage((storage) => (answers.size ? storage.setItem(name, JSON.stringify([...answers])) : storage.removeItem(name)));
+}
+
+export function papersKept() {
+  const names = withStorage(Object.keys) ?? [];
+  return names.filter((name) => name.startsWith(PREFIX)).map((name) => name.slice(PREFIX.length));
+}
+
+export function listed(answers) {
+  return [...answers.values()].map(({ box, typed }) => `Question ${box}: ${typed || "(blank)"}`).join("\n");
+}
