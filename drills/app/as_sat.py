@@ -5,9 +5,10 @@ from pathlib import Path
 
 from drills.app.saving import answers_path, earlier_codes, earlier_path, regrade_path
 from drills.hosting.exam import Exam
-from drills.papers.paper import current_paper
+from drills.papers.paper import LARGEST_PAPER_MB, current_paper
+from drills.scanning.store import review_folder
 from drills.support.errors import DrillsError
-from drills.support.files import explained
+from drills.support.files import explained, read_bytes
 from drills.support.writing import ASIDE, write_files
 
 
@@ -26,11 +27,22 @@ def move_apart(exam: Exam) -> Path:
     replaced = sorted(old.parent.glob(f"{ASIDE}*.json"), key=lambda file: -file.stat().st_mtime_ns)
     kept = [*replaced, *(earlier_path(old, code) for code in earlier_codes(old))]
     source = next((path for path in kept if grades(path, exam)), exam.copy)
-    with explained("write", new):
-        pairs = {new: source, regrade_path(new): regrade_path(source)}
-        copies = {to: file.read_bytes() for to, file in pairs.items() if file.exists() and not to.exists()}
-        write_files(copies, force=False, private=copies)
-        answers, moved = answers_path(old), answers_path(new)
+    _copy(source, new)
+    carry_marking(exam, new, decided_on=old if source == exam.copy else source)
+    return new
+
+
+def carry_marking(exam: Exam, new: Path, decided_on: Path) -> None:
+    """Puts the exam's answers, and the decisions of that paper, beside its `new` file. Nothing there is replaced."""
+    _copy(regrade_path(decided_on), regrade_path(new))
+    answers, moved = answers_path(exam.path), answers_path(new)
+    with explained("move", answers):
         if answers.exists() and exam.code.encode() in answers.read_bytes() and not moved.exists():
             answers.rename(moved)
-    return new
+            if review_folder(answers).exists() and not review_folder(moved).exists():
+                review_folder(answers).rename(review_folder(moved))
+
+
+def _copy(file: Path, to: Path) -> None:
+    if file.exists() and not to.exists():
+        write_files({to: read_bytes(file, LARGEST_PAPER_MB)}, force=False, private=[to])

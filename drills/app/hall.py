@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
-from drills.app.as_sat import grades, move_apart
+from drills.app.as_sat import carry_marking, grades, move_apart
 from drills.app.saving import answers_path
 from drills.classroom.results import Results, Script
 from drills.classroom.roster import Roster
@@ -80,6 +80,12 @@ class Hall:
         return bool(self._database.execute("SELECT 1 FROM exams WHERE stage = 'open'"))
 
     def offer(self, path: Path) -> Exam:
+        """Once it has been opened, a copy of its paper changes nothing, and a renamed one takes the marking along."""
+        if (exam := self.exam_on(path)) and exam.stage != "waiting" and exam.path != path:
+            if grades(exam.path, exam):
+                path = exam.path
+            else:
+                carry_marking(exam, path, decided_on=exam.path)
         return Exam(self._database, seating.offer(self._database, path, self.members.students()))
 
     def cautions(self, exam: Exam) -> list[str]:
@@ -112,20 +118,22 @@ class Hall:
         exam.move_to("open")
 
     def close(self, exam: Exam) -> str:
-        """Says where the answers went. Closing it again collects them again."""
-        if exam.stage != "released":
-            exam.move_to("closed")
+        exam.move_to("closed")
+        return self.collect(exam, again=False)
+
+    def collect(self, exam: Exam, *, again: bool) -> str:
+        """Says where the answers went. `again` also puts back the rows that have left the sheet."""
         try:
-            sat = self._collect(exam)
+            sat = self._collect(exam, again=again)
         except DrillsError as error:
-            return f"It is closed, and the answers are safe, but not collected: {error} Then collect them again."
+            return f"The answers are safe, but not collected: {error} Then collect them again."
         return (
             f"The answers of {counted(sat, 'student')} are in {answers_path(exam.path)}." if sat else "Nobody sat it."
         )
 
     def release(self, exam: Exam) -> None:
         if exam.stage == "closed":
-            self._collect(exam)  # in case the server stopped before it had
+            self._collect(exam, again=False)  # in case the server stopped before it had
         exam.move_to("released")
 
     def attendance(self, exam: Exam) -> list[tuple[Member, Seat]]:
@@ -134,8 +142,9 @@ class Hall:
         pairs = ((member, seats.get(member.number) or exam.seat(member.number)) for member in self.members.ever())
         return [(member, seat) for member, seat in pairs if member.number in enrolled or seat.seconds_left is not None]
 
-    def _collect(self, exam: Exam) -> int:
-        return collect(exam, answers_path(exam.path), {each.number: each.student.name for each in self.members.ever()})
+    def _collect(self, exam: Exam, *, again: bool) -> int:
+        names = {member.number: member.student.name for member in self.members.ever()}
+        return collect(exam, answers_path(exam.path), names, again=again)
 
     def _histories(self) -> Iterator[History]:
         for path in filter(Path.exists, (database_path(self.folder_of(each)) for each in self.members.students())):

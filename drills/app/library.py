@@ -10,11 +10,11 @@ from drills.app.givens_form import Given, GivensForm
 from drills.app.learning import whole_card
 from drills.app.solving import Solution, Solver
 from drills.authoring.cards import Card
-from drills.authoring.fixed.skill import FixedSkill
+from drills.authoring.drawing import TemplateSkill
 from drills.papers.blueprint import Blueprint
 from drills.papers.catalogue import Catalogue
 from drills.papers.discovery import load_catalogue
-from drills.papers.generate import generate
+from drills.papers.generate import fresh_seed, generate
 from drills.papers.paper import Paper
 from drills.practice.supply import in_turn
 from drills.support.apart import apart
@@ -36,7 +36,7 @@ class Blank:
 
 @dataclass(frozen=True)
 class Library:
-    """For a class, it has none of the instructor's fixed questions or blueprints, since those may be the exam."""
+    """For a class, it has of the instructor's own only the templates. All else has fixed keys, and may be the exam."""
 
     folders: tuple[Path, ...] = ()
     home: Path | None = None  # where the instructor works; None for a class
@@ -64,7 +64,7 @@ class Library:
         return apart(partial(self._solved, id, givens, decimals, ask), SECONDS_TO_SOLVE)
 
     def mock(self, plan: Blueprint, blueprint: str | None) -> Paper:
-        return apart(partial(self._drawn, plan, blueprint), SECONDS_FOR_A_MOCK)
+        return apart(partial(self._drawn, plan, blueprint, fresh_seed()), SECONDS_FOR_A_MOCK)
 
     def _solved(self, id: str, givens: dict[str, str], decimals: int | None, ask: str) -> Solution:
         try:
@@ -72,8 +72,8 @@ class Library:
         except UsageError as refusal:  # its notes are commands, which name the server's folders
             raise UsageError(str(refusal)) from refusal
 
-    def _drawn(self, plan: Blueprint, blueprint: str | None) -> Paper:
-        return generate(plan, self.catalogue(blueprint))
+    def _drawn(self, plan: Blueprint, blueprint: str | None, seed: str) -> Paper:
+        return generate(plan, self.catalogue(blueprint), seed)
 
     def _own_blueprints(self) -> Iterator[Path]:
         for file in sorted(self.home.glob("*.toml")) if self.home else ():
@@ -88,7 +88,8 @@ def _catalogue(folders: tuple[Path, ...], *, for_a_class: bool) -> Catalogue:
         return load_catalogue(folders)
     whole = _catalogue(folders, for_a_class=False)
     built_in = {name: file for name, file in whole.blueprints.items() if file.is_relative_to(HOME / "bank")}
-    return Catalogue((skill for skill in whole.skills.values() if not isinstance(skill, FixedSkill)), built_in)
+    public = (s for s in whole.skills.values() if isinstance(s, TemplateSkill) or s.file.is_relative_to(HOME / "bank"))
+    return Catalogue(public, built_in)
 
 
 @cache

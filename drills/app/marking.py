@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from drills.answers.spelling import LONGEST_WRITTEN, printable
 from drills.app.dossier import Dossier
 from drills.app.queries import Cell, Queries
 from drills.classroom.answers import grade_sheet
@@ -14,6 +15,7 @@ from drills.classroom.rulings import Ruling, entry_for
 from drills.classroom.sheet import read_sheet
 from drills.classroom.tables import LARGEST_TABLE_MB, Row, Source
 from drills.model.marking import award, grade, judge
+from drills.papers.code import CODE_HEADING
 from drills.papers.paper import Box
 from drills.support.errors import UsageError
 from drills.support.files import read_bytes
@@ -56,6 +58,7 @@ class Marking:
         line = self._queries.line(number)
         if line is None or line.seal != seal or len(cells or line.cells) != len(line.cells):
             raise UsageError(_STALE)
+        self._require_rewritable(line.row, cells)
         with self._changing(line.row) as sheet:
             sheet.set_row(number, cells)
             if cells and self._queries.crops(line.row):
@@ -70,7 +73,10 @@ class Marking:
         if (marked := award(grade(cell.graded.question, ""), entry).parts[0]).pending:
             raise UsageError(f"{marked.judgement.problem or 'tick the points that it covers, or give marks'}.")
         with self._changing(cell.row) as sheet:
-            sheet.set_mark(cell.row.number, box, entry)
+            if cell.is_missing and not marked.marks:  # which must lapse if the page turns up
+                sheet.set_ruling(cell.row.number, box, entry_for("blank", cell.content))
+            else:
+                sheet.set_mark(cell.row.number, box, entry)
 
     def decide(self, kind: str, box: Box, fields: Mapping[str, object]) -> str:
         """Adds it to the regrade file, once it has been tried on the class. Says what it has changed."""
@@ -83,6 +89,14 @@ class Marking:
         return (
             f"Decided. It changes the total of {counted(sum(old.score != new.score for old, new in pairs), 'student')}."
         )
+
+    def _require_rewritable(self, row: Row, cells: Sequence[str] | None) -> None:
+        if max(map(len, cells or [""])) > LONGEST_WRITTEN + 1:
+            raise UsageError(f"a cell is longer than the limit of {LONGEST_WRITTEN:,} characters.")
+        changed = {column for column, text in enumerate(cells or ()) if text != row[column]}
+        may_change_hands = cells is None or not changed <= self._queries.sheet.taken
+        if may_change_hands and any(s.overridden for s in self._queries.results.scripts if s.row == row.number):
+            raise UsageError("an appeal has set marks for this row's student by id. Withdraw it first.")
 
     @contextmanager
     def _changing(self, row: Row) -> Iterator[OpenSheet]:
@@ -100,6 +114,17 @@ class Marking:
             yield
             history = self._dossier.history
             history[:] = [*history[1 - _MOST_UNDONE :], (path, before, _content(path))]
+
+
+def add_student(dossier: Dossier, id: str) -> int:
+    """An empty row for them, and its number."""
+    paper = dossier.paper
+    student = paper.register.find(id).id if paper.by_student else printable(id, 200)
+    with locked(dossier.answers):
+        sheet = OpenSheet.of(paper, dossier.answers)
+        sheet.add_row({"student": student, CODE_HEADING: paper.code})
+        sheet.save()
+        return read_sheet(paper, Source(dossier.answers)).table.rows[-1].number
 
 
 def withdraw(dossier: Dossier, seal: str) -> None:

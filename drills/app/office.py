@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -16,7 +15,7 @@ from drills.app.papers import make_paper
 from drills.app.saving import Destination, save_new
 from drills.app.uploads import run_job
 from drills.app.watching import Watcher
-from drills.papers.paper import Paper
+from drills.papers.paper import RANDOM_SEED, Paper
 from drills.support.errors import UsageError, unknown
 from drills.support.writing import ASIDE
 
@@ -30,10 +29,6 @@ class Order:
     seed: str
     blueprint: str | None = None
     options: dict[str, Any] = field(default_factory=dict)
-
-
-def fresh_seed() -> str:
-    return secrets.token_hex(16)
 
 
 class Office:
@@ -52,7 +47,7 @@ class Office:
         return self._dossiers.setdefault(path, Dossier(path, self.library.folders))
 
     def preview(self, order: Order, note: Callable[[str], None]) -> Paper:
-        if not re.fullmatch("[0-9a-f]{32}", order.seed):
+        if not re.fullmatch(RANDOM_SEED, order.seed):
             raise UsageError("the page has lost its seed. Load it again.")
         known = self.library.blueprints()
         if order.blueprint and order.blueprint not in known:

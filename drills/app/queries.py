@@ -12,7 +12,7 @@ from drills.classroom.tables import Row, Source
 from drills.classroom.written import is_an_entry
 from drills.model.marking import Graded, Marked
 from drills.papers.paper import Box
-from drills.scanning.bundles import MISSING
+from drills.scanning.bundles import MISSING, UNSEEN
 from drills.scanning.readings import ID_HEADING
 from drills.scanning.store import Store
 
@@ -51,7 +51,7 @@ class Cell:
     @property
     def is_unseen(self) -> bool:
         """The scanner has left it to a person."""
-        return self.content.startswith(TO_REVIEW)
+        return self.content in UNSEEN
 
     @property
     def is_missing(self) -> bool:

@@ -1,20 +1,29 @@
 """From an uploaded sheet to the one that a server keeps."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from drills.app.classes import grade_class
 from drills.app.saving import answers_path
 from drills.app.watching import SILENT, Watcher
 from drills.classroom.editing import OpenSheet, as_csv
-from drills.classroom.results import Results
+from drills.classroom.sheet import SAT, Sheet, read_sheet
 from drills.classroom.tables import Source
 from drills.model.marking import Marked
-from drills.papers.paper import Box, load_paper
-from drills.support.errors import DrillsError
+from drills.papers.paper import Box, Paper, load_paper
+from drills.support.errors import DrillsError, UsageError
 from drills.support.numbers import counted
 from drills.support.writing import write_files
+
+
+class _Cell(NamedTuple):
+    student: str
+    row: int
+    box: Box
+    text: str
+    marked: Marked
+    ruling: str
 
 
 def take_sheet(path: Path, upload: Source, watcher: Watcher, *, holds_marks: bool) -> None:
@@ -33,23 +42,36 @@ def take_sheet(path: Path, upload: Source, watcher: Watcher, *, holds_marks: boo
 
 
 def _carry_marks(path: Path, old: Path, new: Path, watcher: Watcher) -> None:
-    """Where the same student has written the same words."""
-    given = {}
-    with suppress(DrillsError):  # the new sheet may be the cure for one that cannot be graded
-        earlier = _written(grade_class(load_paper(path), old, watcher=SILENT))
-        given = {(id, box, marked.typed): marked.award for id, _, box, marked in earlier if marked.award}
-    sheet, carried = OpenSheet.of(load_paper(path), new), 0
-    for id, row, box, marked in _written(grade_class(load_paper(path), new, watcher=SILENT)):
-        if marked.pending and marked.typed and (award := given.get((id, box, marked.typed))):
-            sheet.set_mark(row, box, award)
-            carried += 1
+    """And rulings, where the same student has given the same answer."""
+    paper = load_paper(path)
+    try:
+        before = [*_cells(paper, old)]
+    except DrillsError:  # the new sheet may be the cure for one that cannot be graded
+        return
+    after, sheet = [*_cells(paper, new)], OpenSheet.of(paper, new)
+    _refuse_to_drop({cell.student for cell in before}, {cell.student for cell in after}, read_sheet(paper, Source(old)))
+    given = {(cell.student, cell.box, cell.text): cell for cell in before if cell.marked.award or cell.ruling}
+    open_cells = (cell for cell in after if cell.text and cell.marked.verdict in ("pending", "unreadable"))
+    pairs = [(cell, was) for cell in open_cells if (was := given.get((cell.student, cell.box, cell.text)))]
+    for cell, was in pairs:
+        (sheet.set_mark if was.marked.award else sheet.set_ruling)(cell.row, cell.box, was.marked.award or was.ruling)
     sheet.save()
-    if carried:
-        watcher.note(f"Kept your marks of {counted(carried, 'written answer')} that had not changed.")
+    kept = counted(len(pairs), "answer")
+    watcher.note(f"Kept your marks and rulings on {kept} that had not changed, but no correction that you had typed.")
 
 
-def _written(results: Results) -> Iterator[tuple[str, int, Box, Marked]]:
-    for script in (script for script in results.scripts if script.is_marked):
-        for box, marked in zip(results.paper.boxes, script.parts, strict=True):
-            if marked.part.rubric and script.row:
-                yield script.student.id, script.row, box, marked
+def _refuse_to_drop(before: set[str], after: set[str], old: Sheet) -> None:
+    """A few may have been ids that are now put right, unless they came from scans or were sat online."""
+    lacking = sorted(before - after)
+    if 2 * len(lacking) > len(before) or (lacking and {SAT, "scannedpages"} & {*old.table.header}):
+        some = ", ".join(lacking[:5]) + " and more" * (len(lacking) > 5)
+        raise UsageError(f"it lacks {some}, whose answers are here. Add a student on this page, or start again first.")
+
+
+def _cells(paper: Paper, path: Path) -> Iterator[_Cell]:
+    sheet = read_sheet(paper, Source(path))
+    rows = {row.number: row for row in sheet.table.rows}
+    for script in (script for script in grade_class(paper, path, watcher=SILENT).scripts if script.is_marked):
+        row = rows[script.row or 0]
+        for box, column, marked in zip(paper.boxes, sheet.answers, script.parts, strict=True):
+            yield _Cell(script.student.id, row.number, box, row[column], marked, row[sheet.rulings.get(box)])

@@ -124,18 +124,24 @@ class _Grader:
             return script
         cells = script.variant.by_question([row[column] for column in self._sheet.answers])
         script.answers = [
-            marked_by_hand(question, Box(number), own[0], self._sheet, row)
-            if question.type == "written"
-            else self._ruled(self._graded(question, own), number, row)
+            self._marked(question, number, own, row)
             for number, (question, own) in enumerate(zip(script.variant.questions, cells, strict=True), 1)
         ]
-        if not attendance.is_absent(script.parts):
+        if self._has_surely_answered(cells, row) or not attendance.is_absent(script.parts):
             script.problems += self._problems_with_answers(script, owner, row)
             return script
         script.answers, script.absent = _blanks(script.variant), True
         if not script.left:
             script.problems.append(_problem(owner, row, "absent, or every answer is blank"))
         return script
+
+    def _has_surely_answered(self, cells: Sequence[Sequence[str]], row: Row) -> bool:
+        """Whatever the words are, a student typed them online, or a scanned box is still to be looked at."""
+        texts = [cell for own in cells for cell in own]
+        if self._sheet.was_sat_online(row):
+            return any(texts)
+        parts = self._paper.variants[0].boxes.values()
+        return any(part.rubric and text.startswith(TO_REVIEW) for part, text in zip(parts, texts, strict=True))
 
     def _problems_with_answers(self, script: Script, owner: Owner, row: Row) -> Iterator[Problem]:
         for box, marked, column in zip(self._paper.boxes, script.parts, self._sheet.answers, strict=True):
@@ -181,11 +187,15 @@ class _Grader:
             return variant, [_problem(owner, row, f"{cause}; {outcome}", self._sheet.variant)]
         return variant, []
 
-    def _ruled(self, graded: Graded, number: int, row: Row) -> Graded:
+    def _marked(self, question: Question, number: int, cells: Sequence[str], row: Row) -> Graded:
+        if question.type == "written":
+            graded = marked_by_hand(question, Box(number), cells[0], self._sheet, row)
+        else:
+            graded = self._graded(question, cells)
         if not self._sheet.rulings:
             return graded
         entries = (row[self._sheet.rulings.get(Box(number, marked.part.label))] for marked in graded.parts)
-        return Graded(graded.question, tuple(map(ruled, graded.parts, entries)))
+        return Graded(graded.question, tuple(map(ruled, graded.parts, cells, entries)))
 
     def _graded(self, question: Question, cells: Sequence[str]) -> Graded:
         answers = ["" if _UNANSWERED.fullmatch(cell[:80]) else cell for cell in cells]

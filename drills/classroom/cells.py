@@ -33,10 +33,10 @@ def decoded(path: Path, content: bytes, encoding: str | None) -> tuple[str, bool
     if encoding:
         try:
             return content.decode(encoding), False
-        except LookupError as error:
-            raise UsageError(f"unknown encoding {encoding[:40]!r}. Some known ones: cp1250, cp1251, gbk.") from error
         except UnicodeError as error:
             raise DrillsError(f"{path} is not {encoding} text.") from error
+        except (LookupError, ValueError) as error:
+            raise UsageError(f"unknown encoding {encoding[:40]!r}. Some known ones: cp1250, cp1251, gbk.") from error
     from charset_normalizer import from_bytes
 
     # Names and typed maths look like noise to its ranking, which can then put Windows-1252 above valid UTF-8.

@@ -103,13 +103,17 @@ class OpenSheet:
         self.set(row, self._sheet.rulings[box], entry)
 
     def set_row(self, row: int, cells: Sequence[str] | None) -> None:
-        """None removes it."""
+        """None removes it. A written answer whose words change is to be marked again."""
         width = len(self._titles)
         if cells is None:
             del self._rows[row]
             self._has_lost_a_row = True
-        else:
-            self._rows[row] = [*cells] if any(cells[width:]) else [*cells[:width]]
+            return
+        old, new = Row(row, self._rows[row]), Row(row, cells)
+        self._rows[row] = [*cells] if any(cells[width:]) else [*cells[:width]]
+        for box, column in self._sheet.marks.items():
+            if old[self._answers_to(box)] != new[self._answers_to(box)] and old[column] == new[column]:
+                self.set(row, column, "")
 
     def save(self) -> None:
         """If it has changed. One that has lost a row is set aside first."""

@@ -17,10 +17,10 @@ def entry_for(ruling: Ruling, cell: str) -> str:
     return f"{ruling}: {cell}"
 
 
-def ruled(marked: Marked, entry: str) -> Marked:
+def ruled(marked: Marked, cell: str, entry: str) -> Marked:
     word, colon, quoted = entry.partition(":")
     verdict = _VERDICTS.get(word.strip().lower())
-    if not verdict or marked.verdict != "unreadable" or (colon and quoted.split() != marked.typed.split()):
+    if not verdict or marked.verdict not in ("unreadable", "pending") or (colon and quoted.split() != cell.split()):
         return marked
     judgement = Judgement(verdict, marked.judgement.read_as, detail="the marker has ruled so")
     typed = "" if marked.typed.startswith(TO_REVIEW) else marked.typed

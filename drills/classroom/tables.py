@@ -9,6 +9,7 @@ from pathlib import Path
 
 from drills.classroom import cells
 from drills.classroom.headings import heading
+from drills.papers.code import CODE_HEADING
 from drills.support.errors import DrillsError, UsageError
 from drills.support.files import read_bytes
 from drills.support.numbers import lettered
@@ -111,11 +112,17 @@ def _from_text(source: Source, content: bytes, rate: Rating) -> Table | None:
         top = islice(cells.delimited_rows(source.path, text[:100_000], delimiter), _HEADER_WITHIN)
         return max(((*rate(row[:MOST_COLUMNS])[:2], len(row)) for row in top), default=())
 
-    delimiter = max(",;\t", key=merit)
+    first = next(cells.delimited_rows(source.path, text[:100_000], ","), [])
+    delimiter = "," if _is_our_own(first) else max(",;\t", key=merit)
     table = _under_header(source.path, cells.delimited_rows(source.path, text, delimiter), rate, ragged=True)
     if table and guessed:
         table.notes.extend(_echo(table))
     return table and replace(table, delimiter=delimiter)
+
+
+def _is_our_own(first_row: Sequence[str]) -> bool:
+    """The header of a sheet that we wrote, which no answer below it can outdo by looking more like one."""
+    return {"student", "variant", CODE_HEADING} <= {*first_row}
 
 
 def _echo(table: Table) -> list[str]:
@@ -129,7 +136,8 @@ def _echo(table: Table) -> list[str]:
 def _under_header(path: Path, grid: Iterable[list[str]], rate: Rating, *, ragged: bool) -> Table | None:
     numbered = enumerate((row[:MOST_COLUMNS] for row in grid), 1)
     top = list(islice(numbered, _HEADER_WITHIN))
-    start, titles = max(top, key=lambda row: rate(row[1]), default=(0, []))
+    candidates = top[:1] if top and _is_our_own(top[0][1]) else top
+    start, titles = max(candidates, key=lambda row: rate(row[1]), default=(0, []))
     if not rate(titles)[0]:
         return None
     if start > 1:  # a heading may span two rows

@@ -9,18 +9,23 @@ from drills.hosting.exam import Exam, Seat
 from drills.papers.code import CODE_HEADING
 from drills.support.writing import locked
 
+_NEWS = """
+    SELECT member FROM seats LEFT JOIN responses USING (exam, member)
+    WHERE exam = ? AND (NOT seats.collected OR typed <> coalesce(responses.collected, ''))"""
 
-def collect(exam: Exam, path: Path, names: Mapping[int, str]) -> int:
-    """How many have sat. Collecting again adds only what students have changed, so corrections and marks stay."""
+
+def collect(exam: Exam, path: Path, names: Mapping[int, str], *, again: bool) -> int:
+    """How many have sat. Only what is new is entered, so corrections stay; and removed rows, unless `again`."""
     seats = [seat for seat in exam.seats() if seat.seconds_left is not None]
     if not seats:
         return 0
     with locked(path), exam.database.transaction():
-        sheet = OpenSheet.of(exam.paper, path)
-        for seat in seats:
+        sheet, news = OpenSheet.of(exam.paper, path), {member for (member,) in exam.database.execute(_NEWS, exam.id)}
+        for seat in (seat for seat in seats if again or seat.member in news or not path.exists()):
             _enter(exam, seat, sheet, names.get(seat.member, ""))
         sheet.save()
         exam.database.execute("UPDATE responses SET collected = typed WHERE exam = ?", exam.id)
+        exam.database.execute("UPDATE seats SET collected = 1 WHERE exam = ? AND started IS NOT NULL", exam.id)
     return len(seats)
 
 

@@ -23,9 +23,11 @@ def offer(database: Database, path: Path, members: Sequence[Member]) -> int:
     paper = current_paper(path)
     with database.transaction():
         id = exam_of(database, path, paper) or database.insert(
-            "INSERT INTO exams VALUES (NULL, '', '', '', ?, 'waiting')", paper.duration or _USUAL_MINUTES
+            "INSERT INTO exams VALUES (NULL, '', '', '', 0, 'waiting')"
         )
         (exam := Exam(database, id)).keep_at(path)
+        if exam.stage == "waiting":
+            exam.allow(paper.duration or _USUAL_MINUTES)
         if exam.stage == "waiting" or _has_only_grown(exam.paper, paper):
             _seat(exam, paper, members)
             database.execute("UPDATE exams SET code = ?, title = ? WHERE id = ?", paper.code, paper.title, id)

@@ -20,7 +20,8 @@ _FIRST = (
         minutes INTEGER NOT NULL, stage TEXT NOT NULL)""",
     """CREATE TABLE seats (
         exam INTEGER NOT NULL, member INTEGER NOT NULL, variant TEXT, student TEXT NOT NULL,
-        extra INTEGER NOT NULL DEFAULT 0, started REAL, submitted REAL, PRIMARY KEY (exam, member))""",
+        extra INTEGER NOT NULL DEFAULT 0, started REAL, submitted REAL, collected INTEGER NOT NULL DEFAULT 0,
+        PRIMARY KEY (exam, member))""",
     """CREATE TABLE responses (
         exam INTEGER NOT NULL, member INTEGER NOT NULL, position INTEGER NOT NULL, typed TEXT NOT NULL,
         flagged INTEGER NOT NULL, stamp INTEGER NOT NULL, collected TEXT, PRIMARY KEY (exam, member, position))""",

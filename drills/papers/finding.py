@@ -11,7 +11,7 @@ from drills.support.words import stem_of, words_in
 
 _ID, _NAME, _SUMMARY, _TOPIC = 4, 3, 2, 1  # what a word is worth in each place
 _SAME, _BEGUN, _MISTYPED = 1, 0.5, 0.4  # and how much of that it earns
-_MOST_WORDS = 24
+_MOST_WORDS, _LONGEST = 24, 400
 _MOST_OFFERED = 4
 
 
@@ -38,6 +38,7 @@ def entry_of(profile: Profile) -> Entry:
 
 def search(text: str, entries: Iterable[Entry]) -> list[Hit]:
     """Each entry that has any of the words: those that lack fewest first, and among them the best."""
+    text = text[:_LONGEST]
     words = [word[:60] for word in words_in(text)[:_MOST_WORDS]]
     stems = {entry: _stems(entry) for entry in entries}
     vocabulary = {stem for found in stems.values() for stem in found}

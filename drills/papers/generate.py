@@ -36,6 +36,10 @@ class _StuckError(UsageError):
     suspects: Sequence[int] = ()
 
 
+def fresh_seed() -> str:
+    return secrets.token_hex(16)
+
+
 def generate(
     blueprint: Blueprint,
     catalogue: Catalogue,
@@ -47,7 +51,7 @@ def generate(
     """With `versions`, only so many are set, and they are dealt to the roster's students in turn."""
     _require_printable(blueprint)
     if seed is None:
-        seed = secrets.token_hex(16)
+        seed = fresh_seed()
     elif not isinstance(takers, int):
         seed = private_seed(seed)
     if versions and not isinstance(takers, int):

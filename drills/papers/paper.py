@@ -26,6 +26,7 @@ from drills.support.schema import Line, Model, describe
 FORMAT: Final = 2
 LARGEST_PAPER_MB = 400
 MOST_VARIANTS = 5000
+RANDOM_SEED = "[0-9a-f]{32}"
 
 Code = Annotated[str, Field(pattern=f"^{CODE_PATTERN}$")]
 
@@ -147,7 +148,7 @@ class Paper(Heading):
     @property
     def is_guessable(self) -> bool:
         """Whether its seed is one that a person chose, from which anyone could make it again."""
-        return not re.fullmatch("[0-9a-f]{32}", self.seed)
+        return not re.fullmatch(RANDOM_SEED, self.seed)
 
     def typical(self, index: int) -> Question:
         """In this place, the question that a late student's is modelled on."""

@@ -10,6 +10,7 @@ from drills.papers.students import id_key, loose_key
 from drills.scanning.readings import Doubt, Reading, ScannedPage
 
 MISSING = f"{TO_REVIEW} {Doubt.MISSING}"
+UNSEEN = {f"{TO_REVIEW} {doubt}" for doubt in Doubt}
 
 
 @dataclass
@@ -60,17 +61,23 @@ def with_odd_ids_doubted(fresh: Sequence[ScannedPage], done: Iterable[ScannedPag
     return [p.model_copy(update=doubted) if p.student and len(p.student.text) not in (0, usual) else p for p in fresh]
 
 
-def gathered(bundles: Iterable[Bundle], paper: Paper) -> list[Bundle]:
+def gathered(old: Sequence[Bundle], fresh: Sequence[Bundle], paper: Paper) -> list[Bundle]:
     """Those of one student become one. Where that could mix two students' work, `grade` meets them as repeats."""
     groups: dict[object, list[Bundle]] = {}
-    for bundle in bundles:
+    for bundle in (*old, *fresh):
         groups.setdefault(_owner(bundle, paper) or id(bundle), []).append(bundle)
-    rows = []
+    rows, stood = [], {*map(id, old)}
     for group in groups.values():
-        joined = _joined(group)
+        joined = None if _were_kept_apart([each for each in group if id(each) in stood]) else _joined(group)
         rows += [joined] if joined and (paper.by_student or joined.is_of_one_hand) else group
     places = {id: place for place, id in enumerate(paper.by_student)}
     return sorted(rows, key=lambda row: (places.get(row.student, len(places)), not row.student, row.student))
+
+
+def _were_kept_apart(rows: Sequence[Bundle]) -> bool:
+    """Two rows of the sheet with the same page are two students' until a person has given one of them another id."""
+    numbers = [number for row in rows for number in {page.number for page in row.pages}]
+    return len({*numbers}) < len(numbers)
 
 
 def _owner(bundle: Bundle, paper: Paper) -> tuple[str, str] | None:

@@ -32,12 +32,16 @@ class Scanned:
     moves: Moves
 
 
+def review_folder(sheet: Path) -> Path:
+    return sheet.with_name(f"{sheet.stem}-review")
+
+
 class Store:
     def __init__(self, paper: Paper, path: Path) -> None:
         if path.suffix.lower() not in (".csv", ".xlsx"):
             raise UsageError(f"the answers are written as .csv or .xlsx, unlike {path}.")
         self._paper, self._path = paper, path
-        self._folder = path.with_name(f"{path.stem}-review")
+        self._folder = review_folder(path)
         self._record_path = self._folder / "pages.json"
 
     def page_ids(self) -> set[str]:
@@ -60,7 +64,7 @@ class Store:
             done = {page.id: page for bundle in sheet.bundles for page in bundle.pages}
             fresh, trials = self._apart_from_trials([page for page in pages if page.id not in done], [*done.values()])
             fresh = with_odd_ids_doubted(fresh, done.values())
-            sheet.bundles = gathered([*sheet.bundles, *(bundle_of(page, self._paper) for page in fresh)], self._paper)
+            sheet.bundles = gathered(sheet.bundles, [bundle_of(page, self._paper) for page in fresh], self._paper)
             numbers = {b.box.heading: page.number for page in pages_of(self._paper) for b, *_ in page.blocks if b.box}
             problems, found = [*problems, *trials, *gaps(sheet, numbers)], [*queries(sheet)]
             review, names = self._folder / "index.html", {*crops, *(file.name for file in self._folder.glob("*.jpg"))}

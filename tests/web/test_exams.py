@@ -1,7 +1,9 @@
 import os
 import re
+import shutil
 import signal
 import subprocess
+import time
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -30,8 +32,8 @@ def hall():
         yield SimpleNamespace(served=served, instructor=instructor, student=student, paper=paper, keys=keys)
 
 
-def wait(served, seconds):
-    served.host.hall.exam(1).database.execute("UPDATE seats SET started = started - ?", seconds)
+def since_the_start(served, seconds):
+    served.host.hall.exam(1).database.execute("UPDATE seats SET started = ? WHERE started", time.time() - seconds)
 
 
 def marks():
@@ -41,10 +43,10 @@ def marks():
 def test_the_clock_is_the_server_s_and_extra_time_is_one_student_s(hall):
     other = hall.served.client("008")
     other.post(f"{EXAM}/start")
-    hall.instructor.post(f"{CONTROL}/extra", **{f"extra-{other.member.number}": 5})
-    wait(hall.served, 602)
+    hall.instructor.post(f"{CONTROL}/extra", member=other.member.number, minutes=5)
+    since_the_start(hall.served, 600.1)
     assert hall.student.save(EXAM, 1, "on its way")["responses"]["1"]["typed"] == "on its way"
-    wait(hall.served, 10)
+    since_the_start(hall.served, 612)
     hall.student.post(f"{EXAM}/start")
     late = hall.student.save(EXAM, 1, "late", stamp=2)
     assert (late["open"], late["responses"]["1"]["typed"]) == (False, "on its way")
@@ -139,6 +141,50 @@ def test_a_released_exam_keeps_its_marks_and_appeals_whatever_becomes_of_its_fil
     run(change)
     assert ">3 of 10<" in hall.student.get(f"{EXAM}/result").text
     assert not Path("p-answers.csv").exists()
+
+
+@pytest.mark.parametrize("change", [Path.rename, shutil.copy])
+def test_the_marking_stays_with_an_exam_whose_paper_is_renamed_or_copied(hall, change):
+    hall.student.save(EXAM, len(hall.keys), "It overfits.")
+    hall.instructor.post(f"{CONTROL}/close")
+    written = f"{base_of()}/written/5"
+    hall.instructor.post(written, seal=hall.instructor.get(written).value_of("seal"), marks="2")
+    hall.instructor.post(f"{base_of()}/appeals", kind="full_marks", box="1")
+    change(Path("p.json"), "other.json")
+    hall.instructor.post("/class/exams", paper=base_of("other.json").rpartition("/")[2])
+    hall.instructor.post(f"{CONTROL}/release")
+    assert ">3 of 10<" in hall.student.get(f"{EXAM}/result").text
+    hall.served.host.hall.exam(1).path.unlink()
+    assert ">3 of 10<" in hall.student.get(f"{EXAM}/result").text
+
+
+@pytest.mark.parametrize(
+    "essay",
+    [
+        "?? Not sure, but it overfits",
+        "Absent regularisation, it memorises",
+        "x;student;variant;name;id;Q4a;Q4b;Q4c;" + ";".join(f"Q{number}" for number in range(1, 20)),
+    ],
+)
+def test_whatever_a_student_writes_reaches_the_marker(hall, essay):
+    hall.student.save(EXAM, len(hall.keys), essay)
+    hall.instructor.post(f"{CONTROL}/close")
+    assert essay in hall.instructor.get(f"{base_of()}/written/5").text
+
+
+def test_a_script_on_paper_joins_those_sat_online_and_a_removed_row_stays_away(hall):
+    hall.student.save(EXAM, 1, hall.keys[0])
+    hall.served.client("008").post(f"{EXAM}/start")
+    hall.instructor.post(f"{CONTROL}/close")
+    upload = [("sheet", "a.csv", b"student,Q1,Q2,Q3,Q4a,Q4b,Q4c,Q5\n008,1,A,A,,,,\n")]
+    assert "lacks 007" in hall.instructor.refusal(f"{base_of()}/sheet", files=upload)
+    stray = f"{base_of()}/rows/3"
+    hall.instructor.post(stray, seal=hall.instructor.get(stray).value_of("seal"), remove=1)
+    added = hall.instructor.post(f"{base_of()}/rows", student="8").json["go"]
+    cells = rows("p-answers.csv")[-1] | {"Q2": hall.paper.by_student["008"].questions[1].key, "Q5 marks": "2"}
+    hall.instructor.post(added, seal=hall.instructor.get(added).value_of("seal"), cell=[*cells.values()])
+    hall.instructor.post(f"{CONTROL}/release")
+    assert [(marks()[id]["score"], marks()[id]["provisional"]) for id in ("007", "008")] == [(1, False), (3, False)]
 
 
 def test_a_ruling_lapses_when_the_student_answers_anew(hall):

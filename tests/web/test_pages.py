@@ -217,3 +217,39 @@ def test_a_deeply_nested_formula_is_read_at_once():
     (part,) = question.parts
     read = reading(question, part, "ln(" * 28 + part.variables[0] + ")" * 28)
     assert render("reading.html", reading=read).count(">ln<") == 28
+
+
+def test_correcting_a_repeated_id_gives_no_page_to_the_other_student():
+    paper = saved(takers=2, slots=[("kl", "mcq"), *[("coin-mle", "nat")] * 7])
+    for seed, (page, answers) in enumerate([(1, {"Q1": "A"}), (2, {}), (1, {"Q1": "B"}), (2, {})]):
+        filled(paper, {"id": "1001", **answers}, page=page, seed=seed).save(f"{seed}.jpg", quality=80)
+    with serving() as served:
+        client = served.client()
+        client.post(
+            f"{base_of()}/scans", files=[("scans", f"{n}.jpg", Path(f"{n}.jpg").read_bytes()) for n in range(4)]
+        )
+        pages = [row["scanned pages"] for row in rows("p-answers.csv")]
+        for page in pages[2:]:
+            number, row = next((n, r) for n, r in enumerate(rows("p-answers.csv"), 2) if r["scanned pages"] == page)
+            address = f"{base_of()}/rows/{number}"
+            client.post(
+                address, seal=client.get(address).value_of("seal"), cell=[*(row | {"student": "1002"}).values()]
+            )
+    owned = {row["student"]: {*row["scanned pages"].split()} for row in rows("p-answers.csv")}
+    assert owned == {"1001": {*pages[:2]}, "1002": {*pages[2:]}}
+
+
+def test_no_marks_for_an_answer_that_was_not_seen_last_only_until_it_is():
+    class_paper()
+    with serving() as served:
+        client, written, row = served.client(), f"{base_of()}/written/5", f"{base_of()}/rows/2"
+        for unseen, holds in (("? missing page", "marks"), ("", "words")):
+            upload(client, f"student,Q1,Q2,Q3,Q4a,Q4b,Q4c,Q5\n007,1,A,A,,,,{unseen}\n", written=holds)
+            client.post(written, seal=client.get(written).value_of("seal"), whole="0")
+            assert run_json("grade p.json p-answers.csv")["students"][0]["pending"] == 0
+            cells = rows("p-answers.csv")[0] | {"Q5": "It overfits."}
+            client.post(row, seal=client.get(row).value_of("seal"), cell=[*cells.values()])
+            assert run_json("grade p.json p-answers.csv")["students"][0]["pending"] == 3
+        client.post(f"{base_of()}/appeals", kind="override", box="1", student="007", marks="1")
+        renamed = [*(rows("p-answers.csv")[0] | {"student": "008"}).values()]
+        assert "Withdraw it first" in client.refusal(row, seal=client.get(row).value_of("seal"), cell=renamed)

@@ -161,18 +161,18 @@ def test_a_student_reaches_nothing_of_another_s(served):
 def test_a_class_gets_none_of_the_instructor_s_fixed_questions_or_blueprints():
     class_paper()
     Path("my/exam.toml").write_text(
-        '[[question]]\nid = "secret"\ntopic = "essays"\ntext = "The secret?"\nkey = 4242\n'
+        '[[question]]\nid = "secret"\ntopic = "pca"\ntext = "The secret?"\nkey = 4242\n'
         '[[section]]\nslot = [{ template = "secret" }]\n'
     )
     with serving(roster="roster.csv") as served:
         student, instructor = served.client("007"), served.client()
         for path in ("/", "/mocks", "/skills", "/skills?q=secret+exam"):
             assert ">secret<" not in (page := student.get(path).text) and ">exam<" not in page
-        for wanted in ({"skill": "secret"}, {"blueprint": "exam"}, {"blueprint": "slots"}):
+        for wanted in ({"skill": "secret"}, {"skill": "essays"}, {"blueprint": "exam"}, {"blueprint": "slots"}):
             assert "nknown" in student.refusal("/practice/start", **wanted)
             assert "nknown" in student.refusal("/mocks", **wanted)
             instructor.post("/practice/start", **wanted)
-        mock = student.post("/mocks", topic="essays", type="written", count=1).json["go"]
+        mock = student.post("/mocks", topic="pca", type="nat", count=8).json["go"]
         assert "secret" not in student.follow(f"{mock}/start").text
 
 

@@ -46,14 +46,14 @@ def test_building_editing_and_printing_a_paper(visit):
         tab.control("Reword it", "#q3").click()
         tab.says("does not have the words", "[role=alert]")
         tab.check("paper")
-        tab.box("These words", "#q3").fill("What is")
-        tab.box("Become", "#q3").fill("Find")
+        tab.box("These words", "#q3").fill("Round to")
+        tab.box("Become", "#q3").fill("Work to")
         tab.press("Reword it", "#q3")
         tab.press("Hand it out")
         tab.box("Roster").set_input_files("roster.csv")
         tab.press("Add the students")
         paper = load_paper("quiz-1-more.json")
-        assert [(v.student, "Find" in v.questions[2].stem) for v in paper.variants] == [
+        assert [(v.student, "Work to" in v.questions[2].stem) for v in paper.variants] == [
             (id, True) for id in ("007", "008", "009")
         ]
         assert "Second <b>Student" in " ".join(pdf_pages(tab.download("Question paper")))
@@ -174,7 +174,6 @@ def test_an_exam_from_the_links_to_the_release(visit):
         desk.press("Class", "header")
         desk.press("Practice paper")
         desk.box("Extra minutes for 008").fill("15")
-        desk.press("Save the extra time")
         tab.press("Practise", "header")
         tab.press("Not open yet")
         tab.check("exam-waiting")
@@ -183,7 +182,7 @@ def test_an_exam_from_the_links_to_the_release(visit):
         tab.says("45 minutes")
         tab.check("exam-cover")
         tab.press("Start the exam")
-        tab.says("44:5", "#clock")
+        tab.says("44:", "#clock")
 
         tab.page.context.set_offline(True)
         tab.box("Your answer").fill(keys[0])

@@ -8,7 +8,7 @@ from drills.hosting.exam import Exam
 from drills.hosting.members import Member
 from drills.support.numbers import counted
 from drills.web.routes import Access, Routes
-from drills.web.visit import Visit, download, found, whole
+from drills.web.visit import Visit, download, found
 
 routes = Routes(Access.INSTRUCTOR)
 
@@ -81,15 +81,16 @@ def release(visit: Visit) -> Response:
     return visit.go(_base(exam))
 
 
+@routes.post("/class/exams/{id}/collect")
+def collect(visit: Visit) -> Response:
+    visit.note(visit.hall.collect(exam := _exam(visit), again=True))
+    return visit.go(_base(exam))
+
+
 @routes.post("/class/exams/{id}/extra")
 def extra(visit: Visit) -> Response:
-    exam = _exam(visit)
-    for member, seat in visit.hall.attendance(exam):
-        name = f"extra-{member.number}"
-        if name in visit.fields and (minutes := whole(visit.text(name) or "0", "extra time")) != seat.extra:
-            exam.allow_extra(member.number, minutes)
-            visit.note(f"{member.student} has {counted(minutes, 'minute')} of extra time.")
-    return visit.go(_base(exam))
+    _exam(visit).allow_extra(_member(visit).number, visit.whole("minutes") or 0)
+    return visit.fragment("text.html", text="Saved")
 
 
 @routes.post("/class/exams/{id}/cancel")

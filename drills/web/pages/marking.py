@@ -8,7 +8,7 @@ from starlette.responses import Response
 from drills.answers.spelling import on_one_line
 from drills.app.dossier import Dossier
 from drills.app.downloads import File
-from drills.app.marking import Marking, can_undo, undo
+from drills.app.marking import Marking, add_student, can_undo, undo
 from drills.app.queries import Cell, Queries
 from drills.classroom.rulings import Ruling
 from drills.classroom.tables import LARGEST_TABLE_MB
@@ -82,6 +82,12 @@ def settle(visit: Visit) -> Response:
     else:
         Marking(dossier).correct(seal, on_one_line(visit.text("typed")))
     return _back_to_the_queue(visit, dossier)
+
+
+@routes.post("/papers/{id}/rows")
+def add_row(visit: Visit) -> Response:
+    dossier = dossier_in(visit)
+    return visit.go(f"{base_of(dossier)}/rows/{add_student(dossier, visit.text('student'))}")
 
 
 @routes.get("/papers/{id}/rows/{number}")

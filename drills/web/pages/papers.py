@@ -7,9 +7,10 @@ from starlette.responses import Response
 from drills.app import downloads
 from drills.app.dossier import Dossier
 from drills.app.editing import surveys
-from drills.app.office import Order, fresh_seed, id_of
+from drills.app.office import Order, id_of
 from drills.authoring.assignments import read_assignments
 from drills.classroom.tables import LARGEST_TABLE_MB
+from drills.papers.generate import fresh_seed
 from drills.papers.rewording import texts_of
 from drills.support.errors import UsageError
 from drills.web.routes import Access, Routes

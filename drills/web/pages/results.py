@@ -39,8 +39,8 @@ def report(visit: Visit) -> Response:
 @routes.get("/papers/{id}/scripts/{place}")
 def script(visit: Visit) -> Response:
     dossier = dossier_in(visit)
-    one = found(dict(enumerate(dossier.results().scripts)).get(place := visit.numbered("place")))
-    return paper_page(visit, "script.html", dossier, script=one, at=place, outcome=dossier.results().outcome(one))
+    one = found(dict(enumerate(dossier.results().scripts)).get(visit.numbered("place")))
+    return paper_page(visit, "script.html", dossier, script=one, outcome=dossier.results().outcome(one))
 
 
 @routes.get("/papers/{id}/appeals")
@@ -59,8 +59,8 @@ def decide(visit: Visit) -> Response:
     fields |= {"marks": visit.number("marks")} if visit.text("marks") else {}
     box = found(_places(dossier).get(visit.text("box")))
     visit.note(Marking(dossier).decide(visit.text("kind"), box, fields))
-    place = visit.whole("script")
-    return visit.go(base_of(dossier) + ("/appeals" if place is None else f"/scripts/{place}#q{box.number}"))
+    places = [place for place, each in enumerate(dossier.results().scripts) if each.student.id == visit.text("script")]
+    return visit.go(base_of(dossier) + (f"/scripts/{places[0]}#q{box.number}" if places else "/appeals"))
 
 
 @routes.post("/papers/{id}/withdraw")

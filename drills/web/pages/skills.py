@@ -11,12 +11,11 @@ from drills.web.visit import Visit, found
 routes = Routes(Access.STUDY)
 
 _GIVEN = "given-"
-_LONGEST_SEARCH = 200
 
 
 @routes.get("/skills")
 def search(visit: Visit) -> Response:
-    catalogue, words = visit.desk.library.catalogue(), visit.text("q")[:_LONGEST_SEARCH]
+    catalogue, words = visit.desk.library.catalogue(), visit.text("q")
     hits = find(catalogue, words) if words else None
     return visit.page(
         "skills.html", words=words, hits=hits, catalogue=catalogue, hidden=visit.desk.history.course.hidden()

@@ -1,7 +1,7 @@
 // Answers on their way to the server. Each stays here, and on the device, until the server shows that it has it.
 
 import { post } from "./requests.js";
-import { keep, recall } from "./unsent.js";
+import { merge, recall } from "./unsent.js";
 
 const PAUSE = 300; // milliseconds, after a key
 const RETRY = 2000;
@@ -22,7 +22,7 @@ export class Outbox {
   put({ position, box, flagged }, typed) {
     this.lastStamp = Math.max(Date.now() + this.offset, this.lastStamp + 1);
     this.unsaved.set(position, { box, typed, flagged, stamp: this.lastStamp });
-    keep(this.name, this.unsaved);
+    merge(this.name, this.unsaved);
     this.#sendIn(PAUSE);
   }
 
@@ -53,7 +53,7 @@ export class Outbox {
     }
     const stamps = [...Object.values(responses), ...this.unsaved.values()].map((each) => each.stamp);
     this.lastStamp = Math.max(this.lastStamp, ...stamps);
-    keep(this.name, this.unsaved);
+    merge(this.name, this.unsaved, responses);
   }
 
   /** Never later than was planned, or steady typing would put off every save. */

@@ -123,6 +123,7 @@ const answering = document.getElementById("answering");
 
 prepare(document);
 document.addEventListener("submit", send);
+document.addEventListener("change", ({ target }) => target.closest(".saves-itself")?.requestSubmit());
 document.addEventListener("keydown", press);
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 if (shown.size && document.querySelector(".who")) setInterval(() => document.hidden || glance(), GLANCE_EVERY);

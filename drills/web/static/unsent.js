@@ -20,6 +20,13 @@ export function keep(paper, answers) {
   withStorage((storage) => (answers.size ? storage.setItem(name, JSON.stringify([...answers])) : storage.removeItem(name)));
 }
 
+/** Another tab may have put its own there, so only what is older, or what the server has, gives way. */
+export function merge(paper, answers, stored = {}) {
+  const kept = recall(paper);
+  for (const [position, answer] of answers) if (!(kept.get(position)?.stamp > answer.stamp)) kept.set(position, answer);
+  keep(paper, new Map([...kept].filter(([position, { stamp }]) => !(stored[position]?.stamp >= stamp))));
+}
+
 export function papersKept() {
   const names = withStorage(Object.keys) ?? [];
   return names.filter((name) => name.startsWith(PREFIX)).map((name) => name.slice(PREFIX.length));
