@@ -93,7 +93,7 @@ def test_progress_reads_nothing_that_grows_with_the_history():
     def steps():
         count = Counter()
         with open_history() as history:
-            history.database._connection.set_progress_handler(lambda: count.update("x"), 1)
+            history.database._connection().set_progress_handler(lambda: count.update("x"), 1)
             progress(history, CATALOGUE.select())
         return count["x"]
 
