@@ -1,6 +1,7 @@
 """Keeps an exam's answers with the paper that was sat, when a command has changed or replaced that paper's file."""
 
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from drills.app.saving import answers_path, earlier_codes, earlier_path, regrade_path
@@ -8,15 +9,22 @@ from drills.hosting.exam import Exam
 from drills.papers.paper import LARGEST_PAPER_MB, current_paper
 from drills.scanning.store import review_folder
 from drills.support.errors import DrillsError
-from drills.support.files import explained, read_bytes
+from drills.support.files import explained, read_bytes, signature
 from drills.support.writing import ASIDE, write_files
 
 
 def grades(path: Path, exam: Exam) -> bool:
     """Whether this file has the questions that were sat. Only its keys may have been mended."""
+    return _grades(path, signature(path), exam.code, exam.copy)
+
+
+@lru_cache(maxsize=256)  # many pages ask it of every exam, and a class's paper is slow to load
+def _grades(path: Path, signature: object, code: str, copy: Path) -> bool:
     with suppress(DrillsError):
-        paper, sat = current_paper(path), {variant.id for variant in exam.paper.variants}
-        return paper.code == exam.code or sat <= {*paper.earlier.get(exam.code, ())}
+        paper = current_paper(path)
+        return paper.code == code or {each.id for each in current_paper(copy).variants} <= {
+            *paper.earlier.get(code, ())
+        }
     return False
 
 

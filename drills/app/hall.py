@@ -1,10 +1,11 @@
-"""A class on a server: its links and its exams."""
+"""A class on a server: its members and its exams."""
 
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
 from drills.app.as_sat import carry_marking, grades, move_apart
+from drills.app.links import Links
 from drills.app.saving import answers_path
 from drills.classroom.results import Results, Script
 from drills.classroom.roster import Roster
@@ -20,16 +21,13 @@ from drills.practice.schema import HISTORY, database_path
 from drills.support.database import Database
 from drills.support.errors import DrillsError, UsageError
 from drills.support.numbers import counted
-from drills.support.spreadsheets import csv_bytes
-from drills.support.writing import locked, write_files
+from drills.support.writing import locked
 
 
 class Hall:
     def __init__(self, database: Database, link_to: Callable[[str], str]) -> None:
-        """`link_to` makes a link of a token."""
-        self._database, self._link_to, self.members = database, link_to, Members(database)
-        self.folder = database.path.parent
-        self.students_links, self.instructor_s_link = self.folder / "links.csv", self.folder / "instructor-link.txt"
+        self._database, self._folder, self.members = database, database.path.parent, Members(database)
+        self.links = Links(self.members, self._folder, link_to)
 
     def enrol(self, roster: Roster, note: Callable[[str], None]) -> None:
         is_new = not self.members.students()
@@ -37,29 +35,10 @@ class Hall:
         changes = [f"Joined: {student}." for student in joined if not is_new]
         for line in (*roster.notes, *changes, *(f"Left: {student}, whose link no longer works." for student in left)):
             note(line)
-        self.write_links()
-
-    def link_of(self, member: Member) -> str:
-        return self._link_to(member.token) if member.token else ""
-
-    def links(self) -> bytes:
-        """With the roster's other ids, such as an address to send each link to."""
-        students = self.members.students()
-        others = [*dict.fromkeys(t for m in students for t, id in m.student.ids.items() if id != m.student.id)]
-        rows = (
-            [m.student.id, m.student.name, *(m.student.ids.get(title, "") for title in others), self.link_of(m)]
-            for m in students
-        )
-        return csv_bytes([["student", "name", *others, "link"], *rows])
-
-    def write_links(self) -> None:
-        """The instructor's is apart, so that no mail merge sends it."""
-        own = f"{self.link_of(self.members.everyone()[0])}\n".encode()
-        files = {self.students_links: self.links(), self.instructor_s_link: own}
-        write_files(files, force=False, private=files, updated=files)
+        self.links.write()
 
     def folder_of(self, member: Member) -> Path:
-        return self.folder / "students" / str(member.number)
+        return self._folder / "students" / str(member.number)
 
     def cohort(self) -> Cohort:
         return cohort(self._histories())
@@ -69,7 +48,7 @@ class Hall:
         return [Exam(self._database, id) for (id,) in self._database.execute("SELECT id FROM exams ORDER BY id DESC")]
 
     def exam(self, id: int) -> Exam | None:
-        found = id < 2**63 and self._database.execute("SELECT 1 FROM exams WHERE id = ?", id)
+        found = self._database.execute("SELECT 1 FROM exams WHERE id = ?", id)
         return Exam(self._database, id) if found else None
 
     def exam_on(self, path: Path) -> Exam | None:
@@ -109,11 +88,13 @@ class Hall:
 
     def seat_newcomers(self) -> None:
         for exam in self.exams():
-            if exam.stage != "released" and grades(exam.path, exam):
-                self.offer(exam.path)
+            with suppress(DrillsError):  # opening that one says why
+                if exam.stage in ("waiting", "open") and grades(exam.path, exam):
+                    self.offer(exam.path)
 
     def open(self, exam: Exam, minutes: int) -> None:
-        self.seat_newcomers()
+        if grades(exam.path, exam):
+            self.offer(exam.path)
         exam.allow(minutes)
         exam.move_to("open")
 

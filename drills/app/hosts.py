@@ -65,7 +65,7 @@ class Host:
         assert self.hall
         (self.hall.members.renew if renew else self.hall.members.revoke)(number)
         self._admit()
-        self.hall.write_links()
+        self.hall.links.write()
 
     def desk_of(self, member: Member) -> Desk:
         """The instructor's history is the one that the terminal keeps."""

@@ -28,7 +28,7 @@ class _Cell(NamedTuple):
 
 def take_sheet(path: Path, upload: Source, watcher: Watcher, *, holds_marks: bool) -> None:
     """It takes no other's place until it has been graded. Unless it `holds_marks`, written answers are students'."""
-    paper, draft, target = load_paper(path), Path("draft") / upload.path.name, answers_path(path)
+    paper, draft, target = load_paper(path), Path(".draft") / upload.path.name, answers_path(path)
     grade_class(path, upload.path, id_column=upload.id_column, encoding=upload.encoding, watcher=watcher)
     write_files({draft: as_csv(paper, upload)}, force=True)
     sheet = OpenSheet.of(paper, draft)

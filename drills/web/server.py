@@ -58,8 +58,8 @@ def _tune() -> None:
 def _announce(host: Host, address: Address, link: str, say: Say) -> None:
     """A class's links last, so they are shown only at a terminal, and never written to a log."""
     if host.hall:
-        say(f"Each student's link is in {host.hall.students_links}. Send each their own.")
-        say(f"Your own is in {host.hall.instructor_s_link}. It opens the keys, so keep it to yourself.")
+        say(f"Each student's link is in {host.hall.links.students_file}. Send each their own.")
+        say(f"Your own is in {host.hall.links.instructor_file}. It opens the keys, so keep it to yourself.")
         if not address.is_loopback and not address.is_secure:
             say("Note: without HTTPS, others on the network can read the links. Put it behind a proxy, with --url.")
         if address.is_loopback and address.host in address.origin:

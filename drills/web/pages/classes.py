@@ -27,7 +27,7 @@ def links(visit: Visit) -> Response:
 
 @routes.get("/class/links.csv")
 def links_file(visit: Visit) -> Response:
-    return download(File(visit.hall.students_links.name, visit.hall.links()))
+    return download(File(visit.hall.links.students_file.name, visit.hall.links.as_csv()))
 
 
 @routes.post("/class/links")
