@@ -8,8 +8,7 @@ from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 from drills.classroom import cells
-from drills.classroom.headings import heading
-from drills.papers.code import CODE_HEADING
+from drills.classroom.headings import BARE_NUMBER, heading, question_of, says_who
 from drills.support.errors import DrillsError, UsageError
 from drills.support.files import read_bytes
 from drills.support.numbers import lettered
@@ -110,19 +109,21 @@ def _from_text(source: Source, content: bytes, rate: Rating) -> Table | None:
 
     def merit(delimiter: str) -> tuple[float, ...]:
         top = islice(cells.delimited_rows(source.path, text[:100_000], delimiter), _HEADER_WITHIN)
-        return max(((*rate(row[:MOST_COLUMNS])[:2], len(row)) for row in top), default=())
+        rows = [row[:MOST_COLUMNS] for row in top]
+        is_sure = any(map(_heads_answers, rows[:1]))
+        return max(((is_sure, *rate(row)[:2], len(row)) for row in rows[: 1 if is_sure else None]), default=())
 
-    first = next(cells.delimited_rows(source.path, text[:100_000], ","), [])
-    delimiter = "," if _is_our_own(first) else max(",;\t", key=merit)
+    delimiter = max(",;\t", key=merit)
     table = _under_header(source.path, cells.delimited_rows(source.path, text, delimiter), rate, ragged=True)
     if table and guessed:
         table.notes.extend(_echo(table))
     return table and replace(table, delimiter=delimiter)
 
 
-def _is_our_own(first_row: Sequence[str]) -> bool:
-    """The header of a sheet that we wrote, which no answer below it can outdo by looking more like one."""
-    return {"student", "variant", CODE_HEADING} <= {*first_row}
+def _heads_answers(first_row: Sequence[str]) -> bool:
+    """Then nothing that a student has typed below it can outdo it, by looking more like a header."""
+    questions = (found for found in map(question_of, first_row) if found)
+    return any(map(says_who, first_row)) and any(spelling < BARE_NUMBER for _, spelling in questions)
 
 
 def _echo(table: Table) -> list[str]:
@@ -136,7 +137,7 @@ def _echo(table: Table) -> list[str]:
 def _under_header(path: Path, grid: Iterable[list[str]], rate: Rating, *, ragged: bool) -> Table | None:
     numbered = enumerate((row[:MOST_COLUMNS] for row in grid), 1)
     top = list(islice(numbered, _HEADER_WITHIN))
-    candidates = top[:1] if top and _is_our_own(top[0][1]) else top
+    candidates = top[:1] if top and _heads_answers(top[0][1]) else top
     start, titles = max(candidates, key=lambda row: rate(row[1]), default=(0, []))
     if not rate(titles)[0]:
         return None

@@ -155,3 +155,13 @@ def test_it_is_an_essay_in_moodle_and_canvas():
     with zipfile.ZipFile("c.zip") as archive:
         quiz = ElementTree.fromstring(archive.read(archive.namelist()[2]))
     assert "essay_question" in [entry.text for entry in quiz.findall(".//{*}fieldentry")]
+
+
+def test_an_essay_that_looks_like_a_header_is_not_taken_for_one():
+    key = essay_paper().variants[0].questions[0].key
+    essay = ";".join(["x", "student", "name", "id", *(f"Q{number}" for number in range(1, 9))])
+    Path("form.csv").write_text(f"Timestamp,student,Q1,Q2\ntoday,007,{key},Noise\ntoday,008,{key},{essay}\n")
+    assert [(each["student"], each["score"]) for each in run_json("grade p.json form.csv")["students"]] == [
+        ("007", 1),
+        ("008", 1),
+    ]
