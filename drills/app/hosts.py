@@ -80,8 +80,9 @@ class Host:
 
     def warm_up(self, modules: Sequence[str]) -> None:
         """`modules` are the slow ones that witnesses use. During an exam, the cores are better spent on answers."""
-        preload([*modules, "drills.app.downloads", "drills.app.office", "drills.export.formats"])
-        if not (self.hall and self.hall.has_an_open_exam()):
+        is_calm = not (self.hall and self.hall.has_an_open_exam())
+        preload([*modules, "drills.app.downloads", "drills.app.office", "drills.export.formats"], now=is_calm)
+        if is_calm:
             load_ahead(modules)
 
     def edit(self, dossier: Dossier, code: str, question: str | None, changes: dict[str, Any], note: Note) -> None:

@@ -16,13 +16,14 @@ _FORKS = "forkserver" in multiprocessing.get_all_start_methods()
 _NICENESS = 15
 
 
-def preload(modules: Sequence[str]) -> None:
-    """Imports them once, in the background, for every later job."""
+def preload(modules: Sequence[str], *, now: bool = True) -> None:
+    """Imports them once for every later job: `now` in the background, or else at the first."""
     if _FORKS:
         from multiprocessing import forkserver
 
         forkserver.set_forkserver_preload([*modules])
-        forkserver.ensure_running()
+        if now:
+            forkserver.ensure_running()
 
 
 def apart(job: Callable[[], T], seconds: float, within: Path | None = None) -> T:
