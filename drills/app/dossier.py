@@ -1,7 +1,7 @@
 """One paper on a server, with the files beside it that the commands read."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -22,7 +22,7 @@ from drills.app.saving import (
 from drills.app.scans import scan_scripts
 from drills.app.sheets import take_sheet
 from drills.app.uploads import Upload, run_job
-from drills.app.watching import SILENT, Watcher
+from drills.app.watching import SILENT, Note, Watcher
 from drills.classroom.results import Results
 from drills.classroom.tables import Source
 from drills.papers.paper import Paper, current_paper, load_paper
@@ -30,8 +30,6 @@ from drills.support.errors import DrillsError, UsageError
 from drills.support.files import signature
 from drills.support.numbers import counted
 from drills.support.writing import locked, set_aside
-
-Note = Callable[[str], None]
 
 _IN_PLACE = Destination(None)
 

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from drills.app.classes import grade_class, save_feedback, save_marks
-from drills.app.dossier import Dossier, Note
+from drills.app.dossier import Dossier
 from drills.app.exports import export_paper
 from drills.app.gradebook import Request, fill_gradebook
 from drills.app.saving import answers_path
 from drills.app.uploads import Upload, run_job
-from drills.app.watching import SILENT, Watcher
+from drills.app.watching import SILENT, Note, Watcher
 from drills.classroom.cells import is_workbook
 from drills.classroom.results import Results
 from drills.classroom.tables import LARGEST_TABLE_MB

@@ -7,6 +7,7 @@ from pathlib import Path
 from drills.app.as_sat import carry_marking, grades, move_apart
 from drills.app.links import Links
 from drills.app.saving import answers_path
+from drills.app.watching import Note
 from drills.classroom.results import Results, Script
 from drills.classroom.roster import Roster
 from drills.hosting import seating
@@ -29,7 +30,7 @@ class Hall:
         self._database, self._folder, self.members = database, database.path.parent, Members(database)
         self.links = Links(self.members, self._folder, link_to)
 
-    def enrol(self, roster: Roster, note: Callable[[str], None]) -> None:
+    def enrol(self, roster: Roster, note: Note) -> None:
         is_new = not self.members.students()
         joined, left = self.members.enrol(roster.students)
         changes = [f"Joined: {student}." for student in joined if not is_new]
@@ -74,7 +75,7 @@ class Hall:
         if (exam := self.exam_on(path)) and exam.stage != "waiting":
             raise UsageError("this paper has been opened to the class, so its questions stay.")
 
-    def follow_papers(self, note: Callable[[str], None]) -> None:
+    def follow_papers(self, note: Note) -> None:
         """After commands may have changed their files. An exam takes up edits only until it is first opened."""
         for exam in self.exams():
             if exam.stage == "waiting":

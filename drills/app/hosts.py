@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from drills.app.desk import Desk
-from drills.app.dossier import Dossier, Note
+from drills.app.dossier import Dossier
 from drills.app.hall import Hall
 from drills.app.library import Library
 from drills.app.office import Office
 from drills.app.uploads import Upload
+from drills.app.watching import Note
 from drills.classroom.roster import read_roster
 from drills.classroom.tables import Source
 from drills.hosting.members import INSTRUCTOR, Member, new_token
@@ -123,7 +124,7 @@ class Host:
 
 
 @contextmanager
-def open_host(serving: Serving, link_to: Callable[[str], str], note: Callable[[str], None]) -> Iterator[Host]:
+def open_host(serving: Serving, link_to: Callable[[str], str], note: Note) -> Iterator[Host]:
     paper = serving.paper.resolve() if serving.paper else None
     library = Library(tuple(folder.resolve() for folder in serving.folders), Path.cwd())
     library.catalogue()

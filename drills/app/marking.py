@@ -20,7 +20,7 @@ from drills.papers.paper import Box
 from drills.support.errors import UsageError
 from drills.support.files import read_bytes
 from drills.support.numbers import counted
-from drills.support.writing import locked, write_files
+from drills.support.writing import locked, update_private
 
 _STALE = "the answers have changed since this page was loaded. Load it again."
 _MOST_UNDONE = 20
@@ -84,7 +84,7 @@ class Marking:
         with self._undoable(path):
             content, regrade = with_decision(path, kind, place | dict(fields))
             apply_regrade(after := grade_sheet(self._queries.paper, Source(self._dossier.answers)), path, regrade)
-            _write(path, content)
+            update_private(path, content)
         pairs = zip(self._queries.results.scripts, after.scripts, strict=False)
         return (
             f"Decided. It changes the total of {counted(sum(old.score != new.score for old, new in pairs), 'student')}."
@@ -130,7 +130,7 @@ def add_student(dossier: Dossier, id: str) -> int:
 def withdraw(dossier: Dossier, seal: str) -> None:
     """A decision, even one that stops the class from being graded."""
     with locked(dossier.regrade):
-        _write(dossier.regrade, without_decision(dossier.regrade, seal))
+        update_private(dossier.regrade, without_decision(dossier.regrade, seal))
 
 
 def can_undo(dossier: Dossier) -> bool:
@@ -143,7 +143,7 @@ def undo(dossier: Dossier) -> None:
         if not can_undo(dossier):
             raise UsageError("there is nothing to undo.")
         path, before, _ = dossier.history.pop()
-        _write(path, before)
+        update_private(path, before)
 
 
 def _sealed(things: Sequence[object], seal: str) -> Cell:
@@ -155,7 +155,3 @@ def _sealed(things: Sequence[object], seal: str) -> Cell:
 
 def _content(path: Path) -> bytes:
     return read_bytes(path, LARGEST_TABLE_MB) if path.exists() else b""
-
-
-def _write(path: Path, content: bytes) -> None:
-    write_files({path: content}, force=False, private=[path], updated=[path])

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count
@@ -14,7 +13,7 @@ from drills.app.library import Library
 from drills.app.papers import make_paper
 from drills.app.saving import Destination, save_new
 from drills.app.uploads import run_job
-from drills.app.watching import Watcher
+from drills.app.watching import Note, Watcher
 from drills.papers.paper import RANDOM_SEED, Paper
 from drills.support.errors import UsageError, unknown
 from drills.support.writing import ASIDE
@@ -46,7 +45,7 @@ class Office:
     def dossier(self, path: Path) -> Dossier:
         return self._dossiers.setdefault(path, Dossier(path, self.library.folders))
 
-    def preview(self, order: Order, note: Callable[[str], None]) -> Paper:
+    def preview(self, order: Order, note: Note) -> Paper:
         if not re.fullmatch(RANDOM_SEED, order.seed):
             raise UsageError("the page has lost its seed. Load it again.")
         known = self.library.blueprints()
@@ -54,7 +53,7 @@ class Office:
             raise UsageError(unknown("blueprint", order.blueprint, known))
         return run_job(partial(_made, replace(order, blueprint=known.get(order.blueprint or "")), self.library), note)
 
-    def save(self, order: Order, note: Callable[[str], None]) -> Path:
+    def save(self, order: Order, note: Note) -> Path:
         """Under a free name like its title."""
         paper = self.preview(order, note)
         stem = re.sub(r"[\W_]+", "-", paper.title.lower())[:40].strip("-").removeprefix(ASIDE) or "paper"

@@ -11,7 +11,7 @@ from drills.classroom.editing import OpenSheet, as_csv
 from drills.classroom.sheet import SAT, Sheet, read_sheet
 from drills.classroom.tables import Source
 from drills.model.marking import Marked
-from drills.papers.paper import Box, Paper, load_paper
+from drills.papers.paper import Box, Paper, current_paper
 from drills.support.errors import DrillsError, UsageError
 from drills.support.numbers import counted
 from drills.support.writing import write_files
@@ -28,22 +28,23 @@ class _Cell(NamedTuple):
 
 def take_sheet(path: Path, upload: Source, watcher: Watcher, *, holds_marks: bool) -> None:
     """It takes no other's place until it has been graded. Unless it `holds_marks`, written answers are students'."""
-    paper, draft, target = load_paper(path), Path(".draft") / upload.path.name, answers_path(path)
-    grade_class(path, upload.path, id_column=upload.id_column, encoding=upload.encoding, watcher=watcher)
+    paper, draft, target = current_paper(path), Path(".draft") / upload.path.name, answers_path(path)
+    grade_class(
+        path, upload.path, id_column=upload.id_column, encoding=upload.encoding, watcher=watcher, load=current_paper
+    )
     write_files({draft: as_csv(paper, upload)}, force=True)
     sheet = OpenSheet.of(paper, draft)
     for box in (box for box, part in paper.variants[0].boxes.items() if part.rubric and not holds_marks):
         sheet.keep_marks_apart(box)
     sheet.save()
     if target.exists():
-        _carry_marks(path, target, draft, watcher)
+        _carry_marks(paper, target, draft, watcher)
     for old, new in write_files({target: draft.read_bytes()}, force=True, private=[target]).items():
         watcher.note(f"The answers that were in {old.name} are now in {new.name}.")
 
 
-def _carry_marks(path: Path, old: Path, new: Path, watcher: Watcher) -> None:
+def _carry_marks(paper: Paper, old: Path, new: Path, watcher: Watcher) -> None:
     """And rulings, where the same student has given the same answer."""
-    paper = load_paper(path)
     try:
         before = [*_cells(paper, old)]
     except DrillsError:  # the new sheet may be the cure for one that cannot be graded

@@ -11,7 +11,7 @@ from drills.practice.finished import Finished, latest_finished
 from drills.practice.history import History
 from drills.practice.sitting import is_begun, store_self_mark
 from drills.support.errors import UsageError
-from drills.support.writing import write_files
+from drills.support.writing import update_private
 
 MOST_MOCKS = 200
 _LISTED = 20
@@ -39,7 +39,7 @@ class Shelf:
     def add(self, paper: Paper) -> str:
         """Its first variant alone."""
         path, single = self._folder / f"{paper.code}.json", paper.changed(variants=paper.variants[:1])
-        write_files({path: single.to_bytes()}, force=False, private=[path], updated=[path])
+        update_private(path, single.to_bytes())
         return paper.code
 
     def latest(self) -> list[Mock]:

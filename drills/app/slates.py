@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from drills.app.mocks import open_mock
-from drills.export.contents import Document, entries
+from drills.export.contents import Document
 from drills.hosting.exam import Exam
 from drills.model.marking import judge
 from drills.model.posed import Posed, Reading, Response, posed, reading
@@ -47,13 +47,10 @@ class State:
 
 
 def cover_of(paper: Paper) -> Cover:
-    document = Document(paper)
-    rules = document.rules + f" In a question with parts, {document.carrying}." * bool(document.carrying)
-    return Cover(paper.title, paper.course, len(paper.items), paper.variants[0].total, document.own_instructions, rules)
-
-
-def leaves_of(variant: Variant) -> tuple[Leaf, ...]:
-    return tuple(Leaf(e.number, e.question.section, e.question.marks, posed(e.question)) for e in entries(variant))
+    document, total = Document(paper), paper.variants[0].total
+    return Cover(
+        paper.title, paper.course, len(paper.items), total, document.own_instructions, document.rules_on_screen
+    )
 
 
 class Slate(ABC):
@@ -71,7 +68,7 @@ class Slate(ABC):
 
     @property
     def leaves(self) -> tuple[Leaf, ...]:
-        return leaves_of(self._variant)
+        return tuple(Leaf(n, q.section, q.marks, posed(q)) for n, q in enumerate(self._variant.questions, 1))
 
     def sync(self, changes: Mapping[int, Response], *, read_all: bool = False) -> State:
         """The state holds what is now stored, which is how a page knows that a change was."""

@@ -3,13 +3,13 @@
 import re
 import shutil
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import BinaryIO, Protocol, TypeVar
 
-from drills.app.watching import Watcher
+from drills.app.watching import Note, Watcher
 from drills.export.formats import file_names
 from drills.support.apart import apart
 
@@ -29,7 +29,7 @@ class Job(Protocol[T_co]):
     def __call__(self, files: list[Path], watcher: Watcher, /) -> T_co: ...
 
 
-def run_job(job: Job[T], note: Callable[[str], None], uploads: Sequence[Upload] = ()) -> T:
+def run_job(job: Job[T], note: Note, uploads: Sequence[Upload] = ()) -> T:
     """`job` gets the uploads under names like their own, which is how its messages speak of them."""
     names = [PureWindowsPath(upload.name) for upload in uploads]
     stems = file_names(name.stem or "upload" for name in names)

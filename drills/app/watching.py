@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 from drills.support.tracking import Tracker, untracked
 
+Note = Callable[[str], None]
+
 
 @dataclass(frozen=True)
 class Watcher:
     """`note` gets what a user should check, such as the column from which ids were read."""
 
-    note: Callable[[str], None] = logging.getLogger("drills").warning
+    note: Note = logging.getLogger("drills").warning
     track: Tracker = untracked
 
 

@@ -134,6 +134,11 @@ class Document:
         return TYPE_HINTS["multi"] + exception if len(apart) < len(problems) else ""
 
     @property
+    def rules_on_screen(self) -> str:
+        """Where no legend of the types tells of follow-through."""
+        return self.rules + f" In a question with parts, {self.carrying}." * bool(self.carrying)
+
+    @property
     def rules(self) -> str:
         """Less the rule for MSQs, if it has none."""
         has_one = any(question.type == "msq" for question in self.paper.variants[0].questions)

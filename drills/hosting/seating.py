@@ -11,7 +11,7 @@ from drills.papers.paper import Paper, current_paper
 from drills.support.database import Database
 from drills.support.errors import UsageError
 from drills.support.numbers import counted
-from drills.support.writing import differs, write_files
+from drills.support.writing import differs, update_private
 
 _USUAL_MINUTES = 60
 
@@ -31,8 +31,9 @@ def offer(database: Database, path: Path, members: Sequence[Member]) -> int:
         if exam.stage == "waiting" or _has_only_grown(exam.paper, paper):
             _seat(exam, paper, members)
             database.execute("UPDATE exams SET code = ?, title = ? WHERE id = ?", paper.code, paper.title, id)
-            if not exam.copy.exists() or differs(exam.copy, paper.to_bytes()):
-                write_files({exam.copy: paper.to_bytes()}, force=False, private=[exam.copy], updated=[exam.copy])
+            content = paper.to_bytes()
+            if not exam.copy.exists() or differs(exam.copy, content):
+                update_private(exam.copy, content)
         else:
             _seat(exam, exam.paper, members)
     return id

@@ -62,6 +62,11 @@ def write_files(
     return moves
 
 
+def update_private(path: Path, content: bytes) -> None:
+    """A file that a server keeps up to date, for its owner alone."""
+    write_files({path: content}, force=False, private=[path], updated=[path])
+
+
 def _prefixed(path: Path, prefix: str) -> Path:
     """Keeps the names of a paper, its PDFs and its regrade file in step."""
     return path.with_name(prefix + path.name)

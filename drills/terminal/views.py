@@ -53,9 +53,7 @@ def heading(paper: Paper) -> Iterator[RenderableType]:
     yield Text(" · ".join([counted(len(paper.variants[0].questions), "question"), *facts]))
     if document.own_instructions:
         yield to_terminal(document.own_instructions)
-    yield Text(
-        document.rules + f" In a question with parts, {document.carrying}." * bool(document.carrying), style="dim"
-    )
+    yield Text(document.rules_on_screen, style="dim")
     if document.formula_sheet:
         yield from ("", rule("Formula sheet"), to_terminal(document.formula_sheet))
 

@@ -4,7 +4,7 @@ import gc
 import sys
 import threading
 import webbrowser
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from html import escape
 from pathlib import Path
@@ -12,18 +12,17 @@ from pathlib import Path
 import uvicorn
 
 from drills.app.hosts import Host, Serving, open_host
+from drills.app.watching import Note
 from drills.support.errors import DrillsError
-from drills.support.writing import write_files
+from drills.support.writing import update_private
 from drills.web.address import Address, listen
 from drills.web.site import site_of
-
-Say = Callable[[str], None]
 
 _FILES_AT_ONCE = 8192  # a browser keeps several connections open
 
 
 def serve(
-    serving: Serving, *, host: str, port: int, url: str | None, browser: bool, slow_modules: Sequence[str], say: Say
+    serving: Serving, *, host: str, port: int, url: str | None, browser: bool, slow_modules: Sequence[str], say: Note
 ) -> None:
     listener, address = listen(host, port, url, for_a_class=serving.roster is not None)
     with listener, open_host(serving, address.link_to, say) as served, suppress(KeyboardInterrupt):
@@ -55,7 +54,7 @@ def _tune() -> None:
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))
 
 
-def _announce(host: Host, address: Address, link: str, say: Say) -> None:
+def _announce(host: Host, address: Address, link: str, say: Note) -> None:
     """A class's links last, so they are shown only at a terminal, and never written to a log."""
     if host.hall:
         say(f"Each student's link is in {host.hall.links.students_file}. Send each their own.")
@@ -75,7 +74,7 @@ def _in_a_browser(link: str, address: Address, *, wanted: bool) -> Iterator[None
     content = f'<!doctype html><title>drills</title><meta http-equiv="refresh" content="0; url={escape(link)}">'
     if wanted:
         with suppress(DrillsError):  # the link has been printed
-            write_files({page: content.encode()}, force=False, private=[page], updated=[page])
+            update_private(page, content.encode())
             threading.Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()
     try:
         yield

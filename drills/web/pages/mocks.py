@@ -37,14 +37,14 @@ def cover(visit: Visit) -> Response:
 
 @routes.post("/mocks/{code}/start")
 def start(visit: Visit) -> Response:
-    visit.desk.shelf.begin(_mock(visit))
-    return visit.go(f"{_base(visit)}/paper")
+    visit.desk.shelf.begin(mock := _mock(visit))
+    return visit.go(f"{_base(mock)}/paper")
 
 
 @routes.get("/mocks/{code}/paper")
 def paper(visit: Visit) -> Response:
-    slate = visit.desk.shelf.slate(visit.part("code"))
-    return sitting_page(visit, slate, _base(visit), is_a_mock=True) if slate else visit.go(_base(visit))
+    slate, base = visit.desk.shelf.slate(visit.part("code")), _base(_mock(visit))
+    return sitting_page(visit, slate, base, is_a_mock=True) if slate else visit.go(base)
 
 
 @routes.post("/mocks/{code}/sync")
@@ -59,14 +59,14 @@ def sync(visit: Visit) -> Response:
 def hand_in(visit: Visit) -> Response:
     if slate := visit.desk.shelf.slate(visit.part("code")):
         slate.hand_in()
-    return visit.go(_base(visit))
+    return visit.go(_base(_mock(visit)))
 
 
 @routes.post("/mocks/{code}/mark")
 def mark(visit: Visit) -> Response:
     number = visit.whole("number") or 0
-    visit.desk.shelf.self_mark(_mock(visit), number, visit.text("entry") or "none")
-    return visit.go(f"{_base(visit)}#q{number}")
+    visit.desk.shelf.self_mark(mock := _mock(visit), number, visit.text("entry") or "none")
+    return visit.go(f"{_base(mock)}#q{number}")
 
 
 @routes.post("/mocks/{code}/remove")
@@ -79,5 +79,5 @@ def _mock(visit: Visit) -> Mock:
     return found(visit.desk.shelf.get(visit.part("code")))
 
 
-def _base(visit: Visit) -> str:
-    return f"/mocks/{_mock(visit).paper.code}"
+def _base(mock: Mock) -> str:
+    return f"/mocks/{mock.paper.code}"
