@@ -20,10 +20,10 @@ _LIBRARIES = tuple(Path(sysconfig.get_path(name)).resolve() for name in ("stdlib
 def code_of_both(solved: Solved) -> tuple[set[CodeType], set[CodeType]]:
     """The author's functions that the solver runs, and those that the witness runs."""
     solved.witnessed  # noqa: B018  # what the engine works out for it is then not taken for the witness's own
-    return _code_run(solved.template, lambda t: t.solve()), _code_run(solved.template, solved.run_witness)
+    return code_run(solved.template, lambda t: t.solve()), code_run(solved.template, solved.run_witness)
 
 
-def _code_run(template: Template, call: Callable[[Template], object]) -> set[CodeType]:
+def code_run(template: Template, call: Callable[[Template], object]) -> set[CodeType]:
     ran: set[CodeType] = set()
 
     def note(frame: FrameType, event: str, _: Any) -> None:

@@ -1,0 +1,1 @@
+"""Plants small faults, one at a time, and counts those that are stopped."""
