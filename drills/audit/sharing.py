@@ -19,8 +19,7 @@ _LIBRARIES = tuple(Path(sysconfig.get_path(name)).resolve() for name in ("stdlib
 
 def code_of_both(solved: Solved) -> tuple[set[CodeType], set[CodeType]]:
     """The author's functions that the solver runs, and those that the witness runs."""
-    solved.witnessed  # noqa: B018  # what the engine works out for it is then not taken for the witness's own
-    return code_run(solved.template, lambda t: t.solve()), code_run(solved.template, solved.run_witness)
+    return code_run(solved.template, lambda t: t.solve()), code_run(solved.template, solved.errand.run)
 
 
 def code_run(template: Template, call: Callable[[Template], object]) -> set[CodeType]:

@@ -13,6 +13,7 @@ from drills.answers.kind import Answer
 from drills.answers.sampling import plain_values
 from drills.authoring import wording
 from drills.authoring.blame import blamed_on, fault
+from drills.authoring.errand import Errand
 from drills.authoring.figures.finishing import Finished, finished
 from drills.authoring.givens import UnsuitableError
 from drills.authoring.rounding import KEPT_DECIMALS, Reach
@@ -83,26 +84,22 @@ class Solved:
     def witnessed(self) -> dict[str, Value]:
         """Empty without a witness."""
         with blamed_on(self.template, "witness()"):
-            return self.run_witness(self.template) if self.template.has_witness() else {}
-
-    def run_witness(self, template: Template) -> dict[str, Value]:
-        found = by_name(template.witness(*self.for_the_witness), self.own_sought)
-        return {name: plain(self._at_its_points(name, value)) for name, value in found.items()}
-
-    def _at_its_points(self, name: str, witnessed: Any) -> Any:
-        if not (formula := self._formula(name)):
-            return witnessed
-        points = formula[0].points(formula[1])
-        return [witnessed(*plain_values(point)) if callable(witnessed) else witnessed for point in points]
+            return self.errand.run(self.template) if self.template.has_witness() else {}
 
     @cached_property
-    def for_the_witness(self) -> list[list[str]]:
-        """The texts of a choice, in an order that does not say which is the solver's."""
+    def errand(self) -> Errand:
+        with blamed_on(self.template, "witness()"):
+            formulas = {name: formula for name in self.asks if (formula := self._formula(name))}
+            points = {name: [*map(plain_values, kind.points(key))] for name, (kind, key) in formulas.items()}
+        return Errand(self.own_sought, self._options(), points)
+
+    def _options(self) -> list[str] | None:
+        """In an order that does not say which is the solver's."""
         kind = self.kind_of(self.own_sought)
         if not (isinstance(kind, Choice) and _takes_options(type(self.template))):
-            return []
+            return None
         texts = (found.get(self.own_sought) for found in (self.quantities, *(found for _, found in self.slips)))
-        return [sorted({*filter(None, texts), *kind.among})]
+        return sorted({*filter(None, texts), *kind.among})
 
     def exact(self, name: str) -> Value:
         if name not in self.quantities:

@@ -5,8 +5,10 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import ExitStack, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -30,13 +32,35 @@ def in_parallel(
     if workers < 2:
         yield from map(function, track(items, description, len(items)))
         return
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start, (lambda i: function(items[i]),))
+    pool = _forked(workers, lambda index: function(items[index]))
     try:
         yield from track(pool.map(_work, range(len(items)), chunksize=chunk), description, len(items))
     except BrokenProcessPool as error:
         raise DrillsError("a worker process was killed, probably for want of memory.") from error
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+class SecondProcess(ExitStack):
+    """One worker, forked at its first job."""
+
+    def submit(self, function: Callable[[T], R], item: T) -> Future[R] | None:
+        """None where there can be no worker. A job fails if it does not pickle."""
+        with suppress(BrokenProcessPool):
+            return self._pool and self._pool.submit(function, item)
+        return None
+
+    @cached_property
+    def _pool(self) -> ProcessPoolExecutor | None:
+        if _usable_cores() < 2:
+            return None
+        pool = _forked(1, int)
+        self.callback(pool.shutdown, cancel_futures=True)
+        return pool
+
+
+def _forked(workers: int, job: Callable[[int], Any]) -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start, (job,))
 
 
 def _usable_cores() -> int:

@@ -4,8 +4,6 @@ Usage: python -m scripts.mutation.keys [--faults N] [ID]...
 """
 
 import gc
-import os
-import resource
 from collections import Counter
 
 import click
@@ -15,11 +13,11 @@ from drills.papers.discovery import load_catalogue
 from drills.support.parallel import in_parallel
 from drills.terminal.screen import tracked
 
+from .limits import confine
 from .planting import Program, modules_of
 from .trial import Outcome, Result, trial
 
 TARGET = 0.99
-_MEMORY = 8 * 2**30  # bytes, so that a fault which asks for more crashes instead of the machine
 
 
 def stopped_share(results: list[Result]) -> float:
@@ -43,8 +41,7 @@ def report(results: list[Result]) -> None:
 @click.option("--draws", default=5, show_default=True, help="Of each form.")
 @click.option("--seed", default="1", show_default=True)
 def main(ids: tuple[str, ...], faults: int | None, draws: int, seed: str) -> None:
-    os.environ["OMP_NUM_THREADS"] = "1"
-    resource.setrlimit(resource.RLIMIT_AS, (_MEMORY, _MEMORY))
+    confine()
     catalogue = load_catalogue()
     chosen = map(catalogue.skill, ids or catalogue.skills)
     skills = [skill for skill in chosen if isinstance(skill, TemplateSkill) and skill.template.has_witness()]

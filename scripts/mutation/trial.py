@@ -30,6 +30,7 @@ class Outcome(Enum):
     HARMLESS = "change nothing that is printed"
     CRASHES = "crash or hang, and so print nothing"
     RESTATES = "change a constant that the question states and the witness reads, so that the key is still right"
+    REWORDS = "change the setup's wording, which no witness reads, but no key, part or claim"
     STOPPED = "are stopped by the witness"
     SURVIVES = "get past the witness"
 
@@ -47,17 +48,18 @@ class Result:
 
 @dataclass(frozen=True)
 class Printed:
-    text: list[str]  # the setup, the prompts and the claims
+    setup: str
+    text: list[str]  # the prompts and the claims
     keys: dict[str, Asked]
 
     @classmethod
     def of(cls, solved: Solved) -> "Printed":
         keys = {name: Asked(solved, name) for name in solved.asks}
-        text = [solved.setup, *(asked.prompt for asked in keys.values())]
+        text = [asked.prompt for asked in keys.values()]
         for claim in solved.own_claims:
             keys[claim.quantity] = Asked(solved, claim.quantity, claim.kind)
             text += [solved.fill(each, value="") for each in (claim.text, claim.opposite)]
-        return cls(text, keys)
+        return cls(solved.setup, text, keys)
 
     def has_the_keys_of(self, sound: "Printed") -> bool:
         """A formula may be written in another way."""
@@ -75,7 +77,7 @@ class Draw:
         self._solved, self._program = solved, program
         self._sound = Printed.of(solved)
         self.solver = _Reach(solved.template, lambda template: template.solve(), program)
-        self._witness = _Reach(solved.template, solved.run_witness, program)
+        self._witness = _Reach(solved.template, solved.errand.run, program)
 
     @property
     def command(self) -> str:
@@ -95,16 +97,19 @@ class Draw:
 
     def _judged(self, faulty: Solved, is_shared: bool) -> Outcome:
         printed = Printed.of(faulty)
-        is_reworded = printed.text != self._sound.text
-        if not is_reworded and printed.has_the_keys_of(self._sound):
+        asks_the_same = printed.text == self._sound.text and printed.has_the_keys_of(self._sound)
+        is_reworded = (printed.setup, printed.text) != (self._sound.setup, self._sound.text)
+        if asks_the_same and not is_reworded:
             return Outcome.HARMLESS
-        if not (is_shared or faulty.for_the_witness or any(isinstance(k.kind, Formula) for k in printed.keys.values())):
+        if not is_shared and faulty.errand == self._solved.errand:
             faulty.witnessed = self._solved.witnessed  # the fault cannot reach it, and it is the slow part
         try:
             faulty.verify()
         except DisagreementError:
             return Outcome.STOPPED
-        return Outcome.RESTATES if is_reworded and is_shared else Outcome.SURVIVES
+        if is_reworded and is_shared:
+            return Outcome.RESTATES
+        return Outcome.REWORDS if asks_the_same else Outcome.SURVIVES
 
 
 class _Reach:
