@@ -28,6 +28,12 @@ def surveys(paper: Paper, question: int | str | None = None) -> list[Survey]:
     return [survey(paper, index) for index in indices]
 
 
+def is_an_edit(options: Mapping[str, object]) -> bool:
+    """Whether these options of `edit_paper` ask for a change. Marks of 0 and an empty `replace` do."""
+    changes = (value for name, value in options.items() if name not in ("variants", "students", "folders"))
+    return any(value is not None and value is not False and value != () for value in changes)
+
+
 def edit_paper(
     paper: Paper,
     question: int | str | None = None,

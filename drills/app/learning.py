@@ -4,7 +4,9 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Any
 
+from drills.app.hiding import hidden_names
 from drills.app.scope import scope
 from drills.app.watching import LOGGED, Watcher
 from drills.authoring.cards import Card, card_of
@@ -53,6 +55,12 @@ def learn(
     if path:
         write_files({path: _printed(material, page_size)}, force=force)
     return replace(material, path=path)
+
+
+def learn_unhidden(name: str, output: Path | None, watcher: Watcher, **how: Any) -> Material:
+    """Less what this user has hidden."""
+    skills, facts = hidden_names(watcher)
+    return learn(name, output, hidden_skills=skills, hidden_facts=facts, watcher=watcher, **how)
 
 
 def _is_file(name: str) -> bool:

@@ -3,17 +3,20 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from rich.console import RenderableType, group
 from rich.table import Table
 from rich.text import Text
 
 from drills.app import saving
-from drills.app.editing import surveys
+from drills.app.editing import edit_paper, is_an_edit, surveys
+from drills.app.models import ModelQuestions
 from drills.app.saving import Destination
+from drills.authoring.chosen_givens import read_assignments
 from drills.export.contents import Entry
 from drills.papers.editing.survey import Survey
-from drills.papers.paper import Paper
+from drills.papers.paper import Paper, load_paper
 from drills.render.terminal import labelled, to_terminal
 from drills.support.numbers import counted, trimmed
 from drills.terminal import views
@@ -23,7 +26,25 @@ from drills.terminal.screen import WATCHER, console, say, say_moves, typed
 _FEW = 8  # versions, which are then named and not counted
 
 
-def show_slots(paper: Paper, path: Path, question: str | None) -> None:
+def edit(
+    path: Path,
+    to: Destination,
+    model: ModelQuestions | None,
+    *,
+    question: str | None,
+    givens: Sequence[str],
+    quiet: bool,
+    **wanted: Any,
+) -> None:
+    """With no edit, it shows the paper."""
+    wanted["givens"] = read_assignments(givens) or None
+    if is_an_edit(wanted):
+        _save(path, lambda old: edit_paper(old, question, **wanted, model=model, watcher=WATCHER), to, quiet=quiet)
+    else:
+        _show_slots(load_paper(path), path, question)
+
+
+def _show_slots(paper: Paper, path: Path, question: str | None) -> None:
     if question is not None:
         console().print(_slot_view(paper, *surveys(paper, question)))
         return
@@ -39,8 +60,8 @@ def show_slots(paper: Paper, path: Path, question: str | None) -> None:
     say(f"\nPaper {paper.code}: {_sizes(paper)}. See one across the class:  drills edit {typed(path)} -q 1")
 
 
-def save_edited(source: Path, edit: Callable[[Paper], Paper], to: Destination, *, quiet: bool) -> None:
-    saved = saving.save_edited(source, edit, to, WATCHER)
+def _save(source: Path, change: Callable[[Paper], Paper], to: Destination, *, quiet: bool) -> None:
+    saved = saving.save_edited(source, change, to, WATCHER)
     paper, path = saved.paper, saved.path
     for variant, entry in () if quiet else saved.changed:
         console().print(Text(f"\n{variant.label}", style="bold"), _question_view(entry))

@@ -1,17 +1,29 @@
 """`drills hide`."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from drills.app import hiding
 from drills.app.hiding import SKILL, THIS
-from drills.practice.course import Hidden
+from drills.papers.discovery import load_catalogue
+from drills.practice.course import Course, Hidden
 from drills.render.terminal import labelled, to_terminal
 from drills.terminal.screen import console
 
 
-def show_hidden(things: Sequence[Hidden]) -> None:
+def hide(course: Course, names: Sequence[str], folders: Sequence[Path], *, undo: bool) -> None:
+    """With nothing to hide or bring back, it lists what is hidden."""
+    if names or undo:
+        change = hiding.restore if undo else hiding.hide
+        show_change(change(course, load_catalogue(folders), names), undone=undo)
+    else:
+        _show_hidden(course.hidden())
+
+
+def _show_hidden(things: Sequence[Hidden]) -> None:
     if things:
         console().print(_listed(things), "`drills hide --undo NAME` brings one back.", sep="\n")
     else:

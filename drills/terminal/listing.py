@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
+from drills.app.finding import find
 from drills.authoring.drawing import TemplateSkill
 from drills.authoring.meanings import signature
 from drills.authoring.skills import Profile, Skill
@@ -19,7 +20,14 @@ _ON_SOLVE = "`drills solve ID` asks for the givens."
 _NARROWEST = 20
 
 
-def show_catalogue(catalogue: Catalogue, topics: tuple[str, ...], *, as_json: bool) -> None:
+def show_list(catalogue: Catalogue, words: str, topics: Sequence[str], *, as_json: bool) -> None:
+    if words:
+        _show_hits(catalogue, words, find(catalogue, words, topics), as_json=as_json)
+    else:
+        _show_catalogue(catalogue, topics, as_json=as_json)
+
+
+def _show_catalogue(catalogue: Catalogue, topics: Sequence[str], *, as_json: bool) -> None:
     skills = catalogue.select(topics)
     if as_json:
         print_json([_record(skill) for skill in skills])
@@ -41,7 +49,7 @@ def show_catalogue(catalogue: Catalogue, topics: tuple[str, ...], *, as_json: bo
     say(_ON_SOLVE)
 
 
-def show_hits(catalogue: Catalogue, text: str, hits: Sequence[Hit], *, as_json: bool) -> None:
+def _show_hits(catalogue: Catalogue, text: str, hits: Sequence[Hit], *, as_json: bool) -> None:
     if not hits:
         say(f"Nothing matches {text[:80]!r}. Try other words, or `drills list` for all that there is.")
     elif hits[0].lacks:

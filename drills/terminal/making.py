@@ -1,22 +1,29 @@
-"""`drills paper` and `drills export`: what is said about the files that they write."""
+"""`drills paper`."""
 
 import sys
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from drills.app import saving
-from drills.app.exports import Exported
-from drills.app.papers import is_a_mock
+from drills.app.models import ModelQuestions
+from drills.app.papers import extend_paper, is_a_mock, make_paper
 from drills.app.saving import Destination
 from drills.papers.paper import Paper
+from drills.support.errors import UsageError
 from drills.support.numbers import counted
 from drills.terminal import views
 from drills.terminal.screen import WATCHER, console, say, say_moves, typed
 
+_ABOUT_THE_CLASS = {"variants", "roster", "id_column", "encoding", "folders"}
 
-def save_new(paper: Paper, to: Destination, *, quiet: bool | None, is_an_exam: bool) -> None:
+
+def make(to: Destination, model: ModelQuestions | None, *, quiet: bool | None, **wanted: Any) -> None:
     """Unless told, it keeps a mock's questions off the screen."""
+    to.check()
+    paper = make_paper(**wanted, personal=True, model=model, watcher=WATCHER)
     if quiet is None:
+        is_an_exam = bool(wanted["blueprint"] or wanted["weak"])
         quiet = sys.stdout.isatty() and is_a_mock(paper, is_an_exam=is_an_exam, printed=to.pdf)
     saved = saving.save_new(paper, to, WATCHER)
     path = saved.path
@@ -27,6 +34,12 @@ def save_new(paper: Paper, to: Destination, *, quiet: bool | None, is_an_exam: b
     say(f"Saved {path}{variants}. Its code is {paper.code}. It holds the keys, so hand out only a sheet.")
     say_moves(saved.moves)
     report(paper, path, to)
+    _suggest(paper, path, to)
+    for omission in model.passed_over if model else ():
+        say(f"Passed over: {omission}.")
+
+
+def _suggest(paper: Paper, path: Path, to: Destination) -> None:
     name = typed(path)
     if len(paper.variants) > 1:
         say(f"Vet it:    drills edit {name}")
@@ -45,8 +58,11 @@ def _variants(paper: Paper, *, shown: bool) -> str:
     return f", with {len(paper.variants)} variants{' of which this is the first' * shown}" * (len(paper.variants) > 1)
 
 
-def save_extended(source: Path, extended: Callable[[Paper], Paper], to: Destination) -> None:
-    saved = saving.save_extended(source, extended, to, WATCHER)
+def extend(source: Path, to: Destination, model: ModelQuestions | None, **wanted: Any) -> None:
+    given = {name: value for name, value in wanted.items() if value}
+    if given.keys() - _ABOUT_THE_CLASS:
+        raise UsageError("--extend keeps the paper's questions and heading, so they cannot be chosen again.")
+    saved = saving.save_extended(source, partial(extend_paper, **given, model=model, watcher=WATCHER), to, WATCHER)
     path, added = saved.path, saved.added
     say(f"Saved {path}, with {counted(len(added), 'variant')} added and the others' questions as they were.")
     say_moves(saved.moves)
@@ -56,14 +72,6 @@ def save_extended(source: Path, extended: Callable[[Paper], Paper], to: Destinat
     if 0 < len(added) <= 10:
         choice = " ".join(f"--student {typed(v.student)}" if v.student else f"--variant {v.id}" for v in added)
         say(f"Print the new ones:  drills export {typed(path)} {choice} -o late.pdf")
-
-
-def show_export(exported: Exported) -> None:
-    say_moves(exported.moves)
-    first, *others = exported.paths
-    say(f"Wrote the {exported.holds} to {first}{f' and {len(others)} more' if others else ''}.")
-    for difference in exported.differences:
-        say(f"Note: {difference}")
 
 
 def report(paper: Paper, path: Path, to: Destination) -> None:

@@ -8,6 +8,8 @@ from rich.table import Table
 
 from drills.answers.spelling import printable
 from drills.app.standing import Standing
+from drills.app.standing import standing as standing_in
+from drills.app.study import Study, Wanted
 from drills.practice.history import History
 from drills.practice.progress import Day, Progress
 from drills.render.terminal import labelled
@@ -19,7 +21,15 @@ from drills.terminal.screen import console, print_json, say, say_moves
 _HEIGHTS = "▁▂▃▄▅▆▇█"
 
 
-def show_progress(standing: Standing, *, as_json: bool) -> None:
+def report(history: History, wanted: Wanted, csv: Path | None, *, force: bool, as_json: bool) -> None:
+    if csv:
+        say_moves(write_files({csv: history.as_csv()}, force=force))
+        say(f"Wrote {counted(history.count(), 'attempt')} to {csv}.")
+    else:
+        _show(standing_in(Study(history, wanted)), as_json=as_json)
+
+
+def _show(standing: Standing, *, as_json: bool) -> None:
     if as_json:
         print_json(standing.record())
     elif standing.progress.attempts or standing.exams or standing.prospects:
@@ -27,11 +37,6 @@ def show_progress(standing: Standing, *, as_json: bool) -> None:
         print(f"Next: {printable(standing.advice)}")  # unwrapped, so that it can be copied
     else:
         print("No attempts yet. Start with: drills practice")
-
-
-def export_history(history: History, path: Path, *, force: bool) -> None:
-    say_moves(write_files({path: history.as_csv()}, force=force))
-    say(f"Wrote {counted(history.count(), 'attempt')} to {path}.")
 
 
 @group()

@@ -1,23 +1,45 @@
 """`drills show`."""
 
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 from rich.console import RenderableType
 
 from drills.answers.spelling import printable
+from drills.app.classes import grade_class
+from drills.app.mocks import finished_mock
 from drills.classroom.results import Results
 from drills.export.contents import entries
 from drills.model.marking import Graded
-from drills.papers.paper import Paper, Variant
+from drills.papers.paper import Paper, Variant, load_paper
 from drills.papers.students import Register
 from drills.practice.finished import Finished
+from drills.practice.history import open_history
 from drills.support.errors import UsageError
 from drills.terminal import views
-from drills.terminal.screen import console
+from drills.terminal.screen import WATCHER, console
 from drills.terminal.taking import result_view
 
 
-def show_script(results: Results, student: str, numbers: Sequence[int]) -> None:
+def show(
+    path: Path, answers: Path | None, *, student: str | None, variant: str | None, numbers: Sequence[int], **sheet: Any
+) -> None:
+    """A script from `answers`, a variant with its keys, or else your own attempt."""
+    if answers and not student:
+        raise UsageError("name the --student whose answers to show.")
+    if answers and student:
+        _show_script(grade_class(path, answers, **sheet, watcher=WATCHER), student, numbers)
+        return
+    paper = load_paper(path)
+    if student or variant:
+        _show_variant(paper, paper.chosen([variant] if variant else [], [student] if student else [])[0], numbers)
+        return
+    with open_history() as history:
+        _show_mock(paper, finished_mock(history, paper, path), numbers)
+
+
+def _show_script(results: Results, student: str, numbers: Sequence[int]) -> None:
     scripts = {script.student.id: script for script in results.scripts}
     id = Register(script.student for script in results.scripts).find(student).id
     script, screen = scripts[id], console()
@@ -28,12 +50,12 @@ def show_script(results: Results, student: str, numbers: Sequence[int]) -> None:
     screen.print(f"Variant {script.variant.source if script.variant else 'unknown'} · Score: {results.outcome(script)}")
 
 
-def show_mock(paper: Paper, mock: Finished, numbers: Sequence[int]) -> None:
+def _show_mock(paper: Paper, mock: Finished, numbers: Sequence[int]) -> None:
     _require_questions(paper, numbers)
     console().print(views.heading(paper), *_answers(mock.results, numbers), result_view(mock.results, mock.variant))
 
 
-def show_variant(paper: Paper, variant: Variant, numbers: Sequence[int]) -> None:
+def _show_variant(paper: Paper, variant: Variant, numbers: Sequence[int]) -> None:
     _require_questions(paper, numbers)
     screen = console()
     screen.print(variant.label, style="bold")
