@@ -142,6 +142,7 @@ class Knowledge:
     """`exposures` are in the order of time."""
 
     def __init__(self, exposures: Sequence[Exposure]) -> None:
+        self.exposures = exposures
         self._tasks = tasks = Tasks([each.task for each in exposures])
         self._days = np.array([each.at.timestamp() / _DAY for each in exposures])
         since = np.subtract.outer(self._days, self._days)

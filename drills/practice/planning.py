@@ -37,6 +37,7 @@ class Planner(Coach):
     def __init__(self, tasks: Sequence[Task], syllabus: Syllabus, rng: Rng, past: Sequence[Exposure], exam: datetime):
         super().__init__(tasks, syllabus, rng)
         self._exposures, self._exam, self._stakes = list(past), exam, syllabus.stakes
+        self._knowledge: Knowledge | None = None
         marks: dict[tuple[str, str], dict[Task, float]] = defaultdict(dict)
         for task in (task for own in self._tasks.values() for task in own):
             marks[task.id, task.form.id][task] = syllabus.marks.get(task, 0)
@@ -61,6 +62,14 @@ class Planner(Coach):
             self._exposures.pop()
         super().take_back()
 
+    @property
+    def knowledge(self) -> Knowledge:
+        """Fitted again only when there is something new."""
+        latest = self._exposures[-MOST_WEIGHED:]
+        if self._knowledge is None or self._knowledge.exposures != latest:
+            self._knowledge = Knowledge(latest)
+        return self._knowledge
+
     def priorities(self, now: datetime) -> list[str]:
         """The skills, from the one that gains most for its minutes."""
         worth, _ = self._weighed(now)
@@ -72,7 +81,7 @@ class Planner(Coach):
         return [p for p in latest if self._exposures[p].task is task and self._exposures[p].credit is None][:1]
 
     def _weighed(self, now: datetime) -> tuple[Numbers, Outlook]:
-        knowledge = Knowledge(self._exposures[-MOST_WEIGHED:])
+        knowledge = self.knowledge
         today = knowledge.outlook(self._coded, now)
         return self._gains(knowledge, now) / (self._minutes + _READING * (1 - today.credit)), today
 

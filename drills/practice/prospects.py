@@ -35,14 +35,16 @@ class Prospects:
 def prospects(
     tasks: Sequence[Task], syllabus: Syllabus, past: Sequence[Exposure], now: datetime, exam: datetime | None
 ) -> Prospects:
-    when, knowledge = max(exam or now, now), Knowledge(past)
+    when = max(exam or now, now)
+    planner = Planner(tasks, syllabus, Rng("prospects"), past, when)
+    knowledge, ids = planner.knowledge, planner.priorities(now)
     earlier = [each for each in past if each.at.astimezone(now.tzinfo).date() < now.date()]
-    ids = Planner(tasks, syllabus, Rng("prospects"), past, when).priorities(now)
+    this_morning = Knowledge(earlier) if exam and len(earlier) < len(past) else knowledge
     earned = _earned(knowledge, syllabus, when)
     return Prospects(
         forecast=forecast(knowledge, syllabus, when) if len(past) >= FIRST_PASS else None,
         answers_needed=max(FIRST_PASS - len(past), 0),
-        minutes=_minutes(Knowledge(earlier), syllabus, now, when) if exam else None,
+        minutes=_minutes(this_morning, syllabus, now, when) if exam else None,
         minutes_done=round(sum(each.task.minutes for each in past[len(earlier) :])),
         gains=[Stake(id, syllabus.stakes[id], earned[id] / syllabus.stakes[id]) for id in ids[:_SHOWN]],
     )
