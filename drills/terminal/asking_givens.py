@@ -1,12 +1,9 @@
 """Asks for a template's givens at the keyboard."""
 
-import os
-import sys
 from contextlib import suppress
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.key_binding import KeyBindings
-from prompt_toolkit.output import create_output
 from rich.text import Text
 
 from drills.app.givens_form import Given
@@ -14,6 +11,7 @@ from drills.app.interview import Interview
 from drills.app.solving import Solution, Solver, values_of
 from drills.render.terminal import to_terminal
 from drills.support.errors import UsageError
+from drills.terminal.keyboard import prompt_output
 from drills.terminal.screen import console, say
 
 _MOST_WAYS = 9
@@ -21,9 +19,8 @@ _MOST_WAYS = 9
 
 class Asking:
     def __init__(self, solver: Solver, interview: Interview) -> None:
-        os.environ.setdefault("PROMPT_TOOLKIT_NO_CPR", "1")
         self._solver, self._interview, self._form = solver, interview, solver.form
-        self._screen, self._output = console(stderr=True), create_output(sys.stderr)
+        self._screen, self._output = console(stderr=True), prompt_output()
 
     def run(self) -> Solution | None:
         """None if the user leaves."""

@@ -79,21 +79,19 @@ class Drill:
 
     def _ask(self, turn: Turn, part: Part) -> Reply:
         """Until there is an answer, or the student skips, hides or quits."""
-        just_helped = False
         while True:
             reply = self._read(part)
             if reply.command == "hide" and self._hide(turn):
                 return reply
             if self._help(turn, part, reply):
-                just_helped = True
-                continue
-            if reply.text and not reply.command and turn.reading_of(reply.text).verdict == "blank":
-                return Reply("", "skip")
-            if reply.command or (reply.text and not self._ask_again(turn, reply.text)):
+                if self._keyboard:
+                    self._keyboard.stay()
+            elif reply.command:
                 return reply
-            if not reply.text and not (just_helped and self._keyboard):  # Enter after a key is a habit, not a skip
+            elif not reply.text or turn.reading_of(reply.text).verdict == "blank":
                 return Reply("", "skip")
-            just_helped = False
+            elif not self._ask_again(turn, reply.text):
+                return reply
 
     def _help(self, turn: Turn, part: Part, reply: Reply) -> bool:
         """Whether the reply only asked for something, and leaves the question open."""
@@ -124,7 +122,7 @@ class Drill:
 
     def _show_hint(self, hint: str | None) -> None:
         if hint is None:
-            self.screen.print("No further hint: the next step would give the answer away.", style="dim")
+            self.screen.print("There is no further hint: the next step would give the answer away.", style="dim")
         else:
             self.screen.print(labelled([(Text("Hint:", style="bold cyan"), to_terminal(hint))]))
 

@@ -57,16 +57,16 @@ class Exam:
 
     def _answer(self, position: int) -> str | None:
         """Takes keys until one leaves the question. Text typed before such a key is kept too."""
-        part, just_flagged = self._sitting.part, False
+        part = self._sitting.part
         legend = f"{'= calculate · ' * bool(part.options)}{_LEGEND}"
         while True:
             reply = self._ask(views.answer_label(part), legend, _KEYS, free_text=part.is_free_text)
             if is_scratch := bool(part.options) and is_a_sum(reply.text):
                 self._screen.print(self._calculator.work(reply.text, part.log_base))
             kept = not reply.text or is_scratch or self._keep(reply.text)
-            stays = not reply.command and (is_scratch or (just_flagged and not reply.text))  # Enter after ! is a habit
-            just_flagged = reply.command == "flag"
-            if just_flagged:
+            stays = is_scratch and not reply.command
+            if reply.command == "flag":
+                self._keyboard.stay()
                 self._sitting.toggle_flag()
                 self._screen.print("Flagged for review." if position in self._sitting.flagged() else "Flag removed.")
             elif (kept and not stays) or reply.command == "time":

@@ -11,7 +11,7 @@ from prompt_toolkit.application import get_app
 from prompt_toolkit.filters import Condition
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
-from prompt_toolkit.output import create_output
+from prompt_toolkit.output import Output, create_output
 
 from drills.terminal.replies import Reply
 
@@ -21,11 +21,19 @@ class _Pressed:
     command: str
 
 
+def prompt_output() -> Output:
+    # A prompt never needs to know where the cursor is, and some terminals are slow to say.
+    os.environ.setdefault("PROMPT_TOOLKIT_NO_CPR", "1")
+    return create_output(sys.stderr, always_prefer_tty=True)
+
+
 class Keyboard:
     def __init__(self) -> None:
-        # The prompt never needs to know where the cursor is, and some terminals are slow to say.
-        os.environ.setdefault("PROMPT_TOOLKIT_NO_CPR", "1")
-        self._output = create_output(sys.stderr, always_prefer_tty=True)
+        self._output, self._is_staying = prompt_output(), False
+
+    def stay(self) -> None:
+        """The last key left its question open. Enter after a key is a habit, so the next prompt passes over one."""
+        self._is_staying = True
 
     def ask(
         self,
@@ -40,6 +48,7 @@ class Keyboard:
 
         `free_text` may begin with any character, so a command is then a line of its own.
         """
+        was_staying, self._is_staying = self._is_staying, False
         typed = {key: command for key, command in keys.items() if free_text and len(key) == 1}
         pressed = {key: command for key, command in keys.items() if key not in typed}
         note = " · Enter after a key" * bool(typed)
@@ -62,6 +71,8 @@ class Keyboard:
         text = session.default_buffer.text.strip()
         if isinstance(result, _Pressed):
             return Reply(text, result.command)
+        if was_staying and not text:
+            return self.ask(label, status, keys, expired, free_text=free_text)
         return Reply("", typed[text]) if text in typed else Reply(text)
 
 
