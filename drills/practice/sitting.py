@@ -52,10 +52,6 @@ class Sitting:
         return None if self._minutes is None else max(60 * self._minutes - self.seconds, 0)
 
     @property
-    def is_timed(self) -> bool:
-        return self._minutes is not None
-
-    @property
     def part(self) -> Part:
         """At the present position."""
         return self.variant.boxes[self.paper.boxes[self.position - 1]]
@@ -116,16 +112,12 @@ class Sitting:
                 record_all(self._history, results)
         return results
 
-    def self_mark(self, number: int, graded: Graded) -> None:
-        """The written answer to that question, now with the student's own ticks."""
-        store_self_mark(self._history, self.id, self.paper, number, graded)
-
     def is_open(self) -> bool:
         return bool(self._database.execute("SELECT open FROM sittings WHERE id = ?", self.id)[0][0])
 
     def _require_open(self) -> None:
         if not self.is_open():
-            raise DrillsError("this attempt was submitted or restarted in another terminal.")
+            raise DrillsError("this attempt was submitted or restarted in another terminal or in a browser.")
 
     def _change(self, position: int, assignment: str, *values: object) -> None:
         with self._database.transaction():
@@ -134,11 +126,13 @@ class Sitting:
 
 
 def store_self_mark(history: History, sitting: int, paper: Paper, number: int, graded: Graded) -> None:
-    if graded.pending:
-        return
+    """The written answer to that question, now with the student's own ticks. Only the first marking counts."""
+    place = sitting, paper.boxes.index(Box(number)) + 1
+    is_marked = "SELECT 1 FROM sitting_answers WHERE sitting = ? AND number = ? AND award != ''"
     with history.database.transaction():
-        history.self_mark(graded)
-        _set(history.database, (sitting, paper.boxes.index(Box(number)) + 1), "award = ?", graded.parts[0].award)
+        if not graded.pending and not history.database.execute(is_marked, *place):
+            history.self_mark(graded)
+            _set(history.database, place, "award = ?", graded.parts[0].award)
 
 
 def _set(database: Database, place: tuple[int, int], assignment: str, *values: object) -> None:

@@ -1,6 +1,7 @@
 """`drills take`."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from rich.console import Console, RenderableType, group
 from rich.table import Table
@@ -10,34 +11,40 @@ from drills.app.mocks import hand_in, open_mock
 from drills.export.contents import entries
 from drills.model.marking import Graded, by_topic, pending, score, stated_score
 from drills.papers.paper import Paper, Variant
+from drills.practice.finished import Finished
 from drills.practice.history import History
 from drills.practice.sitting import Sitting
 from drills.support.numbers import json_number, trimmed
 from drills.terminal import replies, views
-from drills.terminal.screen import console, print_json, say
+from drills.terminal.screen import console, print_json, say, typed
 
 
-def take(history: History, paper: Paper, variant: Variant, *, timed: bool, restart: bool, as_json: bool) -> None:
+def take(
+    history: History, path: Path, paper: Paper, variant: Variant, *, timed: bool, restart: bool, as_json: bool
+) -> None:
     screen = console(stderr=as_json)
     screen.print(views.heading(paper))
     if replies.at_a_terminal():
-        sitting = open_mock(history, paper, variant, timed=timed, restart=restart)
-        results = _at_the_keyboard(sitting, screen)
-        results = results if results is None or sitting.is_timed else _self_marked(sitting, results, screen)
+        results = _at_the_keyboard(history, open_mock(history, paper, variant, timed=timed, restart=restart), screen)
     else:
         results = _from_a_pipe(history, paper, variant, screen)
     if results is None:
         say("\nPaused, with your answers saved. The same command resumes.")
-    elif as_json:
+        return
+    if as_json:
         answers = [graded.record() for graded in results]
         marks = {"score": score(results), "total": variant.total, "pending": pending(results)}
         print_json({name: json_number(value) for name, value in marks.items()} | {"answers": answers})
     else:
         _review(results, variant, screen)
+    if pending(results):
+        say(f"Mark your written answers:  drills show {typed(path)}")
 
 
-def _at_the_keyboard(sitting: Sitting, screen: Console) -> list[Graded] | None:
+def _at_the_keyboard(history: History, sitting: Sitting, screen: Console) -> list[Graded] | None:
+    """None if it is paused."""
     from drills.terminal.exam import Exam
+    from drills.terminal.self_marking import mark_mock
 
     if sitting.resumed:
         screen.print("\nResuming where you stopped. --restart begins afresh.", style="bold")
@@ -49,20 +56,10 @@ def _at_the_keyboard(sitting: Sitting, screen: Console) -> list[Graded] | None:
         sitting.pause()
         return None
     sitting.save()
-    return sitting.submit()
-
-
-def _self_marked(sitting: Sitting, results: list[Graded], screen: Console) -> list[Graded]:
-    from drills.terminal.keyboard import Keyboard
-    from drills.terminal.self_marking import ask_for_ticks
-
-    def marked(number: int, graded: Graded) -> Graded:
-        screen.print(views.stem_view(graded.question, f"Question {number} · mark your own answer"))
-        screen.print(f"\nYour answer: {graded.parts[0].typed or '(none typed)'}")
-        sitting.self_mark(number, ticked := ask_for_ticks(graded, screen, Keyboard()))
-        return ticked
-
-    return [marked(number, graded) if graded.pending else graded for number, graded in enumerate(results, 1)]
+    mock = Finished(sitting.variant, sitting.submit(), sitting.id)
+    if sitting.seconds_left == 0:  # an answer that is still being typed would be taken for ticks
+        return mock.results
+    return mark_mock(history, sitting.paper, mock, screen).results
 
 
 def _from_a_pipe(history: History, paper: Paper, variant: Variant, screen: Console) -> list[Graded]:

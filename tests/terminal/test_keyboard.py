@@ -174,16 +174,13 @@ def test_practice_shows_the_rubric_after_the_answer_and_records_the_ticks_as_sel
     assert sources() == [("self-marked", "partial", "quite simple: why not overfitting?")]
 
 
-@pytest.mark.parametrize("option", ["", "--duration 30"])
-def test_a_written_answer_is_self_marked_after_an_untimed_mock_and_pending_after_a_timed_one(option):
-    key = essay_paper(option).variants[0].questions[0].key
+def test_a_written_answer_is_self_marked_after_a_mock():
+    key = essay_paper("--duration 30").variants[0].questions[0].key
     terminal = Terminal("take p.json").types(f"{key}\r").sees("Question 2").types("test > train!\r")
-    terminal.sees("Review").types("y\r")
-    if not option:
-        terminal.sees("Points that you covered").child.send("all\r")
-    terminal.sees("Score: 1 of 4, with 3 marks pending" if option else "Score: 4 of 4").ends()
-    assert sources() == [(*(("paper", "pending") if option else ("self-marked", "correct")), "test > train!")]
-    assert ("Score: 1 of 4" if option else "Score: 4 of 4") in run("show p.json").stdout
+    terminal.sees("Review").types("y\r").sees("Points that you covered").child.send("all\r")
+    terminal.sees("Score: 4 of 4").ends()
+    assert sources() == [("self-marked", "correct", "test > train!")]
+    assert "Score: 4 of 4" in run("show p.json").stdout
 
 
 def test_a_flag_stays_on_its_question_and_so_does_a_sum():

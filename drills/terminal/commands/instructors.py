@@ -250,7 +250,7 @@ def grade(
 def show(path: Path, answers: Path | None, **which: Any) -> None:
     """Show one student's questions, answers, keys and solutions.
 
-    With only the PAPER, it shows your own latest attempt at it.
+    With only the PAPER, it shows your own latest attempt at it, and lets you mark its written answers.
     """
     from drills.terminal import showing
 

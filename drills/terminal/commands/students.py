@@ -119,7 +119,7 @@ def progress(blueprint: str | None, csv_path: Path | None, folders: Paths, force
 def take(path: Path, variant: Names, student: Names, untimed: bool, restart: bool, as_json: bool) -> None:
     """Sit a mock from `drills paper`, and get it marked.
 
-    `drills show PAPER` brings back your latest attempt.
+    `drills show PAPER` brings back your latest attempt, and lets you mark its written answers.
     """
     from drills.papers.paper import load_paper
     from drills.practice.history import open_history
@@ -128,7 +128,7 @@ def take(path: Path, variant: Names, student: Names, untimed: bool, restart: boo
     paper = load_paper(path)
     own = paper.chosen(variant, student)[0]
     with open_history() as history:
-        taking.take(history, paper, own, timed=not untimed, restart=restart, as_json=as_json)
+        taking.take(history, path, paper, own, timed=not untimed, restart=restart, as_json=as_json)
 
 
 def _not_options(ctx: click.Context, param: click.Parameter, value: str | Names) -> str | Names:
