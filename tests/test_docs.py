@@ -11,7 +11,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import cli
-from drills.app import questions
+from drills.app.solving import Solver
 from scripts import gallery
 from tests.support import CATALOGUE, DRILLS, ROOT, TEMPLATE_IDS, judge, run, sample, solve
 
@@ -90,10 +90,10 @@ def test_the_gallery_s_commands_give_each_form_and_the_answer_shown(page):
     assert len(entries) == sum(CATALOGUE.skill(id).profile.topic == page.stem for id in TEMPLATE_IDS)
     for entry in entries:
         commands = [shlex.split(command) for command in re.findall(r"(?m)^drills solve (.*)", entry)]
-        solved = [questions.solve(id, givens, None, "", ()) for id, *givens in commands]
+        solved = [(solver := Solver(id)).solve(solver.read(givens)) for id, *givens in commands]
         forms = CATALOGUE.skill(commands[0][0]).profile.forms
-        assert sorted(q.form for q, _ in solved) == sorted(form.id for form in forms)
-        question, value = solved[0]
+        assert sorted(each.question.form for each in solved) == sorted(form.id for form in forms)
+        question, value = solved[0].question, solved[0].value
         assert f"\nAnswer: {value if question.options else f'`{question.key}`'}\n" in entry
 
 

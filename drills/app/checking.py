@@ -35,7 +35,7 @@ def check(names: Sequence[str], topics: Sequence[str], folders: Sequence[Path], 
     ids += [id for id, skill in catalogue.skills.items() if skill.file in files]
     blueprints = [name for name, file in catalogue.blueprints.items() if file in files or not (names or topics)]
     if names and not ids and not blueprints:
-        raise UsageError(f"{', '.join(names)} holds no template, bank file or blueprint.")
+        raise UsageError(f"there is no template, bank file or blueprint in {', '.join(names)}.")
     skills = catalogue.select(topics, ids) if ids or topics or not names else []
     reports = _reviews(skills, draws, track)
     reports += filter(None, (_blueprint_faults(name, catalogue) for name in blueprints))

@@ -61,7 +61,7 @@ class Drilling:
     def hint(self) -> None:
         self._require_a_part()
         if (hint := self.turn.hint()) is None:
-            raise UsageError("no further hint: the next step would give the answer away.")
+            raise UsageError("there is no further hint: the next step would give the answer away.")
         self.hints.append(hint)
 
     def show_card(self) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from drills.app.solving import Solver
 from drills.app.watching import LOGGED
 from drills.authoring import chosen_givens
 from drills.authoring.drawing import TemplateSkill
@@ -16,7 +15,6 @@ from drills.model.question import Question, QuestionType
 from drills.papers.discovery import load_catalogue
 from drills.support.errors import UsageError
 from drills.support.rng import Rng
-from drills.support.values import Value
 
 
 def make_question(
@@ -46,12 +44,3 @@ def make_question(
     if read := readings(skill.template, givens):
         LOGGED.note(f"In {id}, {as_remark(read)}")
     return chosen_givens.solve(skill.template, givens, type=type, rng=rng, ask=ask or "")[0]
-
-
-def solve(
-    id: str, assignments: Iterable[str], decimals: int | None, ask: str, folders: Iterable[str | Path]
-) -> tuple[Question, Value]:
-    """From `NAME=VALUE` texts: the question, and its unrounded answer."""
-    solver = Solver(id, decimals, ask, folders)
-    solution = solver.solve(solver.read(assignments))
-    return solution.question, solution.value

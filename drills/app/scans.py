@@ -22,7 +22,7 @@ def scan_scripts(
         with naming_the_earlier_paper(Path(paper)):
             return scan_scripts(load_paper(paper), scans, output, watcher=watcher)
     if not all(map(find_spec, ("cv2", "pypdfium2"))):
-        raise DrillsError("scanning needs OpenCV and PDFium. In your clone of drills, run: pip install '.[scan]'")
+        raise DrillsError("scanning needs OpenCV and PDFium. In your clone of drills, run `pip install '.[scan]'`.")
     from drills.scanning.batch import read_batch
     from drills.scanning.store import Store
 

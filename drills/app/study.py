@@ -123,7 +123,7 @@ def study_for_practice(
         try:
             return build(history, replace(wanted, blueprint=blueprint))
         except DrillsError as error:
-            watcher.note(f"Not planning for {blueprint}: {error}")
+            watcher.note(f"This practice is not planned for {blueprint}: {error}")
     study = build(history, wanted)
     if exam is not None:
         study.set_exam(exam)

@@ -20,10 +20,11 @@ def show_check(checked: Checked, draws: int, *, as_json: bool) -> None:
     elif reports:
         _show(reports)
     if faulty := [report.id for report in reports if report.faults]:
-        raise DrillsError(f"faults in {len(faulty)} of {len(reports)}: {', '.join(faulty)}.")
+        raise DrillsError(f"there are faults in {len(faulty)} of {len(reports)}: {', '.join(faulty)}.")
     if checked.style:
         say(str(checked.style))
-    say(f"No faults. Skills: {checked.skills}, at {counted(draws, 'draw')} each. Blueprints: {checked.blueprints}.")
+    skills = f"{counted(checked.skills, 'skill')}, at {counted(draws, 'draw')} each"
+    say(f"There are no faults in {skills}, or in {counted(checked.blueprints, 'blueprint')}.")
 
 
 def _show(reports: Sequence[Report]) -> None:

@@ -78,6 +78,6 @@ def report(paper: Paper, path: Path, to: Destination) -> None:
     for part, file in saving.pdf_paths(path).items() if to.pdf else ():
         say(f"Wrote the {part} to {file}.")
     for template, repeats in paper.repeats().items():
-        say(f"Note: {template} ran out of fresh questions, so {repeats} of its questions repeat another student's.")
+        say(f"Note: {template} ran out of fresh questions, so the class has {counted(repeats, 'repeat')} of it.")
     if unchecked := sorted({q.template for v in paper.versions for q in v.questions if q.check == "none"}):
         say(f"Note: the keys of {', '.join(unchecked)} are unchecked, for want of a witness.")

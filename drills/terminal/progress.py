@@ -7,8 +7,7 @@ from rich.console import RenderableType, group
 from rich.table import Table
 
 from drills.answers.spelling import printable
-from drills.app.standing import Standing
-from drills.app.standing import standing as standing_in
+from drills.app.standing import Standing, standing
 from drills.app.study import Study, Wanted
 from drills.practice.history import History
 from drills.practice.progress import Day, Progress
@@ -26,7 +25,7 @@ def report(history: History, wanted: Wanted, csv: Path | None, *, force: bool, a
         say_moves(write_files({csv: history.as_csv()}, force=force))
         say(f"Wrote {counted(history.count(), 'attempt')} to {csv}.")
     else:
-        _show(standing_in(Study(history, wanted)), as_json=as_json)
+        _show(standing(Study(history, wanted)), as_json=as_json)
 
 
 def _show(standing: Standing, *, as_json: bool) -> None:

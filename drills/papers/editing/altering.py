@@ -19,7 +19,7 @@ def move(draft: Draft, index: int, number: int) -> None:
     """It joins the section of the question whose number it takes."""
     draft.require_all("moved")
     if not 1 <= number <= len(draft.items):
-        raise UsageError(f"there is no place {number}; the paper has {len(draft.items)} questions.")
+        raise UsageError(f"there is no place {number}; the paper has {counted(len(draft.items), 'question')}.")
     draft.items.insert(number - 1, draft.items.pop(index))
     for questions in draft.questions.values():
         section = questions[number - 1].section
@@ -30,7 +30,7 @@ def move(draft: Draft, index: int, number: int) -> None:
 def remove(draft: Draft, index: int) -> None:
     draft.require_all("removed")
     if len(draft.items) == 1:
-        raise UsageError("that is the paper's only question.")
+        raise UsageError("that is the paper's only question, so it cannot be removed.")
     draft.notes.append(f"Removed question {index + 1}, {draft.typical(index).template}.")
     del draft.items[index]
     for questions in draft.questions.values():
@@ -62,13 +62,18 @@ def reword(draft: Draft, index: int, rewording: Rewording) -> None:
         _put(draft, index, version, new)
         unchecked, worked = unchecked + (new.check == "none" != old.check), worked + (new.givens != old.givens)
     draft.note_rewording(index, rewording)
-    draft.notes.append(f"Reworded question {index + 1} in {len(versions)} of {len(draft.questions)}.")
+    draft.notes.append(
+        f"Reworded question {index + 1} in {len(versions)} of {counted(len(draft.questions), 'variant')}."
+    )
     if worked:
-        draft.notes.append(f"Its numbers changed, so it was worked and witnessed again in {worked}.")
+        draft.notes.append(
+            f"Its numbers changed, so it was worked and witnessed again in {counted(worked, 'variant')}."
+        )
     if unchecked:
         draft.notes.append(
-            f"The change may alter its answer, so the key, which is as it was, is now unchecked in {unchecked}. "
-            "If it is no longer right, give the --key, or undo this and change the given with --set."
+            "The change may alter its answer, so the key, which is as it was, is now unchecked in "
+            f"{counted(unchecked, 'variant')}. If it is no longer right, give the --key, or undo this and change the "
+            "given with --set."
         )
 
 
@@ -106,7 +111,7 @@ def _put(draft: Draft, index: int, version: str, question: Question) -> None:
     except RenderError as error:
         raise UsageError(f"the new wording cannot be printed: {error}") from error
     if any(len({*part.options}) < len(part.options) for part in question.parts):
-        raise UsageError("two options would be the same.")
+        raise UsageError(f"two options of question {index + 1} would be the same.")
     facts = {question.identity, *exposure(question.reveals, question.hinges_on)}
     if question.givens != draft.questions[version][index].givens and facts & draft.ruled_out(index, version):
         raise UsageError(f"in variant {version} it would then repeat another question, or give its answer away.")

@@ -78,7 +78,7 @@ class Draft:
         blueprint = with_heading(old.blueprint, heading)
         variants = [v.model_copy(update={"questions": tuple(self.questions[v.source])}) for v in old.variants]
         if tuple(variants) == old.variants and tuple(self.items) == old.items and blueprint == old.blueprint:
-            raise UsageError("that would change nothing.")
+            raise UsageError("that edit would change nothing.")
         kept = [new.id for new, was in zip(variants, old.variants, strict=True) if _as_printed(new) == _as_printed(was)]
         earlier = {code: [id for id in ids if id in kept] for code, ids in old.earlier.items()} | {old.code: kept}
         printed = {name: getattr(blueprint, name) for name in heading} | {

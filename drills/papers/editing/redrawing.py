@@ -83,7 +83,7 @@ def replace_question(draft: Draft, index: int, wanted: Wanted) -> None:
 def add_question(draft: Draft, index: int, wanted: Wanted) -> None:
     draft.require_all("added")
     if len(draft.items) == MOST_QUESTIONS:
-        raise UsageError(f"a paper is limited to {MOST_QUESTIONS} questions.")
+        raise UsageError(f"the paper would have {MOST_QUESTIONS + 1} questions; the limit is {MOST_QUESTIONS}.")
     neighbour = min(index, len(draft.items) - 1)
     beside, excluded = draft.typical(neighbour), draft.items[neighbour].excluded
     draft.items.insert(index, Item(id=f"added-{draft.paper.code.lower()}", excluded=excluded))
