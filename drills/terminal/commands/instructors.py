@@ -57,6 +57,7 @@ ReadModel = Callable[[str | None, str | None], "ModelQuestions | None"]  # from 
 @click.pass_obj
 def paper(
     read_model: ReadModel,
+    /,
     extend: Path | None,
     model: str | None,
     input_shape: str | None,
@@ -113,6 +114,7 @@ def paper(
 @click.pass_obj
 def edit(
     read_model: ReadModel,
+    /,
     path: Path,
     model: str | None,
     input_shape: str | None,
