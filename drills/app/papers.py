@@ -1,13 +1,17 @@
 """Making a paper, and adding students to it."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 from drills.app.hiding import less_hidden
 from drills.app.models import ModelQuestions, require_its_model
+from drills.app.saving import Destination, Saved, save_new
 from drills.app.watching import LOGGED, Watcher
+from drills.authoring.aside import witnessed_aside
 from drills.authoring.drawing import TemplateSkill
+from drills.authoring.solved import Solved, Verify
 from drills.model.question import QuestionType
 from drills.papers import generate
 from drills.papers.blueprint import Blueprint
@@ -18,6 +22,7 @@ from drills.papers.requests import USUAL_COUNT, requested_blueprint, with_headin
 from drills.papers.slot_givens import with_field_names
 from drills.papers.students import Student
 from drills.support.errors import UsageError
+from drills.support.numbers import counted
 
 
 def make_paper(
@@ -38,6 +43,7 @@ def make_paper(
     folders: Iterable[str | Path] = (),
     model: ModelQuestions | None = None,
     watcher: Watcher = LOGGED,
+    verify: Verify = Solved.verify,
     **heading: Any,
 ) -> Paper:
     """What `drills paper` makes. `heading` takes title, course, date, duration, instructions and marking.
@@ -56,7 +62,17 @@ def make_paper(
         plan = less_hidden(plan, catalogue, templates, watcher)
     plan, seed = with_heading(plan, heading), None if seed is None else str(seed)
     plan = with_field_names(plan, catalogue, watcher.note)
-    return generate.generate(plan, catalogue, seed, 1 if takers is None else takers, watcher.track, variants)
+    return generate.generate(plan, catalogue, seed, 1 if takers is None else takers, watcher.track, variants, verify)
+
+
+def make_and_save(to: Destination, watcher: Watcher, **wanted: Any) -> Saved:
+    """One paper is drawn and printed while torch loads, which is most of its time. A class fills the cores anyway."""
+    to.check()
+    is_large_or_loaded = any(wanted.get(name) for name in ("variants", "roster", "model"))
+    with nullcontext(Solved.verify) if is_large_or_loaded else witnessed_aside() as verify:
+        paper = make_paper(**wanted, watcher=watcher, verify=verify)
+        pdfs = to.pdfs_of(paper, watcher)
+    return save_new(paper, to, pdfs)
 
 
 def extend_paper(
@@ -163,5 +179,5 @@ def _for_a_model(
         raise UsageError(f"the model gives no question of type {' or '.join(types or ('nat', 'mcq'))}.")
     count = min(available, USUAL_COUNT) if count is None else count
     if count > available:
-        raise UsageError(f"the model gives {available} different questions, so ask for no more.")
+        raise UsageError(f"the model gives {counted(available, 'different question')}, so ask for no more.")
     return requested_blueprint(catalogue, None, [model.templates[0].topic], (), types, count, difficulties)

@@ -73,12 +73,11 @@ def save_paper(paper: Paper, path: str | Path, *, force: bool = False) -> None:
     save_new(paper, Destination(Path(path), force=force))
 
 
-def save_new(paper: Paper, to: Destination, watcher: Watcher = LOGGED) -> Saved:
+def save_new(paper: Paper, to: Destination, pdfs: Pdfs | None = None) -> Saved:
     """The next free name is chosen only once no other run can take it."""
-    pdfs = to.pdfs_of(paper, watcher)
     with locked(to.path or _free_name()):
         path = to.path or _free_name()
-        return Saved(paper, path, _save(paper, path, pdfs, force=to.force))
+        return Saved(paper, path, _save(paper, path, pdfs or {}, force=to.force))
 
 
 def save_extended(source: Path, extend: Callable[[Paper], Paper], to: Destination, watcher: Watcher = LOGGED) -> Saved:

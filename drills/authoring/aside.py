@@ -1,10 +1,10 @@
 """Witnesses in a second process, which loads torch while the first goes on drawing and printing."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 
-from drills.authoring.solved import Solved
+from drills.authoring.solved import Solved, Verify
 from drills.authoring.template import with_state
 from drills.support.parallel import SecondProcess
 from drills.support.values import Value
@@ -13,8 +13,8 @@ Pending = list[tuple[Solved, Future[dict[str, Value]]]]
 
 
 @contextmanager
-def witnessed_aside() -> Iterator[Callable[[Solved], None]]:
-    """Stands in for `Solved.verify`, in this process only. No key is to be trusted until the block has ended."""
+def witnessed_aside() -> Iterator[Verify]:
+    """Stands in for `Solved.verify`. No key is to be trusted until the block has ended."""
     pending: Pending = []
 
     def verify(solved: Solved) -> None:

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 from drills.authoring.givens import UnsuitableError
@@ -51,6 +52,7 @@ def crash(template: type[Template], subject: str, part: str, error: Exception, *
     return TemplateError(f"{subject}: {part} raised {summary(error)} ({where})")
 
 
+@cache
 def _source(owner: type) -> tuple[Path, int, list[str]] | None:
     if not issubclass(owner, Template) or owner is Template:
         return None

@@ -8,7 +8,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, Generic, Literal, Protocol, TypeVar, get_args
 
-from drills.authoring.solved import Solved
+from drills.authoring.solved import Solved, Verify
 from drills.model.question import FIXED, Question, QuestionType
 from drills.support.errors import UsageError, unknown
 from drills.support.rng import Rng
@@ -92,7 +92,7 @@ class Request:
     catch_all: bool | None = None  # whether a concept MCQ ends in "All" and "None of the above"; None: at times
     forbid: Set[str] = frozenset()  # what the paper's other questions rule out
     avoid: Set[str] = frozenset()  # identities that other students have; repeated only when none is left
-    verify: Callable[[Solved], None] = Solved.verify
+    verify: Verify = Solved.verify
     rejected: Counter[str] = field(default_factory=Counter)  # why draws were thrown away
 
     def forms_among(self, profile: Profile) -> list[Offer]:

@@ -3,7 +3,7 @@
 import copy
 import inspect
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Any
 
@@ -208,6 +208,9 @@ class Solved:
         texts = (name for name in self.asks if isinstance(self.quantities[name], str))
         formulas = {name: wording.FormulaText(self.quantities[name]) for name in texts if self._formula(name)}
         return {"this": self.template, **givens_of(self.template), **self.quantities, **formulas}
+
+
+Verify = Callable[[Solved], None]  # `Solved.verify`, or what puts it off
 
 
 @cache

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 
 from drills.authoring.skills import ExhaustedError, Task, time_needed
+from drills.authoring.solved import Solved, Verify
 from drills.model.question import Question
 from drills.papers.blueprint import Blueprint, Heading
 from drills.papers.catalogue import Catalogue
@@ -47,6 +48,7 @@ def generate(
     takers: Takers = 1,
     track: Tracker = untracked,
     versions: int | None = None,
+    verify: Verify = Solved.verify,
 ) -> Paper:
     """With `versions`, only so many are set, and they are dealt to the roster's students in turn."""
     _require_printable(blueprint)
@@ -57,10 +59,10 @@ def generate(
     if versions and not isinstance(takers, int):
         if versions > len(takers):
             raise UsageError(f"{versions} versions cannot be dealt to {counted(len(takers), 'student')}.")
-        places, firsts = _planned_and_set(blueprint, catalogue, seed, takers[:versions], track)
+        places, firsts = _planned_and_set(blueprint, catalogue, seed, takers[:versions], track, verify)
         variants = dealt([first.model_copy(update={"version": first.id}) for first in firsts], takers[versions:])
     else:
-        places, variants = _planned_and_set(blueprint, catalogue, seed, takers, track)
+        places, variants = _planned_and_set(blueprint, catalogue, seed, takers, track, verify)
     heading = {name: getattr(blueprint, name) for name in Heading.model_fields}
     tasks = (Task(place.skill, place.skill.profile.form(place.form), place.type) for place in places)
     heading["duration"] = blueprint.duration or time_needed(tasks)
@@ -78,14 +80,14 @@ def _require_printable(heading: Heading) -> None:
 
 
 def _planned_and_set(
-    blueprint: Blueprint, catalogue: Catalogue, seed: str, takers: Takers, track: Tracker
+    blueprint: Blueprint, catalogue: Catalogue, seed: str, takers: Takers, track: Tracker, verify: Verify
 ) -> tuple[list[Place], tuple[Variant, ...]]:
     """Only drawing shows that one question would give another away. One of them is then planned again."""
     barred: set[Choice] = set()
     while True:
         places = plan(blueprint, catalogue, seed, barred)
         try:
-            return places, _Setter(blueprint, places, seed).add(takers, track)
+            return places, _Setter(blueprint, places, seed, verify=verify).add(takers, track)
         except _StuckError as stuck:
             movable = [places[number] for number in stuck.suspects if places[number].has_alternative]
             if not movable or len(barred) == _MOST_REPLANS:
@@ -143,9 +145,10 @@ class _Setter:
         seed: str,
         existing: Sequence[Variant] = (),
         models: Sequence[Question] = (),
+        verify: Verify = Solved.verify,
     ) -> None:
         self._blueprint, self._places, self._seed, self._models = blueprint, places, seed, models
-        self._variants = list(existing)
+        self._variants, self._verify = list(existing), verify
         # Statements can give way to what a template always prints. Beyond that, ids decide and places do not.
         ranks = [(place.skill.profile.kind == "concept", place.item.id) for place in places]
         self._order = sorted(range(len(places)), key=ranks.__getitem__)
@@ -194,4 +197,5 @@ class _Setter:
     def _question(self, number: int, stream: tuple[str, ...], forbid: Set[str], avoid: Set[str]) -> Question:
         place, like = self._places[number], self._models[number] if self._models else None
         with located(self._blueprint, place.where):
-            return question_for(place, Rng(self._seed, *stream, place.item.id), like, forbid, avoid)
+            rng = Rng(self._seed, *stream, place.item.id)
+            return question_for(place, rng, like, forbid, avoid, verify=self._verify)

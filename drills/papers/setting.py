@@ -6,6 +6,7 @@ from pathlib import Path
 from drills.answers.tolerance import takes_in_zero, too_wide, with_tolerance
 from drills.authoring.fixed.skill import FixedSkill
 from drills.authoring.skills import Request
+from drills.authoring.solved import Solved, Verify
 from drills.model.question import Question
 from drills.model.weighting import with_parts_worth, worth
 from drills.papers.catalogue import Catalogue
@@ -33,11 +34,18 @@ def place_of(item: Item, question: Question, number: int, catalogue: Catalogue) 
 
 
 def question_for(
-    place: Place, rng: Rng, like: Question | None, forbid: Set[str], avoid: Set[str], old: Question | None = None
+    place: Place,
+    rng: Rng,
+    like: Question | None,
+    forbid: Set[str],
+    avoid: Set[str],
+    old: Question | None = None,
+    verify: Verify = Solved.verify,
 ) -> Question:
     """With the item's rewordings, and its marks shared as in `old`, whose place it takes, or else as in `like`."""
     item, weighted = place.item, old or like
-    request = Request(place.type, place.form, item.givens, like, place.catch_all, {*forbid, *item.excluded}, avoid)
+    forbid = {*forbid, *item.excluded}
+    request = Request(place.type, place.form, item.givens, like, place.catch_all, forbid, avoid, verify)
     question = _with_its_range(place, rng, request)
     if weighted and len(weighted.parts) == len(question.parts):
         question = with_parts_worth(question, [part.marks for part in weighted.parts])

@@ -42,12 +42,17 @@ def in_parallel(
 
 
 class SecondProcess(ExitStack):
-    """One worker, forked at its first job."""
+    """One worker, forked at its first job. It serves only the process that made it, which alone can wait for it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._owner = os.getpid()
 
     def submit(self, function: Callable[[T], R], item: T) -> Future[R] | None:
         """None where there can be no worker. A job fails if it does not pickle."""
         with suppress(BrokenProcessPool):
-            return self._pool and self._pool.submit(function, item)
+            if os.getpid() == self._owner and self._pool:
+                return self._pool.submit(function, item)
         return None
 
     @cached_property

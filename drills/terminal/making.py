@@ -7,7 +7,7 @@ from typing import Any
 
 from drills.app import saving
 from drills.app.models import ModelQuestions
-from drills.app.papers import extend_paper, is_a_mock, make_paper
+from drills.app.papers import extend_paper, is_a_mock, make_and_save
 from drills.app.saving import Destination
 from drills.papers.paper import Paper
 from drills.support.errors import UsageError
@@ -20,13 +20,11 @@ _ABOUT_THE_CLASS = {"variants", "roster", "id_column", "encoding", "folders"}
 
 def make(to: Destination, model: ModelQuestions | None, *, quiet: bool | None, **wanted: Any) -> None:
     """Unless told, it keeps a mock's questions off the screen."""
-    to.check()
-    paper = make_paper(**wanted, personal=True, model=model, watcher=WATCHER)
+    saved = make_and_save(to, WATCHER, **wanted, personal=True, model=model)
+    paper, path = saved.paper, saved.path
     if quiet is None:
         is_an_exam = bool(wanted["blueprint"] or wanted["weak"])
         quiet = sys.stdout.isatty() and is_a_mock(paper, is_an_exam=is_an_exam, printed=to.pdf)
-    saved = saving.save_new(paper, to, WATCHER)
-    path = saved.path
     if not quiet:
         console().print(views.paper_view(paper, paper.variants[0]))
         say("")

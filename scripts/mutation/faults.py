@@ -4,7 +4,7 @@ import ast
 import copy
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -53,13 +53,13 @@ class Fault:
     def line(self) -> int:
         return int(vars(self.path[-1])["lineno"])
 
-    @property
+    @cached_property
     def function(self) -> Function | None:
         """The innermost whose body holds it."""
         inside = (n for n, child in zip(self.path, self.path[1:], strict=False) if child is not getattr(n, "args", 0))
         return next((node for node in reversed([*inside]) if isinstance(node, Function)), None)
 
-    @property
+    @cached_property
     def constant(self) -> str | None:
         """The module's name that it is assigned to, if it is in no function."""
         match self.path[0]:

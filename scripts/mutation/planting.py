@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -34,6 +34,7 @@ class Program:
             file: [value for value in vars(module).values() if type(value) is _CACHED]
             for file, module in self._modules.items()
         }
+        self._replacements = lru_cache(maxsize=1)(self._replacements_for)
         self._functions: dict[object, list[FunctionType]] = defaultdict(list)
         for function in gc.get_objects():
             if type(function) is FunctionType and Path(function.__code__.co_filename) in self._modules:
@@ -76,7 +77,7 @@ class Program:
                 setattr(owner, name, value)
             yield
 
-    def _replacements(self, fault: Fault) -> list[tuple[object, str, Any]]:
+    def _replacements_for(self, fault: Fault) -> list[tuple[object, str, Any]]:
         if fault.constant:
             constant = fault.file, fault.constant
             code = compile(ast.Expression(fault.statement.value), fault.file, "eval")

@@ -1,6 +1,7 @@
 """One template against each fault in what its solver runs."""
 
 import signal
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -21,7 +22,7 @@ from drills.support.rng import Rng
 from .faults import Fault, faults_in
 from .planting import Constant, Program, with_inner_functions
 
-_PATIENCE = 3  # seconds of CPU time, after which a faulty solver counts as hung
+_PATIENCE = 0.2  # CPU seconds, beyond a few times what the sound code takes, after which a faulty solver has hung
 
 
 class Outcome(Enum):
@@ -76,8 +77,10 @@ class Draw:
     def __init__(self, solved: Solved, program: Program) -> None:
         self._solved, self._program = solved, program
         self._sound = Printed.of(solved)
+        start = time.process_time()
         self.solver = _Reach(solved.template, lambda template: template.solve(), program)
         self._witness = _Reach(solved.template, solved.errand.run, program)
+        self._patience = _PATIENCE + 3 * (time.process_time() - start)
 
     @property
     def command(self) -> str:
@@ -88,7 +91,7 @@ class Draw:
         files = self.solver.files | self._witness.files if is_shared else self.solver.files
         self._program.forget(files)
         try:
-            with _limited(), self._program.planted(fault):
+            with _limited(self._patience), self._program.planted(fault):
                 return self._judged(Solved(with_state(self._solved.template)), is_shared)
         except (Exception, _Hung):
             return Outcome.CRASHES
@@ -161,12 +164,12 @@ class _Hung(BaseException):
 
 
 @contextmanager
-def _limited() -> Iterator[None]:
+def _limited(seconds: float) -> Iterator[None]:
     def interrupt(*_: Any) -> NoReturn:
         raise _Hung
 
     signal.signal(signal.SIGVTALRM, interrupt)
-    signal.setitimer(signal.ITIMER_VIRTUAL, _PATIENCE)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
     try:
         yield
     finally:
