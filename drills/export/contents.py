@@ -1,6 +1,7 @@
 """What every printed format says, worded once."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -33,6 +34,9 @@ TYPE_HINTS: dict[QuestionType, str] = {
 KEY_COLUMNS = ("Question", "Type", "Marks", "Key", "Accepted", "Template")
 _LONGEST_IN_FOOTER = 40
 _HEIGHTS_CM = {"\n": 0.5, "|\n": 0.3, "\\\\": 0.8, "$$": 0.6}  # a line, more for a table's, a matrix's row, a display
+_SHORT_NUMBER = re.compile(r"\$?-?[\d.]{1,9}\$?")
+_MATHS = re.compile(r"\$[^$]*\$")
+_HALF_A_LINE = 52  # characters of prose, with some to spare
 _LINE_CM = 0.8
 _LOGO_CM = (6, 1.6)  # at most
 _SURELY_FITS_CM = 18  # of some 24
@@ -164,6 +168,14 @@ class Space:
     @property
     def has_block_options(self) -> bool:
         return any("\n" in option or "$$" in option for option in self.part.options)
+
+    @property
+    def option_columns(self) -> int:
+        """0 where the options must be measured, which lays each out twice."""
+        options = self.part.options
+        if len(options) <= 5 and all(map(_SHORT_NUMBER.fullmatch, options)):
+            return len(options)
+        return int(any(len(_MATHS.sub("", option)) > _HALF_A_LINE for option in options))
 
     @property
     def working_cm(self) -> float:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import count, pairwise
+from itertools import count, groupby, pairwise
 from typing import Any
 
 from drills.authoring.figures.canvas import LINE_HEIGHT, Canvas, Frame, Place, width_of, worded
@@ -123,7 +123,8 @@ class Axes:
     def clipped_region(self, corners: list[Place]) -> list[Place]:
         for edge in self._edges():
             sides = pairwise([*corners, *corners[:1]])
-            corners = [place for side in sides for place in _inside(list(side), *edge)]
+            ends = (place for side in sides for place in _inside(list(side), *edge))
+            corners = [place for place, _ in groupby(ends)]  # one side's end is the next one's start
         return corners
 
     def _clipped_segment(self, segment: list[Place]) -> list[Place]:

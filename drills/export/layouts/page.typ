@@ -66,18 +66,22 @@
 
 #let preamble(title, body) = block(above: 1.5em, width: 100%, block(sticky: true, strong(title)) + body)
 
-// As many columns as the widest option allows.
-#let options(..pairs, blocks: false) = if blocks {  // a paragraph would drop code, a list or a table
+// As many columns as the widest option allows, unless `columns` says.
+#let options(..pairs, blocks: false, columns: 0) = if blocks {  // a paragraph would drop code, a list or a table
   grid(columns: (2em, 1fr), row-gutter: 1.1em, ..pairs.pos().map(((letter, body)) => ([(#letter)], body)).flatten())
-} else { layout(room => {
+} else {
   let cells = pairs.pos().map(((letter, body)) => {
     let label = box(width: 2em)[(#letter)]
     par(hanging-indent: 2em, label + body)
   })
-  let widest = calc.max(..cells.map(cell => measure(cell).width)) + 12pt
-  let count = (cells.len(), 2, 1).find(count => count == 1 or widest * count <= room.width)
-  grid(columns: (1fr,) * count, row-gutter: 0.85em, align: horizon, ..cells)
-}) }
+  let arranged(count) = grid(columns: (1fr,) * count, row-gutter: 0.85em, align: horizon, ..cells)
+  if columns > 0 { arranged(columns) } else {
+    layout(room => {
+      let widest = calc.max(..cells.map(cell => measure(cell).width)) + 12pt
+      arranged((cells.len(), 2, 1).find(count => count == 1 or widest * count <= room.width))
+    })
+  }
+}
 
 #let answer-box(working, width, height) = block(above: 1em + working, width: 100%, align(right)[
   Answer: #box(width: width, height: height, stroke: 0.6pt, baseline: 0.3cm)

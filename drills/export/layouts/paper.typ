@@ -11,7 +11,7 @@
 #lettered(<<space.part.label>>, <<space.marks>>)[<< space.part.prompt | markup >>]
 <% endif %>
 <% if space.options %>
-#options(<% for letter, text in space.options %>(<<letter>>, [<< text | markup >>]), <% endfor %><% if space.has_block_options %>blocks: true<% endif %>)
+#options(<% for letter, text in space.options %>(<<letter>>, [<< text | markup >>]), <% endfor %><% if space.has_block_options %>blocks: true<% else %>columns: <<space.option_columns>><% endif %>)
 <% endif %>
 <% endmacro %>
 <% set answer_pages = document.answer_pages %>

@@ -13,9 +13,8 @@ from drills.answers.key import Key
 from drills.export.contents import Document
 from drills.export.layout import layout
 from drills.export.lms import blanks, common
-from drills.export.lms.figures import CANVAS
+from drills.export.lms.figures import CANVAS, images_of
 from drills.model.question import Question
-from drills.render.figures.images import image_of
 from drills.render.html import to_mathjax
 from drills.support.errors import RenderError
 from drills.support.numbers import fixed, trimmed
@@ -28,7 +27,8 @@ def to_canvas(document: Document) -> bytes:
     # Canvas takes an identifier that it has seen for the same quiz, and overwrites that.
     questions = [question for variant in document.variants for question in variant.questions]
     stems = [question.printed for question in questions]
-    images = {f"images/{figure.file_name}": figure for question in questions for figure in question.figures}
+    images = images_of(figure for question in questions for figure in question.figures)
+    images = {f"images/{name}": image for name, image in images.items()}
     ident = "q" + hashlib.sha256(repr([document.paper.title, stems]).encode()).hexdigest()[:24]
     values = {"ident": ident, "document": document, "lms": common, "html": to_mathjax, "trimmed": trimmed}
     values |= {"folder": CANVAS, "images": images}
@@ -43,8 +43,8 @@ def to_canvas(document: Document) -> bytes:
     with zipfile.ZipFile(content, "w") as archive:
         for name, page in files.items():
             archive.writestr(zipfile.ZipInfo(name), layout(page, escape).render(values), zipfile.ZIP_DEFLATED)
-        for name, figure in images.items():
-            archive.writestr(zipfile.ZipInfo(name), image_of(figure))
+        for name, image in images.items():
+            archive.writestr(zipfile.ZipInfo(name), image)
     return content.getvalue()
 
 

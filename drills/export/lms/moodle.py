@@ -12,10 +12,9 @@ from drills.export.layout import layout
 from drills.export.lms import common
 from drills.export.lms.blanks import needs_blanks
 from drills.export.lms.cloze import cloze_text
-from drills.export.lms.figures import MOODLE
+from drills.export.lms.figures import MOODLE, images_of
 from drills.model.marking import Marking
 from drills.model.question import Part
-from drills.render.figures.images import image_of
 from drills.render.html import to_mathjax
 from drills.support.numbers import counted, trimmed
 from drills.support.parallel import in_parallel
@@ -40,11 +39,13 @@ def to_moodle(document: Document) -> bytes:
     page = layout("moodle-slot.xml", escape)
     # A single slash would open a subcategory, and categories of one name merge.
     category = f"{document.paper.title.strip('/ ').replace('/', '//') or 'drills'} ({document.paper.code})"
+    questions = (question for variant in document.variants for question in variant.questions)
+    images = images_of(figure for q in questions for figure in (*q.figures, *q.solution_figures))
     values = {
         "category": category,
         "lms": common,
         "folder": MOODLE,
-        "encoded": lambda figure: base64.b64encode(image_of(figure)).decode(),
+        "encoded": lambda figure: base64.b64encode(images[figure.file_name]).decode(),
         "trimmed": trimmed,
         "counted": counted,
         "answers": lambda part: _answers(part, marking),

@@ -42,6 +42,6 @@ def _disc(disc: Disc, height: float) -> str:
 
 def _label(label: Label, height: float) -> str:
     side, before = _ANCHORS[label.anchor]
-    text = f"box({'fill: white, outset: (x: 2.5pt, y: 1.5pt)' * label.backed})[{to_typst.inline(label.text)}]"
+    text = f"{'box(fill: white, outset: (x: 2.5pt, y: 1.5pt))' * label.backed}[{to_typst.inline(label.text)}]"
     room = f"box(width: {2 * _ROOM}cm, height: 2cm, align({side} + horizon, {text}))"
     return f"place(dx: {label.x - before:.3f}cm, dy: {height - label.y - 1:.3f}cm, {room})"
