@@ -1,8 +1,4 @@
-"""Fills a template's text with its values, and prints each number as its place requires.
-
-Jinja runs first and leaves every number between two marks. A second pass, which can see whether a
-number stands in maths, in code or in prose, then prints it.
-"""
+"""Fills a template's text with its values. Jinja leaves every number between two marks, for `printing` to set."""
 
 import inspect
 import re
@@ -14,17 +10,18 @@ from typing import Any
 import jinja2
 
 from drills.answers.formula import latex_of
+from drills.authoring.equations import MOST_FURTHER_DIGITS
 from drills.authoring.givens import FINEST_DENOMINATOR
-from drills.support.numbers import exactly, fixed, grouped, places_needed
+from drills.authoring.marks import MARKED, marked, marked_as_rounded
+from drills.authoring.printing import with_numbers_printed
+from drills.support.numbers import exactly, fixed, places_needed
 from drills.support.schema import refuse_lost_backslash
 from drills.support.values import plain
 
-_OPEN, _CLOSE, _NEXT_STEP = "\ue000", "\ue001", "\ue002"
-_MARKED = re.compile(f"{_OPEN}(.*?){_CLOSE}")
-_SPANS = re.compile(r"(```.*?```|`[^`]*`|(?<!\\)\$\$.*?\$\$|(?<!\\)\$.*?(?<!\\)\$)", re.DOTALL)
+_NEXT_STEP = "\ue002"
 _FENCE = re.compile(r"(```.*?```)", re.DOTALL)
 _SOFT_BREAK = re.compile(r"(?<=[^\n|])\n(?![\n|]|- |\Z)[ \t]*")
-_AFTER_OPERATOR = re.compile(rf"(?:[-+/)\d{_CLOSE}]|\\times|\\cdot|\\div|\\ln|\\log)\s*$")
+_HALF = re.compile(r"\.\d*50+$")
 _SPARE_DIGITS = 2
 _SMALLEST_POWER = 10  # below ten to minus this, a rounded value is written with a power of ten
 
@@ -57,7 +54,7 @@ def fill(source: str, values: Mapping[str, Any], places: int = 3) -> str:
     if is_constant(source):
         return _constant(source)
     digits = max(places, 3) + _SPARE_DIGITS
-    return _with_numbers_printed(_rendered(source, {**_environment().globals, **values, "_digits": digits}))
+    return with_numbers_printed(_rendered(source, {**_environment().globals, **values, "_digits": digits}))
 
 
 def _rendered(source: str, names: dict[str, Any]) -> str:
@@ -68,13 +65,7 @@ def _rendered(source: str, names: dict[str, Any]) -> str:
 
 @lru_cache(maxsize=4096)
 def _constant(source: str) -> str:
-    return _with_numbers_printed(_unwrapped(source))
-
-
-def _with_numbers_printed(text: str) -> str:
-    spans = _SPANS.split(text)
-    printed = (_in_span(span) if index % 2 else _in_prose(span) for index, span in enumerate(spans))
-    return "".join(printed).strip()
+    return with_numbers_printed(_unwrapped(source))
 
 
 def fill_steps(sources: Iterable[Phrase], values: Mapping[str, Any], places: int) -> list[str]:
@@ -88,12 +79,12 @@ def fill_steps(sources: Iterable[Phrase], values: Mapping[str, Any], places: int
 def in_pieces(step: Phrase, values: Mapping[str, Any], places: int) -> list[list[str]]:
     """Each step that it yields, as texts with the numbers that were filled in between them."""
     names = {**_environment().globals, **values, **step.values, "_digits": max(places, 3) + _SPARE_DIGITS}
-    return [_MARKED.split(text) for text in _rendered(step.source, names).split(_NEXT_STEP) if text.strip()]
+    return [MARKED.split(text) for text in _rendered(step.source, names).split(_NEXT_STEP) if text.strip()]
 
 
 def from_pieces(pieces: Sequence[str]) -> str:
     """Markdown. Any maths may stand in the place of a number."""
-    return _with_numbers_printed("".join(_marked(piece) if index % 2 else piece for index, piece in enumerate(pieces)))
+    return with_numbers_printed("".join(marked(piece) if index % 2 else piece for index, piece in enumerate(pieces)))
 
 
 @lru_cache(maxsize=4096)
@@ -104,47 +95,6 @@ def _compiled(source: str) -> jinja2.Template:
 def _unwrapped(source: str) -> str:
     parts = _FENCE.split(inspect.cleandoc(refuse_lost_backslash(source)))
     return "".join(part if index % 2 else _SOFT_BREAK.sub(" ", part) for index, part in enumerate(parts))
-
-
-def _in_prose(text: str) -> str:
-    def printed(found: re.Match[str]) -> str:
-        number = found[1]
-        return grouped(number, ",") if re.fullmatch(r"[\d.]+", number) else f"${_latex(number)}$"
-
-    tidy = re.sub(r" +(?=\n)|(?<=\n) +", "", re.sub(r" {2,}", " ", _MARKED.sub(printed, text)))
-    return re.sub(r"\n{3,}", "\n\n", tidy)
-
-
-def _in_span(span: str) -> str:
-    if span.startswith("`"):
-        return _MARKED.sub(r"\1", span)
-    fence = "$$" if span.startswith("$$") else "$"
-    body = " ".join(span[len(fence) : -len(fence)].split())
-    return fence + _MARKED.sub(_in_maths, body) + fence
-
-
-def _in_maths(found: re.Match[str]) -> str:
-    number, before, after = found[1], found.string[: found.start()], found.string[found.end() :]
-    raised = after.lstrip().startswith("^")
-    listed = before.rstrip().endswith(",") or after.startswith(",")
-    text = number if listed and re.fullmatch(r"-?[\d.]+", number) else _latex(number)
-    if number.startswith("-") and (raised or _AFTER_OPERATOR.search(before)):
-        return f"({text})"
-    if "/" in number and raised:
-        return rf"\left({text}\right)"
-    return f"{{{text}}}" if before.endswith(("^", "_")) else text
-
-
-def _latex(number: str) -> str:
-    if fraction := re.fullmatch(r"(-?)(\d+)/(\d+)", number):
-        return rf"{fraction[1]}\frac{{{fraction[2]}}}{{{fraction[3]}}}"
-    if "e-" in number:
-        return "(" + number.replace("e", r" \times 10^{") + "})"
-    return grouped(number).replace("inf", r"\infty ").strip()
-
-
-def _marked(number: str) -> str:
-    return _OPEN + number + _CLOSE
 
 
 @jinja2.pass_context
@@ -161,10 +111,10 @@ def _printed(context: jinja2.runtime.Context, value: Any) -> str:
     if getattr(value, "free_symbols", None):
         return latex_of(value)
     if type(value) is int:
-        return _marked(str(value))
+        return marked(str(value))
     rational = isinstance(value, int | Fraction) or getattr(value, "is_Rational", False)
     if rational and value.denominator <= FINEST_DENOMINATOR:
-        return _marked(exactly(Fraction(int(value.numerator), int(value.denominator))))
+        return marked(exactly(Fraction(int(value.numerator), int(value.denominator))))
     if rational or isinstance(value, float) or hasattr(value, "evalf"):
         return _approx(context, value)
     return str(value)
@@ -185,10 +135,19 @@ def _is_short(context: jinja2.runtime.Context, number: Fraction) -> bool:
 def _approx(context: jinja2.runtime.Context, value: Any) -> str:
     number = plain(value)
     if not isinstance(number, Fraction):
-        return _marked(str(number))
+        return marked(str(number))
     if 0 < abs(number) < 10**-_SMALLEST_POWER:
-        return _marked(f"{float(number):.4e}")
-    return _marked(exactly(number) if _is_short(context, number) else fixed(number, _digits_for(context, number)))
+        return marked_as_rounded(f"{float(number):.4e}", "")
+    return marked(exactly(number)) if _is_short(context, number) else _rounded(number, _digits_for(context, number))
+
+
+def _rounded(number: Fraction, digits: int) -> str:
+    """Never up to a half: 0.331497 has the key 0.331, to which 0.33150 would not round."""
+    finer, text = fixed(number, digits + MOST_FURTHER_DIGITS), fixed(number, digits)
+    while _HALF.search(text) and not finer.startswith(text) and len(text) < len(finer):
+        digits += 1
+        text = fixed(number, digits)
+    return marked_as_rounded(text, finer)
 
 
 @jinja2.pass_context
@@ -216,7 +175,7 @@ def _table(context: jinja2.runtime.Context, header: Sequence[Any], rows: Iterabl
 
 
 def _counted(number: int | Fraction, noun: str, plural: str = "") -> str:
-    return f"{_marked(exactly(Fraction(number)))} {noun if number == 1 else plural or noun + 's'}"
+    return f"{marked(exactly(Fraction(number)))} {noun if number == 1 else plural or noun + 's'}"
 
 
 @jinja2.pass_context
@@ -265,7 +224,7 @@ def _environment() -> jinja2.Environment:
         matrix=_matrix,
         formula=latex_of,
         text=_printed,
-        frac=lambda value: _marked(str(Fraction(str(value)))),
+        frac=lambda value: marked(str(Fraction(str(value)))),
         shape=lambda sizes: r" \times ".join(map(str, sizes)),
         counted=_counted,
         listed=_listed,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from fractions import Fraction
 
+from drills.authoring.marks import shown
 from drills.authoring.solved import Solved
 from drills.authoring.wording import from_pieces
 from drills.practice.slips.reruns import Numbers
@@ -82,7 +83,7 @@ class Steps:
 
     def _number(self, place: Place) -> Fraction | None:
         try:
-            return Fraction(self._pieces[place[0]][place[1]])
+            return Fraction(shown(self._pieces[place[0]][place[1]]))
         except ValueError:  # it is infinite
             return None
 
