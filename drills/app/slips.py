@@ -44,6 +44,8 @@ def examine(skill: Skill, graded: Graded) -> list[Inquiry]:
 
 def _inquiry(attempt: Attempt) -> Inquiry:
     part = attempt.marked.part
+    if "follows from" in attempt.marked.judgement.detail:  # the verdict has explained it
+        return Inquiry(part.label, "", "", attempt)
     if part.type == "formula":
         guess = formula_guess(attempt)
         return Inquiry(part.label, guess, guess and "formula", attempt)

@@ -1,6 +1,6 @@
 """The statements of an MSQ, each true or false by a witnessed quantity."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -95,19 +95,20 @@ class _StatedValues:
 
     def __init__(self, rng: Rng, true_values: list[Any]) -> None:
         self._rng, self._shown = rng, true_values
-        self._in_place_of: dict[tuple[str, Any], Any] = {}
+        self._in_place_of: dict[tuple[str, str, Any], Any] = {}
 
     def false_value(self, subject: _Subject) -> Any:
         asked = subject.asked
-        if (repr(asked.kind), asked.key) not in self._in_place_of:
+        alike = asked.kind.name, repr(astuple(asked.kind)), asked.key  # type: ignore[call-overload]
+        if alike not in self._in_place_of:
             wrong = [*map(asked.settled, subject.claim.wrong), *asked.wrong_values]
             unshown = [value for value in wrong if value is not None and value not in self._shown]
             tries = (distractors(asked, unshown, 1, self._rng)[0] for _ in range(_TRIES))
             value = next((value for value in tries if value not in self._shown), None)
             require(value is not None, "two options would show one value")
             self._shown.append(value)
-            self._in_place_of[repr(asked.kind), asked.key] = value
-        return self._in_place_of[repr(asked.kind), asked.key]
+            self._in_place_of[alike] = value
+        return self._in_place_of[alike]
 
 
 def _statement(subject: _Subject, true: bool, values: _StatedValues) -> Statement:

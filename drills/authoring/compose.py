@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import Any
 
 from pydantic import ValidationError
 
+from drills.answers.algebra import read_written
 from drills.answers.choice import Choice
+from drills.answers.equivalence import are_equivalent
 from drills.answers.formula import Formula, is_stated_in
 from drills.answers.key import LETTERS
 from drills.answers.number import Decimal
@@ -130,7 +133,7 @@ def _parts(parts: Sequence[Asked], rng: Rng) -> Iterator[Fields]:
 
 def _typed(asked: Asked) -> Fields:
     kind, key, ends = asked.kind, _typed_key(asked), fair_range(asked)
-    mistakes = [_known(asked, mistake, kind.slip_key(mistake.value, asked.key)) for mistake in asked.mistakes]
+    mistakes = [_known(asked, mistake, _slip_key(asked, mistake)) for mistake in asked.mistakes]
     require_short_keys(asked, key, [*ends.values(), *(mistake["key"] for mistake in mistakes)])
     return {
         "type": "formula" if isinstance(kind, Formula) else "nat",
@@ -141,6 +144,16 @@ def _typed(asked: Asked) -> Fields:
         **kind.stored(asked.key),
         **ends,
     }
+
+
+def _slip_key(asked: Asked, mistake: Mistake) -> str:
+    """Equal formulas get one spelling, so that their mistakes are listed together."""
+    if not isinstance(asked.kind, Formula):
+        return asked.kind.slip_key(mistake.value, asked.key)
+    tree, points = read_written(mistake.value), asked.kind.points(asked.key)
+    earlier = takewhile(lambda other: other is not mistake, asked.mistakes)
+    equal = (other for other in earlier if are_equivalent(read_written(other.value), tree, points))
+    return asked.kind.key(next(equal, mistake).value)
 
 
 def _typed_key(asked: Asked) -> str:

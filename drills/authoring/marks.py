@@ -1,4 +1,4 @@
-"""A filled-in number between its two marks, and its LaTeX. A rounded one carries further digits, which are not shown."""
+"""A filled-in number between its two marks, and its LaTeX. A rounded one carries further digits, unshown."""
 
 import re
 
@@ -8,6 +8,9 @@ _OPEN, _CLOSE, _FINER = "\ue000", "\ue001", "\ue003"
 MARKED = re.compile(f"{_OPEN}(.*?){_CLOSE}")
 ROUNDED = re.compile(f"{_OPEN}([^{_CLOSE}{_FINER}]*){_FINER}(.*?){_CLOSE}")
 _AFTER_OPERATOR = re.compile(rf"(?:[-+/)\d{_CLOSE}]|\\times|\\cdot|\\div|\\ln|\\log)\s*$")
+_SYMBOL = r"[a-zA-Z]|\\(?:alpha|beta|gamma|theta|lambda|mu|sigma|pi|sqrt|lVert)\b"
+_FACTOR_OF_ONE = re.compile(rf"{_OPEN}(-?)1{_CLOSE} ?(?={_SYMBOL})")
+_STARTS_A_TERM = re.compile(r"(?:^|[-+=(]|\^\{|\\approx|\\times) ?$")
 
 
 def marked(number: str) -> str:
@@ -27,7 +30,13 @@ def shown(between_marks: str) -> str:
 
 
 def maths_with_numbers(maths: str) -> str:
-    return MARKED.sub(_in_maths, maths)
+    return MARKED.sub(_in_maths, _FACTOR_OF_ONE.sub(_as_by_hand, maths))
+
+
+def _as_by_hand(factor: re.Match[str]) -> str:
+    """`x` for `1 x` and `-x` for `-1 x`, though not in an index, nor where it would leave `+ -x`."""
+    sign, before = factor[1], factor.string[: factor.start()]
+    return sign if _STARTS_A_TERM.search(before) and not (sign and _AFTER_OPERATOR.search(before)) else factor[0]
 
 
 def _in_maths(found: re.Match[str]) -> str:

@@ -217,7 +217,8 @@ class Space:
         """Markdown. A concept question's solution already says why each option fails."""
         if self.question.statements:
             return []
-        return [f"{self._named(mistake.key)} {mistake.message}" for mistake in self.part.mistakes]
+        keys, mistakes = dict.fromkeys(mistake.key for mistake in self.part.mistakes), self.part.mistakes
+        return [f"{self._named(key)} {' Or: '.join(m.message for m in mistakes if m.key == key)}" for key in keys]
 
     def _named(self, key: str) -> str:
         if self.part.type == "formula":

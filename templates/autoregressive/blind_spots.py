@@ -132,7 +132,7 @@ class BlindSpot(Template):
         text = "From the window's top row down, the copies cover $<< rows | join(' + ') >> = <<seen>>$ pixels."
         yield Step(text, "seen", rows=rows)
         yield """The rows above the centre and the pixels to its left make <<before>> earlier pixels, so
-            $<<before>> - <<seen>> = <<answer>>$ are in the blind spot."""
+            the blind spot has $<<before>> - <<seen>> = <<answer>>$."""
 
     def witness(self) -> Quantities:
         from solvers.witness.causal_masks import offsets_seen

@@ -135,7 +135,7 @@ class HistogramBins(Template):
         product = "<< bins[0] >>^<< this.sizes | length >>" if self.alike else "<< bins | shape >>"
         yield f"That makes ${product} = <<cells>>$ cells."
         if q.fixed:
-            yield "Their probabilities sum to 1, which fixes one of them: $<<cells>> - 1 = <<answer>>$ are free."
+            yield "Their probabilities sum to 1, which fixes one of them and leaves $<<cells>> - 1 = <<answer>>$ free."
 
     def witness(self) -> Quantities:
         from solvers.witness.conditional_tables import cells, free_parameters

@@ -44,7 +44,7 @@ class TableProbability(Template):
         "prior": Ask("$P(C)$"),
         "likelihood": Ask(r"$P(E \mid C)$"),
         "evidence": Ask("$P(E)$"),
-        "joint": Ask(r"$P(C \cap E)$", why="Of all <<n>> rows, <<both>> have both."),
+        "joint": Ask(r"$P(C \cap E)$", why="Both hold in <<both>> of the <<n>> rows."),
         "posterior": Ask(r"$P(C \mid E)$"),
         "posteriors": Ask(
             kind=Array(answer),

@@ -142,8 +142,8 @@ class Dbscan(Spaced):
         yield "A point that is not core is a border point if a core point is in its neighbourhood, and otherwise noise."
         rows = [*zip(labels(range(len(q.roles))), q.sizes, q.roles, strict=True)]
         yield Step('Count each neighbourhood: << table(["Point", "Size", "Kind"], rows) >>', "sizes", rows=rows)
-        yield Step("The core points number <<cores>>.", "cores")
-        yield Step("The border points number <<borders>>.", "borders")
+        yield Step("The data have << cores | counted('core point') >>.", "cores")
+        yield Step("The data have << borders | counted('border point') >>.", "borders")
         yield Step("That leaves <<noise>> as noise.", "noise")
         text = """Core points in each other's neighbourhoods share a cluster, so there
             << "is" if clusters == 1 else "are" >> << clusters | counted("cluster") >>."""

@@ -180,7 +180,9 @@ class EnsembleVote(Template):
         if self.examples:
             yield "Each draw misses a given example with probability $1 - 1 / <<examples>>$, independently."
             yield Step(
-                "So all << draws or examples >> miss it with probability $<< out_of_bag | approx >>$.", "out_of_bag"
+                """So it is missed in << (draws or examples) | counted("draw") >> with probability
+                $<< out_of_bag | approx >>$.""",
+                "out_of_bag",
             )
             yield r"Adding over the examples gives $<<examples>> \times << in_bag | approx >> << distinct | equals >>$."
         elif self.variance:

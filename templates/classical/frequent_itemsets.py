@@ -157,7 +157,7 @@ class FrequentItemsets(Baskets):
         yield "Work upwards by size. An itemset can be frequent only if all its subsets are."
         if rows := [[self.written(each), count] for each, count in self.frequent().items()]:
             yield Step('These are frequent: << table(["Itemset", "Count"], rows) >>', rows=rows)
-        yield Step("By size they number $<<levels>>$.", "levels")
+        yield Step("By size, their counts are $<<levels>>$.", "levels")
         yield Step("That is <<count>> in all.", "count")
         text = """One is closed unless a larger itemset that contains it has the same count. That rules out
             <% for each in absorbed %> (<<each>>), <% else %> none, <% endfor %> and leaves <<closed>>."""

@@ -188,7 +188,7 @@ class ConvMacs(Template):
         yield Step(text, "positions", worked=sides_working(self.size, self.windows, q.sides))
         if self.groups > 1:
             yield "A filter sees $<<c_in>> / <<groups>> = <<seen>>$ of the channels."
-        standard = r"The weights number $<< this.kernel | shape >> \times <<seen>> \times <<c_out>> = <<weights>>$."
+        standard = r"There are $<< this.kernel | shape >> \times <<seen>> \times <<c_out>> = <<weights>>$ weights."
         separable = r"""The weights, depthwise and then pointwise, number
             $<< this.kernel | shape >> \times <<c_in>> + <<c_in>> \times <<c_out>> = <<weights>>$."""
         yield Step(separable if self.separable else standard, "weights")

@@ -56,9 +56,9 @@ class RankingMetrics(JudgedResults):
     """
     asks = {
         "precision": Ask(
-            f"{_MEAN}precision{_CUT}", why="The relevant results number $<<hits>>$, in $<<depths>>$ ranks."
+            f"{_MEAN}precision{_CUT}", why="The relevant results come to $<<hits>>$, in $<<depths>>$ ranks."
         ),
-        "recall": Ask(f"{_MEAN}recall{_CUT}", why="The relevant results number $<<hits>>$, out of $<<wanted>>$."),
+        "recall": Ask(f"{_MEAN}recall{_CUT}", why="The relevant results come to $<<hits>>$, out of $<<wanted>>$."),
         "reciprocal_ranks": Ask(kind=Array(answer), question="What is the reciprocal rank of each query?"),
         "mrr": Ask(
             f"{_MEAN}reciprocal rank", why="Each query scores 1 over its first relevant rank: $<<reciprocal_ranks>>$."

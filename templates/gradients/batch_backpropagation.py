@@ -30,7 +30,7 @@ from templates.common.sources_networks import LAYOUT, dive
 from templates.common.worked_vectors import draw_row, signed
 from templates.gradients.output_losses import ScoredOutputs
 from templates.gradients.routes import Routed, array, require_clear_of_kinks, require_modest
-from templates.networks.dense_batches import NETWORK, DenseBatch, Examples
+from templates.networks.dense_batches import NETWORK, DenseBatch, Examples, cell_of
 from templates.networks.dense_layers import DEPTHS
 
 _BY = r"\partial L / \partial"
@@ -43,8 +43,8 @@ _BATCH = r"""<<this.kink_note>> The batch and its targets are $$X = << x | matri
 
 def _layer_asks(n: int) -> dict[str, Ask]:
     return {
-        f"z{n}": array(f"$Z_{n}$", f"$Z_{n} = << z{n} | matrix >>$."),
-        f"h{n}": array(f"$H_{n}$", f"$H_{n} = << h{n} | matrix >>$."),
+        f"z{n}": array(f"$Z_{n}$", f"$Z_{n} = << z{n} | matrix >>$.", cell_of(f"z{n}")),
+        f"h{n}": array(f"$H_{n}$", f"$H_{n} = << h{n} | matrix >>$.", cell_of(f"h{n}")),
         f"delta{n}": array(f"${_BY} Z_{n}$", f"${_BY} Z_{n} = << delta{n} | matrix >>$."),
         f"by_w{n}": array(
             f"${_BY} W_{n}$",
@@ -66,7 +66,7 @@ class BatchBackprop(DenseBatch, ScoredOutputs, Routed):
         gradient of that example's loss<< ", divided by the size of the batch" if reduction == "mean" else "" >>.
         To go back a layer, take each row back through the weights, and multiply by the activation's slope."""
     asks = {name: ask for n in DEPTHS for name, ask in _layer_asks(n).items()} | {
-        "outputs": array(r"$\hat{Y}$", r"$\hat{Y} = << outputs | matrix >>$."),
+        "outputs": array(r"$\hat{Y}$", r"$\hat{Y} = << outputs | matrix >>$.", cell_of("outputs")),
         "cost": Ask("$L$", Decimal(low=0), why="The losses are $<<costs>>$, so $L << cost | equals >>$."),
         "by_x": array(f"${_BY} X$", "One more step back gives $<< by_x | matrix >>$."),
         "gradient": Ask(f"the {_ENTRY} ${_BY} W_<<layer>>$", why="The entry is $<< gradient | approx >>$."),

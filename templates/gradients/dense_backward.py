@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from drills import (
     Ask,
     Count,
+    Decimal,
     Exact,
     Form,
     Lesson,
@@ -26,6 +27,7 @@ from solvers.exact.row_reduction import scaled
 from solvers.exact.spectra import Rows, difference, product, transposed
 from templates.common.kinds import NO_MSQ
 from templates.common.sources_networks import LAYOUT, cs231n
+from templates.common.whole_values import KEEP_WHOLE, are_whole, decimal_unless
 from templates.common.worked_vectors import Batch, draw_row, require_short
 from templates.gradients.routes import Routed, array, cells, require_clear_of_kinks, written
 from templates.networks.activations import applied
@@ -39,6 +41,11 @@ _X, _Z = "<< 'X' if upstream[1:] else 'x' >>", "<< 'Z' if upstream[1:] else 'z' 
 def _plain(rows: Any) -> Any:
     """One example is a vector."""
     return rows if len(rows) > 1 else rows[0]
+
+
+def _cell(t: "LayerBackward") -> Decimal:
+    """Of all but what a learning rate changes."""
+    return decimal_unless(t.activation in KEEP_WHOLE and are_whole(t.upstream, t.x, t.w, t.b))
 
 
 class LayerBackward(Routed):
@@ -60,27 +67,31 @@ class LayerBackward(Routed):
     """
     rule = "Take the gradient back through any activation, entry by entry, and then through the product."
     asks = {
-        "z": array(f"${_Z}$", f"Forwards, ${_Z} = {written('z')}$."),
-        "output": array("the layer's output", f"The output is ${written('output')}$."),
+        "z": array(f"${_Z}$", f"Forwards, ${_Z} = {written('z')}$.", _cell),
+        "output": array("the layer's output", f"The output is ${written('output')}$.", _cell),
         "delta": array(
             f"${_BY} {_Z}$",
             f"Each upstream entry times the activation's slope gives ${_BY} {_Z} = {written('delta')}$.",
+            _cell,
         ),
         "by_w": array(
             f"${_BY} W$",
             f"""A weight's gradient is its input times its unit's ${_BY} z$<<
             ", summed over the examples" if upstream[1:] else "" >>: ${_BY} W = << by_w | matrix >>$.""",
+            _cell,
         ),
-        "by_b": array(f"${_BY} b$", f"It is ${_BY} z$, summed over any examples: $<< by_b | point >>$."),
+        "by_b": array(f"${_BY} b$", f"It is ${_BY} z$, summed over any examples: $<< by_b | point >>$.", _cell),
         "by_x": array(
             f"${_BY} {_X}$",
             f"An input's gradient sums weight times ${_BY} z$ over the units: ${_BY} {_X} = {written('by_x')}$.",
+            _cell,
         ),
         "new_w": array("$W$ after the step", "It is $<< new_w | matrix >>$."),
         "new_b": array("$b$ after the step", "It is $<< new_b | point >>$."),
-        "weight_gradient": Ask(f"${_BY} {_W}$", why=f"So ${_BY} {_W} << weight_gradient | equals >>$."),
+        "weight_gradient": Ask(f"${_BY} {_W}$", _cell, why=f"So ${_BY} {_W} << weight_gradient | equals >>$."),
         "input_gradient": Ask(
             f"${_BY} {_X}_{{<< row if upstream[1:] else '' >><<column>>}}$",
+            _cell,
             why="The entry asked for is $<< input_gradient | approx >>$.",
         ),
         "new_weight": Ask(

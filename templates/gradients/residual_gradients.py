@@ -5,12 +5,28 @@ from fractions import Fraction
 from math import prod
 from typing import Annotated, Any, Literal, Self
 
-from drills import Ask, Count, Exact, Form, Lesson, Mistake, Quantities, Rng, Row, Working, also, at_most, require
+from drills import (
+    Ask,
+    Count,
+    Decimal,
+    Exact,
+    Form,
+    Lesson,
+    Mistake,
+    Quantities,
+    Rng,
+    Row,
+    Working,
+    also,
+    at_most,
+    require,
+)
 from solvers.exact.backpropagation import activate, slope
 from solvers.exact.row_reduction import diagonal_matrix, outer, scaled, shifted
 from solvers.exact.spectra import applied, product, transposed
 from templates.common.kinds import NO_MSQ
 from templates.common.sources_networks import dive
+from templates.common.whole_values import KEEP_WHOLE, are_whole, decimal_unless
 from templates.common.worked_vectors import Batch, draw_row
 from templates.gradients.routes import Routed, array, require_clear_of_kinks, require_modest
 from templates.networks import activations
@@ -29,6 +45,10 @@ _BLOCK = r"""A residual block computes $$z = W_1 x, \quad y = <<this.formula>>,$
     << "The slope of ReLU at 0 is taken to be 0." if "relu" in (activation, after) else "" >>"""
 
 
+def _cell(t: "ResidualGradient") -> Decimal:
+    return decimal_unless(t.activation in KEEP_WHOLE and are_whole(t.slopes, t.x, t.w1, t.w2, t.scale, t.upstream))
+
+
 class ResidualGradient(Routed):
     """The gradient that reaches the input of a residual block, or of a chain of them."""
 
@@ -44,24 +64,28 @@ class ResidualGradient(Routed):
             r"$\partial y / \partial x$ without the skip connections, if the branches keep these derivatives",
             why="It is the product of the branches' own derivatives, $<< plain_gain | approx >>$.",
         ),
-        "z": array("$z$", "Forwards, $z = << z | point >>$."),
-        "output": array("$y$", "The output is $y = << output | point >>$."),
+        "z": array("$z$", "Forwards, $z = << z | point >>$.", _cell),
+        "output": array("$y$", "The output is $y = << output | point >>$.", _cell),
         "by_z": array(
             f"${_BY} z$",
             rf"""<% if after == "relu" %> The last ReLU passes the gradient only where $y > 0$, which leaves
             $<< passed | point >>$ for both paths. <% endif %> Back through
             << "$W_2^\\top$ and " if w2 else "" >>the branch's activation, ${_BY} z = << by_z | point >>$.""",
+            _cell,
         ),
         "by_x": array(
             f"${_BY} x$",
             rf"""The branch sends $W_1^\top$ times that, $<< through | point >>$, and the skip sends
             $<< passed | point >>$. So ${_BY} x = << by_x | point >>$.""",
+            _cell,
         ),
-        "by_w1": array(f"${_BY} W_1$", f"It is the outer product of ${_BY} z$ and $x$: $<< by_w1 | matrix >>$."),
-        "by_w2": array(f"${_BY} W_2$", "The skip adds nothing to it. It is $<< by_w2 | matrix >>$."),
-        "jacobian": array(r"the matrix of the $\partial y_i / \partial x_j$", "It is $<< jacobian | matrix >>$."),
+        "by_w1": array(f"${_BY} W_1$", f"It is the outer product of ${_BY} z$ and $x$: $<< by_w1 | matrix >>$.", _cell),
+        "by_w2": array(f"${_BY} W_2$", "The skip adds nothing to it. It is $<< by_w2 | matrix >>$.", _cell),
+        "jacobian": array(
+            r"the matrix of the $\partial y_i / \partial x_j$", "It is $<< jacobian | matrix >>$.", _cell
+        ),
         "answer": Ask(
-            f"${_BY} x<% if x and x[1:] %>_<<i>><% endif %>$", why="So the gradient is $<< answer | approx >>$."
+            f"${_BY} x<% if x and x[1:] %>_<<i>><% endif %>$", _cell, why="So the gradient is $<< answer | approx >>$."
         ),
     }
     forms = (

@@ -1,6 +1,6 @@
 """A base for templates with many quantities, whose solution works through only those that lead to the one sought."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any, ClassVar
 
@@ -29,10 +29,10 @@ class Routed(Template):
         yield from (Step(self.asks[name].why, name) for name in self.route if name in q)
 
 
-def array(subject: str, why: str) -> Ask:
-    """A subject that begins "the list of" is asked in the plural."""
+def array(subject: str, why: str, cell: Callable[[Any], Decimal] = lambda _: Decimal()) -> Ask:
+    """A subject that begins "the list of" is asked in the plural. `cell` is a function of the template."""
     rest = subject.removeprefix("the list of ")
-    return Ask(kind=Array(), question=f"What {'is' if rest == subject else 'are'} {rest}?", why=why)
+    return Ask(kind=lambda t: Array(cell(t)), question=f"What {'is' if rest == subject else 'are'} {rest}?", why=why)
 
 
 def written(name: str) -> str:

@@ -44,12 +44,12 @@ class ChainEstimate(Template):
         "moves": Ask(
             "the number of observed moves from <<source>> to <<target>>",
             Whole(0),
-            why="The moves from <<source>> to <<target>> number <<moves>>.",
+            why="The data have << moves | counted('move') >> from <<source>> to <<target>>.",
         ),
         "departures": Ask(
             "the number of observed moves from <<source>> to any state, itself included",
             Whole(0),
-            why="All the moves from <<source>> number <<departures>>.",
+            why="In all, the data have << departures | counted('move') >> from <<source>>.",
         ),
         "answer": Ask(
             "the estimated probability of moving from <<source>> to <<target>>",

@@ -56,7 +56,7 @@ class BeamSearch(ScoredPrefixes):
         << this.prefixes.depth | counted("token") >>. Beam search with width <<width>> ranks sequences by their
         <<this.measure>>. <% if this.end_tokens %><% if finished == "stay" %> A finished sequence stays in the beam, and
         competes with longer ones. <% else %> A finished sequence that enters the beam is set aside, and later steps
-        << "keep one sequence fewer" if finished == "shrink" else "still keep up to " ~ width ~ " new ones" >>.
+        << "keep one sequence fewer" if finished == "shrink" else "still keep up to " ~ width | counted("new one") >>.
         <% endif %> The search stops when no unfinished sequence is left. <% endif %>
         It returns the finished sequence with the highest
         <% if length_penalty %> normalised score: its natural log-probability divided by

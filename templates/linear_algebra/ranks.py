@@ -12,6 +12,7 @@ from drills import (
     Ask,
     Choice,
     Claim,
+    Decimal,
     Exact,
     Form,
     Lesson,
@@ -33,6 +34,7 @@ from solvers.exact.spectra import Rows, applied, diagonal, product, transposed
 from templates.common.kinds import NO_MSQ
 from templates.common.paired_claims import paired
 from templates.common.sources_classical import mml
+from templates.common.whole_values import are_whole, decimal_unless
 from templates.common.worked_vectors import draw_row, require_short
 from templates.gradients.routes import Routed, array, require_modest
 
@@ -44,6 +46,10 @@ _FARTHEST = 10**4
 
 def _put(rows: Sequence[Sequence[Fraction | str]], k: int) -> Rows:
     return tuple(tuple(Fraction(k) if isinstance(entry, str) else entry for entry in row) for row in rows)
+
+
+def _of_entries(t: Any) -> Decimal:
+    return decimal_unless(are_whole(t.a))
 
 
 class RankNullity(Routed):
@@ -76,6 +82,7 @@ class RankNullity(Routed):
         ),
         "determinant": Ask(
             r"$\det A$",
+            _of_entries,
             why=r"""The first row's entries times their cofactors give
             $\det A = << dot(a[0], this.cofactors) >> = <<determinant>>$.""",
         ),
@@ -88,7 +95,9 @@ class RankNullity(Routed):
         ),
         "solution": array("the solution of $A x = b$", r"Reducing $[A \mid b]$ gives $x = << solution | point >>$."),
         "first": Ask("$x_1$ in the solution of $A x = b$", why="So $x_1 << first | equals >>$."),
-        "cofactor": Ask(r"the coefficient of $k$ in $\det A$", why=r"The cofactor of the entry $k$ is $<<cofactor>>$."),
+        "cofactor": Ask(
+            r"the coefficient of $k$ in $\det A$", _of_entries, why=r"The cofactor of the entry $k$ is $<<cofactor>>$."
+        ),
         "singular_at": Ask(
             question="For which $k$ is $A$ singular?",
             why=r"""$\det A = << linear([cofactor, constant], ["k", ""]) >>$,

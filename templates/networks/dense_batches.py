@@ -1,23 +1,29 @@
 """A dense network with a batch of inputs: its wording and its forward pass."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Annotated, Any, Literal
 
-from drills import Working, at_most
+from drills import Decimal, Working, at_most
 from solvers.exact.backpropagation import affine
 from solvers.exact.spectra import Rows, transposed
+from templates.common.whole_values import KEEP_WHOLE, are_whole, decimal_unless
 from templates.common.worked_vectors import Batch
 from templates.networks.activations import applied
 from templates.networks.dense_layers import DenseLayers, Layer, Modest
 
 Examples = Annotated[Batch[Modest], at_most(entries=16)]
 
+JUMPS = {"step": 0, "sign": -1}  # what each sends when it does not fire
 NETWORK = r"""A network computes <% for formula in this.formulas %> $$<<formula>>$$ <% endfor %>
     << "Here $\\sigma$ is the logistic sigmoid." if "sigmoid" in this.curves else "" >> <<this.leak_note>>
     Each row of $X$ is one example<< ", and the softmax acts on each row" if output == "softmax" else "" >>.
     Each << "row" if layout == "out-in" else "column" >> of a weight matrix holds the weights into one unit.
     <% for weights, biases in this.layers %> $$W_<<loop.index>> = << weights | matrix >>
     <% if biases %>, \quad b_<<loop.index>> = << biases | point >> <% endif %>$$ <% endfor %>"""
+
+
+def cell_of(stage: str) -> Callable[["DenseBatch"], Decimal]:
+    return lambda t: decimal_unless(stage in t.plainly_whole)
 
 
 class DenseBatch(DenseLayers):
@@ -45,6 +51,16 @@ class DenseBatch(DenseLayers):
     def stages(self) -> list[tuple[str, str]]:
         """The names of what each layer sums to and sends."""
         return [(f"z{n}", f"h{n}" if n < len(self.layers) else "outputs") for n in range(1, len(self.layers) + 1)]
+
+    @property
+    def plainly_whole(self) -> Iterator[str]:
+        """The stages that the printed network keeps to whole numbers."""
+        is_whole = are_whole(self.x)
+        for layer, curve, (z, sent) in zip(self.layers, self.curves, self.stages, strict=True):
+            is_whole = is_whole and are_whole(layer)
+            yield from [z] * is_whole
+            is_whole = curve in JUMPS or (is_whole and curve in KEEP_WHOLE)
+            yield from [sent] * is_whole
 
     def forward(self, q: Working) -> list[Any]:
         """Fills `q`, and returns the input and what each layer sends."""

@@ -10,19 +10,18 @@ from templates.common.array_entries import entry_at, flat, require_entry
 from templates.common.sources_networks import LAYOUT, dive
 from templates.common.worked_vectors import draw_row, signed
 from templates.gradients.routes import Routed, array, require_modest
-from templates.networks.dense_batches import NETWORK, DenseBatch
+from templates.networks.dense_batches import JUMPS, NETWORK, DenseBatch, cell_of
 from templates.networks.dense_layers import DEPTHS, Curve, Modest
 
 Hidden = Literal[Curve, "step", "sign"]
 
-_JUMPS = {"step": 0, "sign": -1}  # what each sends when it does not fire
 _INPUT = r"""<% for name, low in this.jumps %> $\mathrm{<<name>>}(z)$ is 1 for
     $z << "\\ge" if inclusive else ">" >> <<threshold>>$, and otherwise $<<low>>$. <% endfor %>
     The input is $$X = << x | matrix >>.$$"""
 
 
 def _outputs(t: "DenseForward") -> Array:
-    return Array(Whole(_JUMPS[t.output], 1)) if t.output in _JUMPS else Array()
+    return Array(Whole(JUMPS[t.output], 1)) if t.output in JUMPS else Array(cell_of("outputs")(t))
 
 
 class DenseForward(DenseBatch, Routed):
@@ -34,7 +33,11 @@ class DenseForward(DenseBatch, Routed):
     rule = "Work a layer at a time. For each example, a unit sums weight times input, and adds any bias."
     asks = {
         **{
-            f"{letter}{n}": array(f"${letter.upper()}_{n}$", f"${letter.upper()}_{n} = << {letter}{n} | matrix >>$.")
+            f"{letter}{n}": array(
+                f"${letter.upper()}_{n}$",
+                f"${letter.upper()}_{n} = << {letter}{n} | matrix >>$.",
+                cell_of(f"{letter}{n}"),
+            )
             for n in DEPTHS
             for letter in "zh"
         },
@@ -42,6 +45,7 @@ class DenseForward(DenseBatch, Routed):
         "entry": Ask(
             r"""<% if at %>the entry of $\hat{Y}$ in row << at[0] >>, column << at[1] >><% else %>the
             output<% endif %>""",
+            cell_of("outputs"),
             why="The entry is $<< entry | approx >>$.",
         ),
     }
@@ -95,7 +99,7 @@ class DenseForward(DenseBatch, Routed):
         require_entry(self.at, [[0] * width] * len(self.x))
         require_modest(q := self.solve())
         for (z, _), curve in zip(self.stages, self.curves, strict=True):
-            gaps = [each - self.threshold for each in flat(q[z])] if curve in _JUMPS else []
+            gaps = [each - self.threshold for each in flat(q[z])] if curve in JUMPS else []
             require(all(abs(gap) >= 1e-8 for gap in gaps if gap), "a unit is within 1e-8 of its threshold")
 
     def vet(self) -> None:
@@ -106,7 +110,7 @@ class DenseForward(DenseBatch, Routed):
 
     @property
     def jumps(self) -> list[tuple[str, int]]:
-        return [(name, low) for name, low in _JUMPS.items() if name in self.curves]
+        return [(name, low) for name, low in JUMPS.items() if name in self.curves]
 
     @property
     def place(self) -> Sequence[int] | None:
@@ -118,10 +122,10 @@ class DenseForward(DenseBatch, Routed):
         return [*flat(self.stages), *["entry"] * bool(self.place)]
 
     def sent(self, curve: str, z: Sequence[Fraction]) -> list[Fraction]:
-        if curve not in _JUMPS:
+        if curve not in JUMPS:
             return super().sent(curve, z)
         fired = (each >= self.threshold if self.inclusive else each > self.threshold for each in z)
-        return [Fraction(1 if fires else _JUMPS[curve]) for fires in fired]
+        return [Fraction(1 if fires else JUMPS[curve]) for fires in fired]
 
     def solve(self) -> Working:
         q = self.working()

@@ -143,7 +143,7 @@ class DropoutScale(DropoutGivens):
             text = "At test time nothing is dropped: $h <<h>>$ and $z << test_z | equals >>$."
             yield Step(text, ("test_output", "test_z"), h=stated(q.test_output))
         if "kept" in q:
-            text = "On average, $<< kept | approx >>$ units are kept and $<< dropped | approx >>$ dropped."
+            text = "On average, dropout keeps $<< kept | approx >>$ units and drops $<< dropped | approx >>$."
             yield Step(text, ("kept", "dropped"))
             if q.subnetworks:
                 yield Step("Each unit doubles the number of masks, which is <<subnetworks>>.", "subnetworks")

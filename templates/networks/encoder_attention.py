@@ -27,6 +27,7 @@ from solvers.exact.activations import softmax, tanh
 from solvers.exact.backpropagation import affine
 from solvers.exact.reals import dot, shares, sqrt, total
 from solvers.exact.spectra import transposed
+from templates.common.whole_values import are_whole, decimal_unless
 from templates.common.worked_vectors import Batch, draw_row
 from templates.gradients.routes import Routed, array, require_modest
 
@@ -56,7 +57,11 @@ class EncoderAttention(Routed):
     difficulty, marks, minutes = 2, 3, 6
     rule = "The context vector is the sum of the encoder's states, each times its attention weight."
     asks = {
-        "e": array("the list of the scores $e_j$", "<<this.scoring>> The scores are $e = << e | point >>$."),
+        "e": array(
+            "the list of the scores $e_j$",
+            "<<this.scoring>> The scores are $e = << e | point >>$.",
+            lambda t: decimal_unless(t.score in ("dot", "bilinear") and are_whole(t.h, t.s, t.w)),
+        ),
         "alpha": Ask(
             kind=Array(Decimal(0, 1), nature="distribution"),
             question="What attention weight does each state get?",

@@ -27,6 +27,7 @@ from drills import (
 from solvers.exact.proximity import distance
 from solvers.exact.reals import PI, dot, ratio, sqrt, total
 from templates.common.paired_claims import paired
+from templates.common.whole_values import are_whole, decimal_unless
 
 Vector = Annotated[Row[Exact], at_most(10_000)]
 
@@ -36,6 +37,10 @@ _SIZE, _SHARE = Decimal(low=0), Decimal(0, 1)
 def _arccos(cosine: Fraction) -> Fraction:
     """In degrees. A cosine worked from rounded lengths may lie just beyond 1."""
     return Fraction(round(math.degrees(math.atan2(math.sqrt(max(float(1 - cosine**2), 0.0)), cosine)), 12))
+
+
+def _of_entries(t: Any) -> Decimal:
+    return decimal_unless(are_whole(t.u, t.v, t.minus, t.plus))
 
 
 class CosineSimilarity(Template):
@@ -51,8 +56,8 @@ class CosineSimilarity(Template):
         $u = (<<u>>)$ and $v = (<<v>>)$. <% endif %>
     """
     asks = {
-        "query": Ask(kind=Array(), question="What is $u$?"),
-        "dot_product": Ask(r"$u \cdot v$", Decimal()),
+        "query": Ask(kind=lambda t: Array(_of_entries(t)), question="What is $u$?"),
+        "dot_product": Ask(r"$u \cdot v$", _of_entries),
         "norm_u": Ask(r"$\lVert u \rVert_2$", _SIZE),
         "norm_v": Ask(r"$\lVert v \rVert_2$", _SIZE),
         "cosine": Ask("the cosine similarity of $u$ and $v$"),

@@ -21,7 +21,7 @@ _FAMILIES = {
     "hypergeometric": (
         "population successes n",
         "is the number of marked items among <<n>> drawn without replacement from <<population>>, of which "
-        "<<successes>> are marked",
+        "<< successes | counted('is', 'are') >> marked",
     ),
     "discrete-uniform": ("a b", "is uniform on the whole numbers from $<<a>>$ to $<<b>>$, both included"),
     "uniform": ("a b", "is uniform on the interval from $<<a>>$ to $<<b>>$"),

@@ -42,7 +42,7 @@ class UrnDraws(Template):
     answer = UNCERTAIN
     difficulty, marks, minutes = 2, 2, 3
     setup = """An urn holds << this.coloured(balls) | listed >> << "ball" if balls[-1] == 1 else "balls" >>. From it,
-        << wanted | sum >> balls are drawn at random, one at a time,
+        << wanted | sum | counted("ball is", "balls are") >> drawn at random, one at a time,
         <% if replacement == "polya" %> and each is put back with one more of its colour.
         <% else %> <<replacement>> replacement. <% endif %>"""
     asks = {

@@ -22,7 +22,12 @@ from drills import (
     require,
 )
 from templates.common.sources_networks import dive
+from templates.common.whole_values import are_whole, decimal_unless
 from templates.pytorch.listings import DOUBLE, IMPORTED, CodeTemplate, Small, run
+
+
+def _kind(t: "DetachGradient") -> Decimal:
+    return decimal_unless(are_whole(t.w, t.a, t.b, t.beta))
 
 
 class DetachGradient(CodeTemplate):
@@ -33,10 +38,10 @@ class DetachGradient(CodeTemplate):
     difficulty, marks, minutes = 2, 2, 4
     setup = f"In this code, {IMPORTED} << this.listing >>"
     asks = {
-        "z": Ask("the value of `z`"),
-        "slope": Ask("the derivative that autograd finds for `z` with respect to `w`"),
+        "z": Ask("the value of `z`", _kind),
+        "slope": Ask("the derivative that autograd finds for `z` with respect to `w`", _kind),
         "loss": Ask("the value of `loss`", Decimal(low=0)),
-        "answer": Ask("the value of `w.grad` at the end"),
+        "answer": Ask("the value of `w.grad` at the end", _kind),
     }
     parts = ("z", "slope", "answer")
     forms = (Form("stopped", when=lambda t: t.beta is None), Form("straight-through", difficulty=3, marks=3, minutes=5))

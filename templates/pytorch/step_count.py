@@ -135,12 +135,12 @@ class StepCount(CodeTemplate):
         yield Step(
             r"""`i` starts again from 0 in each epoch. The test first passes at
             `i = << 0 if from_zero else every - 1 >>`, and passes << each | counted("time") >> in an epoch. That makes
-            $<<epochs>> \times <<each>> = <<updates>>$ updates in all.""",
+            $<<epochs>> \times <<each>> = <<updates>>$ << "update" if updates == 1 else "updates" >> in all.""",
             "updates",
         )
         if self.period:
             yield Step(
-                r"`sched.step()` is outside the `if`, so it runs $<<epochs>> \times <<batches>> = <<ticks>>$ times.",
+                r"`sched.step()` is outside the `if`, so it gets $<<epochs>> \times <<batches>> = <<ticks>>$ calls.",
                 "ticks",
             )
             yield Step(

@@ -144,8 +144,8 @@ class VitPatches(PatchGivens):
             text = r"With any class token, $<<projection>> + <<position_table>> + <<class_tokens>> \times <<d_model>>"
             yield Step(text + " = <<parameters>>$.", "parameters")
         if self.mask_ratio is not None:
-            text = r"$\lfloor <<patches>> \times << 1 - mask_ratio >> \rfloor = <<visible>>$ patches are visible"
-            yield Step(text + ", and $<<masked>>$ are masked.", ("visible", "masked"))
+            text = r"The encoder sees $\lfloor <<patches>> \times << 1 - mask_ratio >> \rfloor = <<visible>>$ patches"
+            yield Step(text + ", and the mask hides $<<masked>>$.", ("visible", "masked"))
             yield Step(
                 "The encoder gets $<<visible>> + <<class_tokens>> = <<encoder_tokens>>$ tokens.", "encoder_tokens"
             )
