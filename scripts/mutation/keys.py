@@ -27,7 +27,7 @@ def stopped_share(results: list[Result]) -> float:
 
 def report(results: list[Result]) -> None:
     for result in (result for result in results if result.outcome is Outcome.SURVIVES):
-        print(f"{result.fault}\n    drills solve {result.command}")
+        print(f"{result.fault}\n    drills solve {result.command}\n    then prints: {result.change}")
     print(f"Of {len(results):,} faults in {len({result.template for result in results})} templates:")
     counts = Counter(result.outcome for result in results)
     for outcome in Outcome:

@@ -45,30 +45,35 @@ class Result:
     fault: str
     outcome: Outcome
     command: str = ""  # for `drills solve`: the draw that shows it
+    change: str = ""  # what is then printed
 
 
 @dataclass(frozen=True)
 class Printed:
     setup: str
-    text: list[str]  # the prompts and the claims
+    texts: list[str]  # the prompts and the claims
     keys: dict[str, Asked]
 
     @classmethod
     def of(cls, solved: Solved) -> "Printed":
         keys = {name: Asked(solved, name) for name in solved.asks}
-        text = [asked.prompt for asked in keys.values()]
+        texts = [asked.prompt for asked in keys.values()]
         for claim in solved.own_claims:
             keys[claim.quantity] = Asked(solved, claim.quantity, claim.kind)
-            text += [solved.fill(each, value="") for each in (claim.text, claim.opposite)]
-        return cls(solved.setup, text, keys)
+            texts += [solved.fill(each, value="") for each in (claim.text, claim.opposite)]
+        return cls(solved.setup, texts, keys)
 
-    def has_the_keys_of(self, sound: "Printed") -> bool:
-        """A formula may be written in another way."""
-        pairs = ((sound.keys.get(name), asked.key) for name, asked in self.keys.items())
-        return all(
-            old and (old.key == key or (isinstance(old.kind, Formula) and key and old.kind.accepts(old.key, key)))
-            for old, key in pairs
-        )
+    def change_from(self, sound: "Printed") -> str:
+        """The first key, part or claim that is new. One that is no longer asked is none."""
+        keys = (f"{name} = {new.key}" for name, new in self.keys.items() if not _is_same(sound.keys.get(name), new))
+        return next(keys, "") or next((text for text in self.texts if text not in sound.texts), "")
+
+
+def _is_same(old: Asked | None, new: Asked) -> bool:
+    """A formula may be written in another way."""
+    if old and isinstance(old.kind, Formula) and new.key:
+        return old.kind.accepts(old.key, new.key)
+    return old is not None and old.key == new.key
 
 
 class Draw:
@@ -86,7 +91,7 @@ class Draw:
     def command(self) -> str:
         return self._solved.template.command()
 
-    def outcome(self, fault: Fault) -> Outcome:
+    def outcome(self, fault: Fault) -> tuple[Outcome, str]:
         is_shared = fault in self._witness
         files = self.solver.files | self._witness.files if is_shared else self.solver.files
         self._program.forget(files)
@@ -94,25 +99,24 @@ class Draw:
             with _limited(self._patience), self._program.planted(fault):
                 return self._judged(Solved(with_state(self._solved.template)), is_shared)
         except (Exception, _Hung):
-            return Outcome.CRASHES
+            return Outcome.CRASHES, ""
         finally:
             self._program.forget(files)
 
-    def _judged(self, faulty: Solved, is_shared: bool) -> Outcome:
+    def _judged(self, faulty: Solved, is_shared: bool) -> tuple[Outcome, str]:
         printed = Printed.of(faulty)
-        asks_the_same = printed.text == self._sound.text and printed.has_the_keys_of(self._sound)
-        is_reworded = (printed.setup, printed.text) != (self._sound.setup, self._sound.text)
-        if asks_the_same and not is_reworded:
-            return Outcome.HARMLESS
+        change, is_reworded = printed.change_from(self._sound), printed.setup != self._sound.setup
+        if not (change or is_reworded):
+            return Outcome.HARMLESS, ""
         if not is_shared and faulty.errand == self._solved.errand:
             faulty.witnessed = self._solved.witnessed  # the fault cannot reach it, and it is the slow part
         try:
             faulty.verify()
         except DisagreementError:
-            return Outcome.STOPPED
+            return Outcome.STOPPED, change
         if is_reworded and is_shared:
-            return Outcome.RESTATES
-        return Outcome.REWORDS if asks_the_same else Outcome.SURVIVES
+            return Outcome.RESTATES, change
+        return Outcome.SURVIVES if change else Outcome.REWORDS, change
 
 
 class _Reach:
@@ -144,8 +148,9 @@ def trial(skill: TemplateSkill, program: Program, draws_a_form: int, seed: str, 
 def _result(id: str, fault: Fault, draws: list[Draw]) -> Result:
     worst = Result(id, str(fault), Outcome.HARMLESS)
     for draw in (draw for draw in draws if fault in draw.solver):
-        if worst.outcome < (outcome := draw.outcome(fault)):
-            worst = Result(id, str(fault), outcome, draw.command)
+        outcome, change = draw.outcome(fault)
+        if worst.outcome < outcome:
+            worst = Result(id, str(fault), outcome, draw.command, change)
     return worst
 
 
