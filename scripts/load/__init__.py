@@ -1,1 +1,1 @@
-"""A class against a real `drills serve`, over loopback."""
+"""Measurements of a real `drills serve`, over loopback."""

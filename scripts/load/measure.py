@@ -62,7 +62,7 @@ def report_serving(seconds: int) -> None:
     Path("roster.csv").write_text("\n".join(["student", *(f"s{number:04}" for number in range(STUDENTS))]))
     made = [DRILLS, *f"paper {BLUEPRINT} --roster roster.csv --quiet --force -o exam.json".split()]
     subprocess.run(made, check=True, capture_output=True)
-    server = Server()
+    server = Server("exam.json", "--roster", "roster.csv")
     try:
         _exam(server, seconds)
         server.kill()
