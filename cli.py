@@ -607,7 +607,7 @@ def serve(
     from drills.web import server
 
     serving = Serving(path, Source(roster, id_column, encoding) if roster else None, folders)
-    slow = ("torch", "sympy", "torch._dynamo")  # an optimiser's first step imports the last
+    slow = (__name__, "torch", "sympy", "torch._dynamo")  # a job imports the first, and an optimiser the last
     server.serve(serving, **where, browser=not no_browser, slow_modules=slow, say=say)
 
 

@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import signal
 from collections.abc import Callable, Sequence
+from contextlib import chdir
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import TypeVar
@@ -26,7 +27,7 @@ def preload(modules: Sequence[str], *, now: bool = True) -> None:
             forkserver.ensure_running()
 
 
-def apart(job: Callable[[], T], seconds: float, within: Path | None = None) -> T:
+def apart(job: Callable[[], T], seconds: float, within: Path = Path()) -> T:
     """`job` and its result must pickle. It runs in the folder `within`, and is killed once its time is up."""
     context = multiprocessing.get_context("forkserver") if _FORKS else multiprocessing.get_context("spawn")
     results, sender = context.Pipe(duplex=False)
@@ -36,27 +37,28 @@ def apart(job: Callable[[], T], seconds: float, within: Path | None = None) -> T
             process.start()
         try:
             if not results.poll(seconds):
-                raise DrillsError(f"that took longer than the limit of {seconds:g} seconds.")
+                process.kill()
+                process.join()  # so that it has let go of its folder
+                raise DrillsError(f"that took longer than the limit of {seconds:,g} seconds.")
             result: T
             result, refusal = results.recv()
         except EOFError as error:
             raise DrillsError("the work stopped short. The server's terminal may say why.") from error
         finally:
-            process.kill()
-            process.join()
+            process.kill()  # and no wait, since a fork of torch is slow to end
     if refusal:
         raise refusal
     return result
 
 
-def _work(job: Callable[[], object], sender: Connection, within: Path | None) -> None:
+def _work(job: Callable[[], object], sender: Connection, within: Path) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it without a traceback
     if _FORKS:
         os.nice(_NICENESS)
-    if within:
-        os.chdir(within)
     try:
-        sender.send((job(), None))
+        with chdir(within):
+            result = job()
+        sender.send((result, None))
     except DrillsError as error:
         refusal = DrillsError(str(error))  # a subclass may not pickle
         refusal.__notes__ = getattr(error, "__notes__", [])

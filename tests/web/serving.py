@@ -140,7 +140,7 @@ def base_of(name="p.json"):
 
 @contextmanager
 def serving(paper=None, roster=None, port=0, url=None):
-    preload(["torch", "drills.app.downloads", "drills.app.office"])
+    preload(["torch", "drills.app.warming"])
     folders = [Path("my")] if Path("my").exists() else []
     given = Serving(paper and Path(paper), roster and Source(Path(roster)), folders)
     listener, address = listen("127.0.0.1", port, url, for_a_class=bool(roster))
