@@ -1,6 +1,6 @@
 """Grading a class, and the files that come of it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from drills.app.saving import earlier_path, regrade_path
 from drills.app.watching import LOGGED, Watcher
 from drills.classroom.results import Results
-from drills.papers.paper import Paper, load_paper
+from drills.papers.paper import Paper, current_paper
 from drills.support.errors import DrillsError, UsageError
 from drills.support.numbers import counted
 from drills.support.writing import Moves, write_files
@@ -26,7 +26,6 @@ def grade_class(
     id_column: str | None = None,
     encoding: str | None = None,
     watcher: Watcher = LOGGED,
-    load: Callable[[Path], Paper] = load_paper,
 ) -> Results:
     """For a paper's file, the regrade file beside it is applied unless another is named."""
     from drills.classroom.answers import grade_sheet
@@ -40,7 +39,7 @@ def grade_class(
         path = Path(paper)
         regrade = regrade or (regrade_path(path) if regrade_path(path).exists() else None)
         with naming_the_earlier_paper(path):
-            results = grade_sheet(load(path), source)
+            results = grade_sheet(current_paper(path), source)
         _doubt_if_earlier_fits(results, path, source)
     for note in results.notes:
         watcher.note(note)
@@ -69,7 +68,7 @@ def _doubt_if_earlier_fits(results: Results, path: Path, source: "Source") -> No
 
     for code in () if results.has_code else reversed(results.paper.earlier):
         with suppress(DrillsError):
-            if right(grade_sheet(load_paper(kept := earlier_path(path, code)), source)) > right(results):
+            if right(grade_sheet(current_paper(kept := earlier_path(path, code)), source)) > right(results):
                 results.doubt_all(
                     f"more answers are right on {kept}, the paper before an edit. If the scripts have the code "
                     f"{code}, grade against that; if they have {results.paper.code}, put it in a column `paper code`"

@@ -86,7 +86,7 @@ class Desk:
     def make_mock(self, wanted: Wanted, count: int | None, minutes: int | None) -> str:
         """Its name on the shelf. It is timed: as told, or as its blueprint says, or as its questions need."""
         if count is not None and count > LONGEST_MOCK:
-            raise UsageError(f"a mock holds up to the limit of {LONGEST_MOCK} questions.")
+            raise UsageError(f"that mock has {count:,} questions; the limit is {LONGEST_MOCK}.")
         self.shelf.require_room()
         name, course = self._resolved(wanted).blueprint, self.history.course
         catalogue = self.library.catalogue(name)

@@ -9,6 +9,7 @@ from typing import Any
 
 from drills.app.classes import grade_class
 from drills.app.editing import edit_paper
+from drills.app.hall import Hall
 from drills.app.papers import extend_paper, rostered
 from drills.app.saving import (
     Destination,
@@ -25,7 +26,7 @@ from drills.app.uploads import Upload, run_job
 from drills.app.watching import SILENT, Note, Watcher
 from drills.classroom.results import Results
 from drills.classroom.tables import Source
-from drills.papers.paper import Paper, current_paper, load_paper
+from drills.papers.paper import Paper, current_paper
 from drills.support.errors import DrillsError, UsageError
 from drills.support.files import signature
 from drills.support.numbers import counted
@@ -35,15 +36,21 @@ _IN_PLACE = Destination(None)
 
 
 class Dossier:
-    def __init__(self, path: Path, folders: Sequence[Path]) -> None:
+    def __init__(self, path: Path, folders: Sequence[Path], hall: Hall | None) -> None:
         self.path, self.answers, self.regrade = path, answers_path(path), regrade_path(path)
         self.history: list[tuple[Path, bytes, bytes]] = []  # files before and after each mark, to undo it
-        self._folders, self._turn = folders, threading.Lock()
+        self._folders, self._hall, self._turn = folders, hall, threading.Lock()
         self._graded: tuple[object, Results] | None = None
 
     @property
     def paper(self) -> Paper:
         return current_paper(self.path)
+
+    @property
+    def is_sat(self) -> bool:
+        """It has answers, or has been opened to the class."""
+        exam = self._hall.exam_on(self.path) if self._hall else None
+        return self.answers.exists() or (exam is not None and exam.stage != "waiting")
 
     def results(self) -> Results:
         """As `grade` gives them. They are worked out again only once a file has changed."""
@@ -52,7 +59,7 @@ class Dossier:
         with self._turn:
             state = [*map(signature, (self.path, self.answers, self.regrade))]
             if not self._graded or self._graded[0] != state:
-                self._graded = state, grade_class(self.path, self.answers, watcher=SILENT, load=current_paper)
+                self._graded = state, grade_class(self.path, self.answers, watcher=SILENT)
             return self._graded[1]
 
     def unfinished(self) -> int:
@@ -65,6 +72,7 @@ class Dossier:
         """`code` is that of the paper as it was shown, since its questions' numbers may have changed since."""
         self._require_unsat()
         run_job(partial(_edit, self.path, code, question, changes | {"folders": self._folders}), note)
+        self._reseat()
 
     def add_students(self, roster: Upload | None, options: dict[str, Any], note: Note) -> None:
         """`options` are `variants`, `id_column` and `encoding`."""
@@ -74,6 +82,7 @@ class Dossier:
             self._require_unsat()
         job = partial(_add_students, self.path, options | {"folders": self._folders})
         run_job(job, note, [roster] if roster else [])
+        self._reseat()
 
     def earlier_codes(self) -> list[str]:
         return [code for code in earlier_codes(self.path) if code != self.paper.code]
@@ -83,6 +92,7 @@ class Dossier:
         if code not in self.earlier_codes():
             raise UsageError("no earlier paper has that code.")
         restore_earlier(self.path, code)
+        self._reseat()
 
     def take_sheet(self, sheet: Upload, *reading: str | None, holds_marks: bool, note: Note) -> None:
         """`reading` is the id column and the encoding."""
@@ -98,8 +108,12 @@ class Dossier:
         run_job(partial(_take_scans, self.path), note, scans)
 
     def _require_unsat(self) -> None:
-        if self.answers.exists():
-            raise UsageError("students have answered this paper, so its questions stay. Decide an appeal instead.")
+        if self.is_sat:
+            raise UsageError("students have been given this paper, so its questions stay. Decide an appeal instead.")
+
+    def _reseat(self) -> None:
+        if self._hall and self._hall.exam_on(self.path):
+            self._hall.offer(self.path)
 
 
 def _edit(path: Path, code: str, question: str | None, changes: Any, files: list[Path], watcher: Watcher) -> None:
@@ -114,7 +128,7 @@ def _edit(path: Path, code: str, question: str | None, changes: Any, files: list
 
 def _add_students(path: Path, options: dict[str, Any], files: list[Path], watcher: Watcher) -> None:
     options |= {"roster": next(iter(files), None), "watcher": watcher}
-    if files and not load_paper(path).by_student:
+    if files and not current_paper(path).by_student:
         paper = save_edited(path, lambda old: rostered(old, **options), _IN_PLACE).paper
     else:
         paper = save_extended(path, lambda old: extend_paper(old, **options), _IN_PLACE).paper

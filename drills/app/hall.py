@@ -20,7 +20,7 @@ from drills.papers.students import id_key
 from drills.practice.history import History
 from drills.practice.schema import HISTORY, database_path
 from drills.support.database import Database
-from drills.support.errors import DrillsError, UsageError
+from drills.support.errors import DrillsError
 from drills.support.numbers import counted
 from drills.support.writing import locked
 
@@ -71,10 +71,6 @@ class Hall:
     def cautions(self, exam: Exam) -> list[str]:
         return [*seating.cautions(exam, self.members.students())]
 
-    def require_unsat(self, path: Path) -> None:
-        if (exam := self.exam_on(path)) and exam.stage != "waiting":
-            raise UsageError("this paper has been opened to the class, so its questions stay.")
-
     def follow_papers(self, note: Note) -> None:
         """After commands may have changed their files. An exam takes up edits only until it is first opened."""
         for exam in self.exams():
@@ -87,11 +83,16 @@ class Hall:
                     exam.keep_at(path := move_apart(exam))
                 note(f"{exam.path} is no longer the paper that was sat. That one, with its answers, is now {path}.")
 
-    def seat_newcomers(self) -> None:
+    def take_up_exams(self, paper: Path | None, note: Note) -> None:
+        """At a start: offers `paper`, and seats the roster's newcomers at the other exams."""
+        named = self.offer(paper) if paper else None
+        self.follow_papers(note)
         for exam in self.exams():
             with suppress(DrillsError):  # opening that one says why
-                if exam.stage in ("waiting", "open") and grades(exam.path, exam):
+                if exam.path != paper and exam.stage in ("waiting", "open") and grades(exam.path, exam):
                     self.offer(exam.path)
+        for caution in self.cautions(named) if named else ():
+            note(f"Note: {caution}")
 
     def open(self, exam: Exam, minutes: int) -> None:
         if grades(exam.path, exam):

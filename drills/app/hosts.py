@@ -7,14 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from drills.app.desk import Desk
-from drills.app.dossier import Dossier
 from drills.app.hall import Hall
 from drills.app.library import Library
 from drills.app.office import Office
-from drills.app.uploads import Upload
 from drills.app.watching import Note
 from drills.classroom.roster import read_roster
 from drills.classroom.tables import Source
@@ -82,36 +79,14 @@ class Host:
     def warm_up(self, modules: Sequence[str]) -> None:
         """`modules` are the slow ones that witnesses use. During an exam, the cores are better spent on answers."""
         is_calm = not (self.hall and self.hall.has_an_open_exam())
-        preload([*modules, "drills.app.downloads", "drills.app.office", "drills.export.formats"], now=is_calm)
+        preload([*modules, "drills.app.warming"], now=is_calm)
         if is_calm:
             load_ahead(modules)
-
-    def edit(self, dossier: Dossier, code: str, question: str | None, changes: dict[str, Any], note: Note) -> None:
-        if self.hall:
-            self.hall.require_unsat(dossier.path)
-        dossier.edit(code, question, changes, note)
-        self._reseat(dossier)
-
-    def restore(self, dossier: Dossier, code: str) -> None:
-        if self.hall:
-            self.hall.require_unsat(dossier.path)
-        dossier.restore(code)
-        self._reseat(dossier)
-
-    def add_students(self, dossier: Dossier, roster: Upload | None, options: dict[str, Any], note: Note) -> None:
-        if self.hall and roster and not dossier.paper.by_student:
-            self.hall.require_unsat(dossier.path)
-        dossier.add_students(roster, options, note)
-        self._reseat(dossier)
 
     def close(self) -> None:
         for desk in self._desks.values():
             if desk.drilling:
                 desk.drilling.session.close()
-
-    def _reseat(self, dossier: Dossier) -> None:
-        if self.hall and self.hall.exam_on(dossier.path):
-            self.hall.offer(dossier.path)
 
     def _new_desk(self, member: Member) -> Desk:
         if self.hall and not member.is_instructor:
@@ -136,18 +111,10 @@ def open_host(serving: Serving, link_to: Callable[[str], str], note: Note) -> It
             roster = read_roster(serving.roster)
             hall = Hall(stack.enter_context(open_class(class_folder(serving.roster.path))), link_to)
             hall.enrol(roster, note)
-            _take_up_exams(hall, paper, note)
-        host = Host(Office(library, paper), hall)
+            hall.take_up_exams(paper, note)
+        host = Host(Office(library, paper, hall), hall)
         stack.callback(host.close)
         yield host
-
-
-def _take_up_exams(hall: Hall, paper: Path | None, note: Note) -> None:
-    exam = hall.offer(paper) if paper else None
-    hall.follow_papers(note)
-    hall.seat_newcomers()
-    for caution in hall.cautions(exam) if exam else ():
-        note(f"Note: {caution}")
 
 
 def _digest(text: str) -> bytes:

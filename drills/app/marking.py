@@ -91,8 +91,8 @@ class Marking:
         )
 
     def _require_rewritable(self, row: Row, cells: Sequence[str] | None) -> None:
-        if max(map(len, cells or [""])) > LONGEST_WRITTEN + 1:
-            raise UsageError(f"a cell is longer than the limit of {LONGEST_WRITTEN:,} characters.")
+        if (longest := max(map(len, cells or [""]))) > LONGEST_WRITTEN + 1:
+            raise UsageError(f"a cell has {longest:,} characters; the limit is {LONGEST_WRITTEN:,}.")
         changed = {column for column, text in enumerate(cells or ()) if text != row[column]}
         may_change_hands = cells is None or not changed <= self._queries.sheet.taken
         if may_change_hands and any(s.overridden for s in self._queries.results.scripts if s.row == row.number):

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from drills.app.dossier import Dossier
+from drills.app.hall import Hall
 from drills.app.library import Library
 from drills.app.papers import make_paper
 from drills.app.saving import Destination, save_new
@@ -31,10 +32,10 @@ class Order:
 
 
 class Office:
-    def __init__(self, library: Library, paper: Path | None = None) -> None:
+    def __init__(self, library: Library, paper: Path | None, hall: Hall | None) -> None:
         """`paper` is there too, wherever it lies."""
         assert library.home
-        self.library, self.folder, self.named = library, library.home, paper
+        self.library, self.folder, self.named, self._hall = library, library.home, paper, hall
         self._dossiers: dict[Path, Dossier] = {}
 
     def papers(self) -> dict[str, Dossier]:
@@ -43,7 +44,7 @@ class Office:
         return {id_of(path): self.dossier(path) for path in sorted(paths, key=lambda path: -path.stat().st_mtime)}
 
     def dossier(self, path: Path) -> Dossier:
-        return self._dossiers.setdefault(path, Dossier(path, self.library.folders))
+        return self._dossiers.setdefault(path, Dossier(path, self.library.folders, self._hall))
 
     def preview(self, order: Order, note: Note) -> Paper:
         if not re.fullmatch(RANDOM_SEED, order.seed):

@@ -149,4 +149,4 @@ class Queries:
         return Cell(self._rows[script.row], self.sheet.answers[self.paper.boxes.index(box)], script, box)
 
     def _is_of_a_row(self, problem: Problem) -> bool:
-        return problem.row in self._rows and not problem.question and not problem.cause.startswith("absent")
+        return problem.row in self._rows and not problem.question and not problem.is_an_absence

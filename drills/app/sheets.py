@@ -29,9 +29,7 @@ class _Cell(NamedTuple):
 def take_sheet(path: Path, upload: Source, watcher: Watcher, *, holds_marks: bool) -> None:
     """It takes no other's place until it has been graded. Unless it `holds_marks`, written answers are students'."""
     paper, draft, target = current_paper(path), Path(".draft") / upload.path.name, answers_path(path)
-    grade_class(
-        path, upload.path, id_column=upload.id_column, encoding=upload.encoding, watcher=watcher, load=current_paper
-    )
+    grade_class(path, upload.path, id_column=upload.id_column, encoding=upload.encoding, watcher=watcher)
     write_files({draft: as_csv(paper, upload)}, force=True)
     sheet = OpenSheet.of(paper, draft)
     for box in (box for box, part in paper.variants[0].boxes.items() if part.rubric and not holds_marks):
@@ -66,7 +64,7 @@ def _refuse_to_drop(before: set[str], after: set[str], old: Sheet) -> None:
     lacking = sorted(before - after)
     if 2 * len(lacking) > len(before) or (lacking and {SAT, "scannedpages"} & {*old.table.header}):
         some = ", ".join(lacking[:5]) + " and more" * (len(lacking) > 5)
-        raise UsageError(f"it lacks {some}, whose answers are here. Add a student on this page, or start again first.")
+        raise UsageError(f"the sheet lacks {some}, whose answers are here. Add a student, or start again first.")
 
 
 def _cells(paper: Paper, path: Path) -> Iterator[_Cell]:

@@ -34,7 +34,7 @@ class Shelf:
 
     def require_room(self) -> None:
         if len(self._files()) >= MOST_MOCKS:
-            raise UsageError(f"you have the limit of {MOST_MOCKS} mocks. Remove one.")
+            raise UsageError(f"you have {MOST_MOCKS} mocks, which is the limit. Remove one.")
 
     def add(self, paper: Paper) -> str:
         """Its first variant alone."""

@@ -12,6 +12,7 @@ from typing import BinaryIO, Protocol, TypeVar
 from drills.app.watching import Note, Watcher
 from drills.export.formats import file_names
 from drills.support.apart import apart
+from drills.support.files import explained
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
@@ -36,7 +37,7 @@ def run_job(job: Job[T], note: Note, uploads: Sequence[Upload] = ()) -> T:
     files = [Path(stem + re.sub(r"[^\w.]", "", name.suffix)[:8]) for stem, name in zip(stems, names, strict=True)]
     with tempfile.TemporaryDirectory() as folder:
         for file, upload in zip(files, uploads, strict=True):
-            with Path(folder, file).open("xb") as copy:
+            with explained("take", file), Path(folder, file).open("xb") as copy:
                 shutil.copyfileobj(upload.content, copy)
         result, notes = apart(partial(_noted, job, files), SECONDS_FOR_A_CLASS, Path(folder))
     for each in notes:

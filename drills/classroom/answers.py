@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 from drills.answers.judgement import Judgement
@@ -10,6 +11,7 @@ from drills.classroom import attendance, provenance
 from drills.classroom.cells import DateText
 from drills.classroom.identity import id_in, identity_of
 from drills.classroom.owners import Owner, Owners, RosterMatch, owners_as_written
+from drills.classroom.remembered import remembered_grade
 from drills.classroom.results import Problem, Results, Script
 from drills.classroom.rulings import ruled
 from drills.classroom.sheet import TO_REVIEW, Sheet, read_sheet
@@ -132,7 +134,9 @@ class _Grader:
             return script
         script.answers, script.absent = _blanks(script.variant), True
         if not script.left:
-            script.problems.append(_problem(owner, row, "absent, or every answer is blank"))
+            script.problems.append(
+                replace(_problem(owner, row, "absent, or every answer is blank"), is_an_absence=True)
+            )
         return script
 
     def _has_surely_answered(self, cells: Sequence[Sequence[str]], row: Row) -> bool:
@@ -199,7 +203,7 @@ class _Grader:
 
     def _graded(self, question: Question, cells: Sequence[str]) -> Graded:
         answers = ["" if _UNANSWERED.fullmatch(cell[:80]) else cell for cell in cells]
-        graded = grade(question, answers, self._paper.marking)
+        graded = remembered_grade(question, answers, self._paper.marking)
         voids = [*map(_no_answer, cells, graded.parts)]
         if not any(voids):
             return graded
@@ -224,8 +228,8 @@ def _blanks(variant: Variant) -> list[Graded]:
 
 
 def _without_a_row(variant: Variant) -> Script:
-    problems = [] if variant.left else [Problem(variant.owner.id, "absent: on the roster, but has no row")]
-    return Script(variant.owner, variant, _blanks(variant), True, problems)
+    absence = Problem(variant.owner.id, "absent: on the roster, but has no row", is_an_absence=True)
+    return Script(variant.owner, variant, _blanks(variant), True, [] if variant.left else [absence])
 
 
 def _problem(owner: Owner, row: Row, cause: str, column: int | None = None) -> Problem:

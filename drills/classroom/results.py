@@ -21,6 +21,7 @@ class Problem:
     column: str = ""
     question: int | None = None
     part: str = ""
+    is_an_absence: bool = False
 
     def __str__(self) -> str:
         place = [f"row {self.row}" if self.row else "", self.column and f"column {self.column}", self.student]

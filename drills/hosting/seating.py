@@ -55,7 +55,7 @@ def cautions(exam: Exam, members: Sequence[Member]) -> Iterator[str]:
         shared = f"{counted(len(members), 'student')} share {counted(len(paper.variants), 'variant')}"
         yield f"{shared}. Add the roster to the paper, and each gets their own."
     if paper.is_guessable:
-        yield "The paper has a seed that a student could guess, and so make its keys. Make it without --seed."
+        yield "The paper has a seed that a student could guess, and so make its keys. Make it again with no seed."
 
 
 def _has_only_grown(sat: Paper, paper: Paper) -> bool:

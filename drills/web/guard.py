@@ -1,10 +1,12 @@
 """What every request must pass before any route sees it, and the headers of every reply."""
 
-from starlette.datastructures import Headers, MutableHeaders
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from drills.web.address import Address
+from drills.web.limits import overlong_head
 
 _FRAME = "default-src 'none'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'"
 POLICY = f"{_FRAME}; script-src 'self'; style-src 'self'; font-src 'self'; connect-src 'self'; form-action 'self'"
@@ -34,8 +36,10 @@ class Guard:
         await (self._refusal(scope) or self._site)(scope, receive, send_with_headers)
 
     def _refusal(self, scope: Scope) -> ASGIApp | None:
-        headers = Headers(scope=scope)
-        host, origin = headers.get("host", ""), headers.get("origin")
+        request = Request(scope)
+        if refusal := overlong_head(request):
+            return PlainTextResponse(*refusal)
+        host, origin = request.headers.get("host", ""), request.headers.get("origin")
         if not self._address.goes_by(host, scope["server"][0]):
             return PlainTextResponse("This server does not go by that name. Its owner can give one with --url.", 400)
         if origin is not None and not self._address.is_our_origin(origin, host):

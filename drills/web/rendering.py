@@ -17,6 +17,7 @@ from drills.model.posed import posed
 from drills.render.figures.images import alt_text, data_address, screen_width
 from drills.render.page import to_page
 from drills.support.numbers import counted, trimmed
+from drills.web.wording import worded
 
 _HERE = Path(__file__).parent
 _KINDS = {".css": "text/css", ".js": "text/javascript", ".woff2": "font/woff2", ".svg": "image/svg+xml"}
@@ -47,6 +48,7 @@ def _environment() -> Environment:
         "prose": lambda markdown: Markup(to_page(markdown)),
         "inline": inline,
         "posed": posed,
+        "worded": worded,
         "counted": counted,
         "marks": lambda marks: trimmed(Fraction(marks), 2),
         "percent": lambda share: f"{max(float(share), 0):.0%}",

@@ -36,10 +36,18 @@ def serve(
 
 
 def configuration(host: Host, address: Address) -> uvicorn.Config:
-    """With no log of requests, since a link's token is in its path."""
-    quiet = {"access_log": False, "server_header": False, "proxy_headers": False}
-    times = {"timeout_keep_alive": 30, "timeout_graceful_shutdown": 3}
-    return uvicorn.Config(site_of(host, address), lifespan="off", ws="none", log_level="error", **quiet, **times)  # type: ignore[arg-type]
+    return uvicorn.Config(
+        site_of(host, address),
+        http="h11",  # the other parser holds a request's head however long it grows
+        ws="none",
+        lifespan="off",
+        log_level="error",
+        access_log=False,  # a link's token is in its path
+        server_header=False,
+        proxy_headers=False,
+        timeout_keep_alive=30,
+        timeout_graceful_shutdown=3,
+    )
 
 
 def _tune() -> None:

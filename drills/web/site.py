@@ -8,7 +8,7 @@ from typing import Any
 from anyio import CapacityLimiter, to_thread
 from starlette import routing
 from starlette.applications import Starlette
-from starlette.datastructures import FormData
+from starlette.datastructures import FormData, QueryParams
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
@@ -20,6 +20,7 @@ from drills.hosting.members import Member
 from drills.support.errors import DrillsError
 from drills.web.address import Address
 from drills.web.guard import Guard
+from drills.web.limits import form_of
 from drills.web.pages import classes, exams, home, marking, mocks, papers, practice, progress, results, skills
 from drills.web.rendering import STATIC, STATIC_FILES, render
 from drills.web.routes import Access, Route
@@ -31,7 +32,6 @@ ROUTES = [
     for module in (home, practice, mocks, progress, skills, exams, papers, marking, results, classes)
     for route in module.routes
 ]
-LARGEST_FORM_KB, MOST_FILES, _MOST_FIELDS = 1024, 500, 6000
 _THREADS = {"exam": 4, "ordinary": 6, "heavy": 2, "instructor": 3}
 _COOKIE_SECONDS = 30 * 24 * 3600
 _NO_LINK = (
@@ -72,11 +72,12 @@ class _Site:
             visitor = self._visitors[member.number]
             visitor.allowance.spend()
             try:
-                async with visitor.turn(route.lane):
-                    fields = await _form(request, route, member) if route.method == "POST" else request.query_params
+                with visitor.place(route.lane) as turn:
+                    fields = await _fields(request, route, member)  # out of turn, since a connection may stall
                     visit = Visit(request, fields, self._host, self._address, member, visitor)
                     lane = self._lanes["instructor" if member.is_instructor else route.lane]
-                    return await to_thread.run_sync(_handled, route, visit, limiter=lane)
+                    async with turn:
+                        return await to_thread.run_sync(_handled, route, visit, limiter=lane)
             except ClientDisconnect:
                 return Response(status_code=400)
             finally:
@@ -102,14 +103,10 @@ def _require_role(access: Access, member: Member) -> None:
         raise HTTPException(403, f"This page is for {access.value}.")
 
 
-async def _form(request: Request, route: Route, member: Member) -> FormData:
-    """Its size is checked before any of it is read."""
-    length, limit = request.headers.get("content-length"), route.upload_mb * 1024 or LARGEST_FORM_KB
-    if length is None or "transfer-encoding" in request.headers:
-        raise HTTPException(411, "The request does not state its length.")
-    if int(length) > limit * 1024:
-        raise HTTPException(413, f"That is larger than the limit of {limit // 1024} MB.")
-    form = await request.form(max_files=MOST_FILES * bool(route.upload_mb), max_fields=_MOST_FIELDS)
+async def _fields(request: Request, route: Route, member: Member) -> FormData | QueryParams:
+    if route.method == "GET":
+        return request.query_params
+    form = await form_of(request, route.upload_mb)
     if not hmac.compare_digest(str(form.get("csrf", "")).encode(errors="replace"), csrf_of(member).encode()):
         raise HTTPException(403, "This page was loaded with another link. Load it again.")
     return form

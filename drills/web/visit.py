@@ -20,6 +20,7 @@ from drills.support.errors import UsageError
 from drills.web.address import Address
 from drills.web.rendering import render
 from drills.web.visitors import Notice, Visitor
+from drills.web.wording import worded
 
 T = TypeVar("T")
 
@@ -87,8 +88,14 @@ class Visit:
     def text(self, name: str) -> str:
         return ",".join(self.texts(name))
 
+    def optional(self, name: str) -> str | None:
+        return self.text(name) or None
+
     def whole(self, name: str) -> int | None:
         return whole(self.text(name), name) if self.text(name) else None
+
+    def wholes(self, name: str) -> list[int]:
+        return [whole(text, name) for text in self.texts(name)]
 
     def number(self, name: str) -> float | None:
         if not (text := self.text(name)):
@@ -113,10 +120,8 @@ class Visit:
             self.visitor.notices.append(notice)
 
     def worded(self, message: str) -> str:
-        """As a sentence, with files named as from the instructor's folder, and no advice for a terminal."""
-        text = re.sub(r"(?<=\.) `drills [^`]*`[^.]*\.", "", message.replace(f"{self.host.office.folder}/", ""))
-        begins_with_a_name = re.match(r"\S*[-_.]\w|\w\b(?<!a)|\w+:", text)
-        return text if begins_with_a_name else text[:1].upper() + text[1:]
+        """With files named as from the instructor's folder."""
+        return worded(message.replace(f"{self.host.office.folder}/", ""))
 
     def page(self, layout: str, status: int = 200, /, **values: Any) -> Response:
         notices = [self.visitor.notices.popleft() for _ in range(len(self.visitor.notices)) if not self._is_a_glance]
@@ -140,5 +145,5 @@ class Visit:
 
 def whole(text: str, name: str) -> int:
     if not re.fullmatch(r"[0-9]{1,15}", text):
-        raise UsageError(f"{name} takes a whole number.")
+        raise UsageError(f"{name} takes a whole number, of up to 15 digits.")
     return int(text)

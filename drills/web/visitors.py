@@ -2,9 +2,9 @@
 
 import secrets
 import time
-from collections import defaultdict, deque
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from anyio import Lock
@@ -16,7 +16,10 @@ from drills.web.routes import Lane
 
 BURST, EACH_SECOND = 200, 20  # requests
 _MOST_WAITING, _MOST_NOTES, _MOST_FILES = 8, 40, 3
-_TOO_MANY = "That is too many requests. Wait a moment, and try again."
+
+
+def _too_many() -> HTTPException:
+    return HTTPException(429, "That is too many requests. Wait a moment, and try again.", {"Retry-After": "1"})
 
 
 class Allowance:
@@ -29,7 +32,7 @@ class Allowance:
         now = time.monotonic()
         self._left, self._then = min(self._left + EACH_SECOND * (now - self._then), BURST), now
         if self._left < 1:
-            raise HTTPException(429, _TOO_MANY, {"Retry-After": "1"})
+            raise _too_many()
         self._left -= 1
 
 
@@ -46,14 +49,18 @@ class Visitor:
     notices: deque[Notice] = field(default_factory=lambda: deque(maxlen=_MOST_NOTES))  # for the next page
     files: dict[str, File] = field(default_factory=dict)
     _turns: defaultdict[Lane, Lock] = field(default_factory=lambda: defaultdict(Lock))
+    _queued: Counter[Lane] = field(default_factory=Counter)
 
-    @asynccontextmanager
-    async def turn(self, lane: Lane) -> AsyncIterator[None]:
-        """One request at a time in each lane, so that nobody holds more than one of its threads."""
-        if self._turns[lane].statistics().tasks_waiting >= _MOST_WAITING:
-            raise HTTPException(429, _TOO_MANY, {"Retry-After": "1"})
-        async with self._turns[lane]:
-            yield
+    @contextmanager
+    def place(self, lane: Lane) -> Iterator[Lock]:
+        """In a lane's queue. Requests take its lock in turn, so that nobody holds more than one of its threads."""
+        if self._queued[lane] > _MOST_WAITING:
+            raise _too_many()
+        self._queued[lane] += 1
+        try:
+            yield self._turns[lane]
+        finally:
+            self._queued[lane] -= 1
 
     def keep(self, file: File) -> None:
         name = secrets.token_hex(8)

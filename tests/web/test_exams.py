@@ -122,7 +122,7 @@ def test_solutions_come_with_the_release_and_only_to_those_who_sat(hall):
 def test_no_edit_changes_a_question_under_a_student(hall):
     before = re.findall(r"<section.*</section>", hall.student.get(f"{EXAM}/paper").text, re.DOTALL)
     fields = {"code": hall.paper.code, "question": 1, "edit": "redraw"}
-    assert "opened to the class" in hall.instructor.refusal(f"{base_of()}/edit", **fields)
+    assert "have been given this paper" in hall.instructor.refusal(f"{base_of()}/edit", **fields)
     run("edit p.json -q 1 --redraw --from my")
     hall.instructor.post(f"{CONTROL}/open", minutes=10)
     assert re.findall(r"<section.*</section>", hall.student.get(f"{EXAM}/paper").text, re.DOTALL) == before

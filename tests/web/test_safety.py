@@ -188,13 +188,8 @@ def test_no_request_names_a_file(served):
     assert [*Path("..").glob("ran*"), *Path().glob("ran*")] == []
 
 
-def test_sizes_and_rates_are_limited(served, monkeypatch):
+def test_rates_are_limited(served, monkeypatch):
     student = served.client("007")
-    assert student.send("POST", "/calculate", Content_Length=str(2**20 + 1)).status == 413
-    assert served.client().send("POST", f"{base_of()}/sheet", Content_Length=str(21 * 2**20)).status == 413
-    assert student.send("POST", f"{base_of()}/scans", Content_Length=str(2**29)).status == 403
-    assert student.send("POST", "/calculate", Transfer_Encoding="chunked").status == 411
-    student.post("/calculate", 400, files=[("sum", "a.txt", b"1")])
     monkeypatch.setattr(visitors, "BURST", 3)
     monkeypatch.setattr(visitors, "EACH_SECOND", 0)
     assert [student.send("GET", "/").status for _ in range(4)] == [200, 200, 200, 429]

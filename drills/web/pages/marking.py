@@ -43,7 +43,7 @@ def fetch_sheet(visit: Visit, dossier: Dossier) -> Response:
 
 @routes.post("/papers/{id}/sheet", "heavy", upload_mb=LARGEST_TABLE_MB)
 def take_sheet(visit: Visit) -> Response:
-    dossier, reading = dossier_in(visit), [visit.text(name) or None for name in ("id_column", "encoding")]
+    dossier, reading = dossier_in(visit), [visit.optional(name) for name in ("id_column", "encoding")]
     dossier.take_sheet(visit.upload("sheet"), *reading, holds_marks=visit.text("written") == "marks", note=visit.note)
     return visit.go(f"{base_of(dossier)}/review")
 

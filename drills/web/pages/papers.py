@@ -14,7 +14,7 @@ from drills.papers.generate import fresh_seed
 from drills.papers.rewording import texts_of
 from drills.support.errors import UsageError
 from drills.web.routes import Access, Routes
-from drills.web.visit import Visit, download, found, whole
+from drills.web.visit import Visit, download, found
 
 routes = Routes(Access.INSTRUCTOR)
 
@@ -65,8 +65,8 @@ def questions(visit: Visit) -> Response:
 
 @routes.post("/papers/{id}/edit", "heavy")
 def edit(visit: Visit) -> Response:
-    dossier, question = dossier_in(visit), visit.text("question") or None
-    visit.host.edit(dossier, visit.text("code"), question, changes := _changes(visit), visit.note)
+    dossier, question = dossier_in(visit), visit.optional("question")
+    dossier.edit(visit.text("code"), question, changes := _changes(visit), visit.note)
     place = changes.get("move") or (question if question and question.isdecimal() else len(dossier.paper.items))
     shown = f"?variant={dossier.paper.chosen(visit.texts('shown'))[0].id}" if visit.text("shown") else ""
     return visit.go(f"{base_of(dossier)}{shown}#q{place}")
@@ -74,7 +74,7 @@ def edit(visit: Visit) -> Response:
 
 @routes.post("/papers/{id}/restore", "heavy")
 def restore(visit: Visit) -> Response:
-    visit.host.restore(dossier := dossier_in(visit), visit.text("code"))
+    (dossier := dossier_in(visit)).restore(visit.text("code"))
     visit.note(f"The paper is again the one with the code {dossier.paper.code}.")
     return visit.go(base_of(dossier))
 
@@ -93,8 +93,8 @@ def hand_out(visit: Visit) -> Response:
 @routes.post("/papers/{id}/students", "heavy", upload_mb=LARGEST_TABLE_MB)
 def add_students(visit: Visit) -> Response:
     dossier, roster = dossier_in(visit), next(iter(visit.uploads("roster")), None)
-    options = {"variants": visit.whole("variants")} | {n: visit.text(n) or None for n in ("id_column", "encoding")}
-    visit.host.add_students(dossier, roster, options, visit.note)
+    options = {"variants": visit.whole("variants")} | {n: visit.optional(n) for n in ("id_column", "encoding")}
+    dossier.add_students(roster, options, visit.note)
     return visit.go(f"{base_of(dossier)}/hand-out")
 
 
@@ -114,14 +114,14 @@ def fetch(visit: Visit) -> Response:
 
 def _order(visit: Visit) -> Order:
     options = {name: None if value == "" else value for name, value in _heading(visit).items()}
-    options["marking"] = visit.text("marking") or None
+    options["marking"] = visit.optional("marking")
     if visit.text("source") == "blueprint":
         return Order(visit.text("seed"), visit.text("blueprint"), options)
     topics, skills = visit.texts("topic"), visit.texts("skill")
     if not topics and not skills:
         raise UsageError("tick a skill or a topic.")
     options |= {"topics": topics, "templates": skills, "types": visit.texts("type")}
-    options["difficulties"] = [whole(text, "difficulty") for text in visit.texts("difficulty")]
+    options["difficulties"] = visit.wholes("difficulty")
     options["count"] = visit.whole("count") if visit.text("count") or topics else len(skills)
     return Order(visit.text("seed"), None, options)
 
@@ -132,7 +132,7 @@ def _heading(visit: Visit) -> dict[str, Any]:
 
 def _changes(visit: Visit) -> dict[str, Any]:
     """What `edit_paper` takes, for the button that was pressed."""
-    kind = {"type": visit.text("type") or None}
+    kind = {"type": visit.optional("type")}
     ways: dict[str, Any] = {
         "redraw": lambda: {"redraw": True, "variants": visit.texts("only")},
         "replace": lambda: {"replace": visit.text("skill")} | kind,

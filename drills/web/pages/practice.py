@@ -12,7 +12,7 @@ from drills.app.watching import Watcher
 from drills.model.posed import Reading
 from drills.support.numbers import counted
 from drills.web.routes import Access, Handler, Routes
-from drills.web.visit import Visit, whole
+from drills.web.visit import Visit
 
 routes = Routes(Access.STUDY)
 
@@ -20,9 +20,8 @@ Move = Callable[[Visit, Drilling], str | None]  # gives the address to go to, un
 
 
 def wanted_in(visit: Visit) -> Wanted:
-    difficulties = [whole(text, "difficulty") for text in visit.texts("difficulty")]
-    limits = visit.texts("topic"), visit.texts("skill"), visit.texts("type"), difficulties
-    return Wanted(visit.text("blueprint") or None, *limits, weak=bool(visit.text("weak")))
+    limits = visit.texts("topic"), visit.texts("skill"), visit.texts("type"), visit.wholes("difficulty")
+    return Wanted(visit.optional("blueprint"), *limits, weak=bool(visit.text("weak")))
 
 
 def _move(name: str) -> Callable[[Move], Handler]:
@@ -93,7 +92,7 @@ def mark(visit: Visit, drilling: Drilling) -> str | None:
 
 @_move("slip")
 def slip(visit: Visit, drilling: Drilling) -> str | None:
-    reply = "" if visit.text("unknown") else visit.text("reply") or None
+    reply = "" if visit.text("unknown") else visit.optional("reply")
     drilling.trace(visit.text("part"), reply)
     return "/practice#slip"
 

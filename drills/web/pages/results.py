@@ -89,7 +89,7 @@ def gradebook(visit: Visit) -> Response:
         new_column=bool(visit.text("new_column")),
         scale=bool(visit.text("scale")),
         out_of=visit.number("out_of"),
-        encoding=visit.text("encoding") or None,
+        encoding=visit.optional("encoding"),
     )
     visit.visitor.keep(downloads.gradebook(dossier, visit.upload("export"), request, visit.note))
     return visit.go(f"{base_of(dossier)}/results")

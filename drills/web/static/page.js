@@ -1,11 +1,10 @@
 // What every page does: sends its forms, takes single keys, and keeps a few figures up to date.
 
-import { fields } from "./fields.js";
+import { watchAnswer } from "./answering.js";
 import { fieldsOf, fill, post, prepare } from "./requests.js";
 import { keep, listed, papersKept, recall } from "./unsent.js";
 
 const GLANCE_EVERY = 5000; // milliseconds
-const TYPING_PAUSE = 200;
 
 function say(form, className, text) {
   document.querySelectorAll("[data-said]").forEach((each) => each.remove());
@@ -66,34 +65,6 @@ async function glance() {
     const html = fresh.getElementById(element.id)?.innerHTML;
     if (html !== undefined && html !== shown.get(element)) fill(element, html);
     shown.set(element, html ?? shown.get(element));
-  }
-}
-
-/** A draft outlasts a hint, a card and a reload. */
-function watchAnswer(form) {
-  const field = fields.get(form.querySelector(".answer"));
-  const step = form.elements.step.value;
-  let timer;
-  field.grid?.addEventListener("keydown", (event) => {
-    const empty = field.rows.flat().find((cell) => !cell.value.trim());
-    if (event.key !== "Enter" || !empty || !event.target.matches("input")) return;
-    event.preventDefault();
-    empty.focus();
-  });
-  async function read() {
-    const typed = field.value;
-    const reply = await post("/practice/read", fieldsOf(form), 10);
-    if (typed === field.value) fill(field.reading, reply.html ?? "");
-  }
-  form.addEventListener("input", () => {
-    sessionStorage.setItem("draft", JSON.stringify({ step, typed: field.value }));
-    clearTimeout(timer);
-    timer = setTimeout(read, TYPING_PAUSE);
-  });
-  const draft = JSON.parse(sessionStorage.getItem("draft"));
-  if (draft?.step === step) {
-    field.value = draft.typed;
-    read();
   }
 }
 
