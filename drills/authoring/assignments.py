@@ -2,13 +2,18 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from drills.support.errors import UsageError
 
+LONGEST_GIVENS = 20_000  # characters, in all
+
 
 def read_assignments(assignments: Iterable[str]) -> dict[str, str]:
-    givens: dict[str, str] = {}
-    for assignment in _without_parting_commas([*_rejoined([*assignments])]):
+    words, givens = [*assignments], dict[str, str]()
+    if (length := sum(map(len, words))) > LONGEST_GIVENS:
+        raise UsageError(f"the givens have {length:,} characters; the limit is {LONGEST_GIVENS:,}.")
+    for assignment in _without_parting_commas([*_rejoined(words)]):
         name, equals, value = (part.strip() for part in assignment.partition("="))
         if not equals or not name:
             raise UsageError(f"write each given as NAME=VALUE, in quotes if it has spaces, not {assignment[:40]!r}.")
@@ -19,23 +24,24 @@ def read_assignments(assignments: Iterable[str]) -> dict[str, str]:
 
 
 def _rejoined(words: list[str]) -> Iterator[str]:
-    while words:
-        taken = [words.pop(0)]
-        while words and _continues(taken, words):
-            taken.append(words.pop(0))
-        yield " ".join(taken)
+    so_far, depth = "", 0
+    for place, (word, following) in enumerate(pairwise([*words, ""])):
+        if place and not _continues(so_far, word, following, is_open=depth > 0):
+            yield so_far[1:]
+            so_far, depth = "", 0
+        so_far += f" {word}"
+        depth += sum(map(word.count, "[(")) - sum(map(word.count, "])"))
+    yield from [so_far[1:]] if words else ()
 
 
-def _continues(taken: list[str], rest: list[str]) -> bool:
-    """Whether the next word can only be more of this given."""
-    so_far, word = " ".join(taken), rest[0]
+def _continues(so_far: str, word: str, following: str, *, is_open: bool) -> bool:
+    """Whether the word can only be more of this given."""
     if "=" not in so_far:
         return word.startswith("=")
-    if taken[-1] == "=":
+    if so_far.endswith(" ="):
         return True
-    if "=" in word or "".join(rest[1:2]).startswith("="):
+    if "=" in word or following.startswith("="):
         return False
-    is_open = len(re.findall(r"[\[(]", so_far)) > len(re.findall(r"[\])]", so_far))
     return is_open or so_far.endswith((*"=,;+-",)) or word in (*",;+-",)
 
 

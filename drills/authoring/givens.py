@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, PlainValidator
+from pydantic import AfterValidator, BeforeValidator, PlainValidator, WrapValidator
 
+from drills.authoring.given_lists import read_row
 from drills.support.numbers import exactly
 from drills.support.values import cells_of
 
@@ -16,9 +17,10 @@ T = TypeVar("T")
 LARGEST_WHOLE = 10**9
 LARGEST_EXACT = 10**7  # beyond it, float64 witnesses lose the digits that a key shows
 FINEST_DENOMINATOR = 10**18
-LONGEST_ROW = 200
+LONGEST_NUMBER = 60  # characters
 
 _NUMBER = re.compile(r"[-+]?(\d+/0*[1-9]\d*|(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?)")
+_PER_CENT = re.compile(r"(\d+(?:\.\d+)?|\.\d+) ?%")
 
 
 class UnsuitableError(ValueError):
@@ -35,7 +37,9 @@ def _number(value: object) -> Fraction:
     if isinstance(value, Fraction):
         return value
     text = str(value).strip().replace("−", "-")
-    require(len(text) <= 60, "is longer than the limit of 60 characters")
+    require(len(text) <= LONGEST_NUMBER, f"has {len(text):,} characters; the limit is {LONGEST_NUMBER}")
+    if share := _PER_CENT.fullmatch(text):  # some givens are themselves in per cent
+        raise UnsuitableError(f"{text} can mean {exactly(Fraction(share[1]) / 100)} or {share[1]}; write one of those")
     require(_NUMBER.fullmatch(text), f"{text!r} is not a number such as 3, -0.25, 1/3 or 1e-4")
     return Fraction(text)
 
@@ -45,6 +49,11 @@ def _exact(value: object) -> Fraction:
     require(abs(number) <= LARGEST_EXACT, f"is beyond the limit of {LARGEST_EXACT:,}")
     require(number.denominator <= FINEST_DENOMINATOR, "is finer than the limit of 18 decimal places")
     return number
+
+
+def _from_per_cent(value: object) -> object:
+    share = _PER_CENT.fullmatch(value.strip()) if isinstance(value, str) else None
+    return _number(share[1]) / 100 if share else value
 
 
 def _whole(value: object) -> int:
@@ -96,51 +105,6 @@ def also(*names: str, never: str = "", beside: str = "") -> OtherNames:
     return OtherNames(names, tuple(never.split()), beside)
 
 
-def _items(value: object) -> object:
-    if isinstance(value, str):
-        _refuse_commas_in_numbers(value)
-        value = _rows(value.strip()) if ";" in value else _split(value.strip())
-    elif isinstance(value, int | float | Fraction):
-        value = [value]
-    if isinstance(value, list | tuple):
-        require(value, "is empty")
-        require(len(value) <= LONGEST_ROW, f"is longer than the limit of {LONGEST_ROW} entries")
-    return value
-
-
-def _refuse_commas_in_numbers(text: str) -> None:
-    """In a list, `1,024` would pass for two entries. So would `1,280` or `1,5` where other commas have a space."""
-    for row in re.split(r"[\[\]()]", text):
-        after = r"\d" if re.search(r"\d, +[-+.\d]", row) else r"0\d"
-        if found := re.search(rf"\d{{1,3}},{after}\d{{0,9}}", row):
-            raise UnsuitableError(f"{found[0]} can be one number or two; write each number without a comma in it")
-
-
-def _rows(text: str) -> list[str]:
-    """The rows of `1,2;3,4` or `[1, 2; 3, 4]`, left as text."""
-    return [row.strip() for row in (text[1:-1] if _is_one_list(text) else text).split(";")]
-
-
-def _split(text: str) -> list[str]:
-    """The entries of `1,2`, `[1, 2]` or `[[1,2],[3,4]]`, inner lists left as text."""
-    entries, start, depth = [], 0, 0
-    for place, char in enumerate(text):
-        depth += (char in "[(") - (char in "])")
-        require(depth <= 8, "nests deeper than the limit of 8 brackets")
-        if char == "," and depth == 0:
-            entries.append(text[start:place].strip())
-            start = place + 1
-    require(depth == 0, "has unbalanced brackets")
-    if not entries and text.startswith(("[", "(")) and text.endswith(("]", ")")):
-        inner = text[1:-1].strip()
-        return [inner] if _is_one_list(inner) else _split(inner)
-    return [*entries, text[start:].strip()] if text else []
-
-
-def _is_one_list(text: str) -> bool:
-    return bool(re.fullmatch(r"[\[(][^\[\]()]*[\])]", text))
-
-
 def _sums_to_one(shares: tuple[Fraction, ...]) -> tuple[Fraction, ...]:
     total = sum(shares, Fraction())
     hint = " (thirds and the like are exact as fractions: 1/3)" if abs(total - 1) <= 0.02 else ""
@@ -171,7 +135,7 @@ Count = Annotated[Integer, _must("be 1 or more", lambda number: number >= 1)]
 Exact = Annotated[Fraction, PlainValidator(_exact)]
 NonNegative = Annotated[Exact, _must("be 0 or more", lambda number: number >= 0)]
 Positive = Annotated[Exact, _must("be above 0", lambda number: number > 0)]
-Probability = Annotated[Exact, _must("lie from 0 to 1", lambda number: 0 <= number <= 1)]
-Row = Annotated[tuple[T, ...], BeforeValidator(_items)]
+Probability = Annotated[Exact, _must("lie from 0 to 1", lambda number: 0 <= number <= 1), BeforeValidator(_from_per_cent)]
+Row = Annotated[tuple[T, ...], WrapValidator(read_row)]
 Matrix = Annotated[Row[Row[T]], _must("have rows of one length", lambda rows: len({*map(len, rows)}) == 1)]
 Distribution = Annotated[Row[Probability], AfterValidator(_sums_to_one)]

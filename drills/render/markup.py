@@ -3,9 +3,11 @@
 import re
 from abc import ABC, abstractmethod
 from functools import cache, lru_cache
+from itertools import accumulate
 from typing import Generic, TypeVar
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
@@ -13,6 +15,9 @@ from drills.support.errors import RenderError
 
 Inline = TypeVar("Inline")
 Block = TypeVar("Block")
+
+DEEPEST_NESTING = 20
+MOST_CELLS = 5000
 
 # Most steps are one line of prose and inline maths, which is not worth the parser's time.
 _SENTENCE = re.compile(r"(?=[A-Za-z$])(?:[ -#%-)+-\[\]^a-{}]|\$[ -#%-~]+(?<!\\)\$(?!\$))+(?<! )")
@@ -22,12 +27,23 @@ _SENTENCE = re.compile(r"(?=[A-Za-z$])(?:[ -#%-)+-\[\]^a-{}]|\$[ -#%-~]+(?<!\\)\
 def _parser() -> MarkdownIt:
     # With no HTML, links or images, a paper can point to nothing outside itself.
     rules = ["table", "list", "fence", "backticks", "emphasis", "escape", "newline"]
-    return MarkdownIt("zero").enable(rules).use(dollarmath_plugin, allow_labels=False, double_inline=True)
+    parser = MarkdownIt("zero", {"maxNesting": 3 * DEEPEST_NESTING})  # beyond which it drops text in silence
+    return parser.enable(rules).use(dollarmath_plugin, allow_labels=False, double_inline=True)
 
 
 @lru_cache(maxsize=1024)
 def _parsed(markdown: str, *, inline: bool = False) -> SyntaxTreeNode:
-    return SyntaxTreeNode(_parser().parseInline(markdown) if inline else _parser().parse(markdown))
+    tokens = _parser().parseInline(markdown) if inline else _parser().parse(markdown)
+    _require_within_limits([each for token in tokens for each in token.children or [token]])
+    return SyntaxTreeNode(tokens)
+
+
+def _require_within_limits(tokens: list[Token]) -> None:
+    depths = accumulate(token.nesting for token in tokens if token.tag in ("li", "em", "strong"))
+    if max(depths, default=0) > DEEPEST_NESTING:
+        raise RenderError(f"the text nests its lists or stresses deeper than the limit of {DEEPEST_NESTING}.")
+    if (cells := sum(token.type in ("th_open", "td_open", "list_item_open") for token in tokens)) > MOST_CELLS:
+        raise RenderError(f"the text has {cells:,} table cells and list items; the limit is {MOST_CELLS:,}.")
 
 
 def continued(markdown: str, sentence: str) -> str:

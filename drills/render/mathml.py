@@ -1,17 +1,16 @@
 """LaTeX maths as a tidy MathML tree, which the Typst and terminal emitters walk."""
 
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
-from math_core import LatexError, LatexToMathML
-
-from drills.render.maths_source import portable, screen
+from drills.render.maths_parser import require_shallow, to_mathml, unset
+from drills.render.maths_source import portable
 from drills.support.errors import RenderError
 
 APPLY = "\u2061"
 NO_FENCE = "\u2063"
-DEEPEST_NESTING = 60
+MOST_ENTRIES = 5000  # of a matrix, with its short rows filled
 
 _ELLIPSES = {"...": "…", "···": "⋯"}
 
@@ -34,28 +33,20 @@ ACCENTS = {
 
 @lru_cache(maxsize=4096)
 def parse(latex: str, display: bool) -> Element:
-    source = _converted(portable(latex), display)
+    source = to_mathml(portable(latex), display)
     try:
         root = fromstring(source.replace("&ApplyFunction;", APPLY).replace("&nbsp;", "\xa0"))
-    except ParseError as error:
-        raise RenderError(f"cannot set the maths {latex[:60]!r}: {error}") from error
-    _tidy(root, 0)
+        _tidy(root, 0)
+    except (ParseError, ValueError) as error:
+        raise unset(latex, error) from error
     return root
 
 
 def checked(latex: str, display: bool) -> str:
     """For formats that take LaTeX as it is: the portable form, once the strict parser has passed it."""
     source = portable(latex)
-    _converted(source, display)
+    to_mathml(source, display)
     return " ".join(source.split())
-
-
-def _converted(latex: str, display: bool) -> str:
-    screen(latex)
-    try:
-        return _converter().convert_with_local_state(_prepared(latex), displaystyle=display)
-    except LatexError as error:
-        raise RenderError(f"cannot set the maths {latex[:60]!r}: {error}") from error
 
 
 def text_of(node: Element) -> str:
@@ -97,20 +88,10 @@ def unsupported(node: Element) -> RenderError:
     return RenderError(f"cannot set the maths <{node.tag}> around {text_of(node)[:30]!r}.")
 
 
-@cache
-def _converter() -> LatexToMathML:
-    macros = {"substack": r"\begin{matrix}#1\end{matrix}"}
-    return LatexToMathML(macros=macros, fancy_error=False, allow_unreliable_rendering=True)
-
-
-def _prepared(latex: str) -> str:
-    # math-core drops the space after an escaped character in text.
-    return re.sub(r"(?<!\\)(\\[%&_#$]) ", r"\1{} ", latex)
-
-
 def _tidy(node: Element, depth: int) -> None:
-    if depth > DEEPEST_NESTING:
-        raise RenderError(f"the maths nests deeper than the limit of {DEEPEST_NESTING}.")
+    require_shallow(depth)
+    if node.tag == "mtable" and (entries := len(node) * max(map(len, node), default=0)) > MOST_ENTRIES:
+        raise ValueError(f"a matrix in it has {entries:,} entries; the limit is {MOST_ENTRIES:,}")
     for child in node:
         _tidy(child, depth + 1)
     if node.tag in ("math", "mrow", "mtd", "msqrt"):

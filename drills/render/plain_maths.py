@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -58,20 +59,23 @@ def _flattened(nodes: Iterable[Element]) -> Iterator[Element]:
 
 def _pieces(nodes: Iterable[Element]) -> list[_Piece]:
     pieces: list[_Piece] = []
+    initials: Counter[str] = Counter()
     for node in _flattened(nodes):
         if node.tag == "mo" and node.text == APPLY and pieces:
             pieces[-1] = replace(pieces[-1], role="function")
         elif (piece := _emit(node)).text:
-            pieces.append(replace(piece, role="sign") if piece.text in "+−±" and _awaits_operand(pieces) else piece)
+            is_a_sign = piece.text in "+−±" and _awaits_operand(pieces, initials)
+            pieces.append(replace(piece, role="sign") if is_a_sign else piece)
+            initials[piece.text[0]] += 1
     return pieces
 
 
-def _awaits_operand(pieces: list[_Piece]) -> bool:
-    solid = [piece for piece in pieces if piece.role != "space"]
-    if not solid or solid[-1].role in ("infix", "open", "comma", "function"):
+def _awaits_operand(pieces: list[_Piece], initials: Counter[str]) -> bool:
+    """`initials` counts the pieces' first characters, by which a bar is known to open."""
+    last = next((piece for piece in reversed(pieces) if piece.role != "space"), None)
+    if last is None or last.role in ("infix", "open", "comma", "function"):
         return True
-    bar = solid[-1].text
-    return bar in _BARS and sum(piece.text[0] == bar for piece in solid) % 2 == 1
+    return last.text in _BARS and initials[last.text] % 2 == 1
 
 
 def _row(nodes: Iterable[Element]) -> _Piece:

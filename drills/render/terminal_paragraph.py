@@ -14,7 +14,7 @@ GLUE = "\ue000"
 INDENT = " " * 4
 _LONGEST_UNBROKEN = 32
 
-_OPENING_PUNCTUATION = re.compile(r"[(\[“‘\"]*\Z")
+_OPENING_PUNCTUATION = re.compile(r"(?<![(\[“‘\"])[(\[“‘\"]*+\Z")
 _CLOSING_PUNCTUATION = re.compile(r"(?: *[.,;:!?…)\]”’\"]+(?!\w))?")
 
 

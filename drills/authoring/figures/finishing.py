@@ -18,7 +18,7 @@ UNDESCRIBED = "A picture with no description, which only a PDF or a page can sho
 _PICTURE = re.compile(
     r"(?s)```.*?```|`[^`]*`|\\\$|\$\$.*?\$\$|\$[^$]*\$"
     r"""| ?!\[(?P<alt>(?:[^\[\]]|\[[^\[\]]*\])*)\]"""
-    r"""\(\s*<?(?P<file>(?:[^()]|\([^()]*\))*?)>?(?:\s+["'][^"']*["'])?\s*\)"""
+    r"""\(\s*+<?(?P<file>(?:\s*+(?:[^()\s]|\([^()]*\)))*?)>?(?:\s++["'][^"']*["'])?\s*+\)"""
 )
 
 Drawings = Drawing | Sequence[Drawing] | None
