@@ -10,8 +10,9 @@ from drills.answers.arithmetic import Number
 from drills.answers.expression import BRACKETS, Parser, is_numeral
 from drills.answers.spelling import UnreadableError, quoted, tidied
 from drills.answers.symbols import FUNCTION_NAMES, GREEK, OF_SEVERAL, RESERVED, parted
-from drills.answers.tree import CONSTANTS, Applied, Tree, chained
+from drills.answers.tree import CONSTANTS, Applied, Tree, chained, height_of
 
+TALLEST_FORMULA = 14  # so that it can be printed, and read again as it is stored
 _CALCULUS = {"diff": 2, "root": 2, "subs": 3}
 _NAME = r"[^\W\d_][\w\u0300-\u036f']*"
 _TOKEN = re.compile(
@@ -37,7 +38,10 @@ def read_typed(typed: str, variables: Sequence[str], log_base: str = "e") -> Tre
         text = re.sub(r"(?<=[\w)] )x(?= [\w(])", "*", text)
         text = re.sub(rf"({_NAME})\(x\)", lambda found: f"{found[1]} " if found[1] in variables else found[0], text)
     text = _COEFFICIENT.sub(r"(\1)", text)
-    return _FormulaParser(text, variables, lambda run: parted(run, variables), log_base).whole_text()
+    tree = _FormulaParser(text, variables, lambda run: parted(run, variables), log_base).whole_text()
+    if (height := height_of(tree)) > TALLEST_FORMULA:
+        raise UnreadableError(f"it nests {height} operations one inside another; the limit is {TALLEST_FORMULA}")
+    return tree
 
 
 def second_readings(typed: str) -> Iterator[tuple[str, str]]:

@@ -44,6 +44,11 @@ def nodes_of(tree: Tree) -> Iterator[Tree]:
         yield from nodes_of(operand)
 
 
+def height_of(tree: Tree) -> int:
+    """How many operations stand one inside another."""
+    return 1 + max(map(height_of, tree.operands)) if isinstance(tree, Applied | Chain) else 0
+
+
 def variables_of(tree: Tree) -> set[str]:
     return {node for node in nodes_of(tree) if isinstance(node, str)}
 

@@ -7,7 +7,7 @@ from typing import Any
 from drills.authoring.fixed.reading import fixed_skills
 from drills.authoring.fixed.skill import FixedSkill
 from drills.papers.blueprint import Blueprint
-from drills.render.figures.images import read_picture
+from drills.render.figures.pictures import read_picture
 from drills.support.errors import DrillsError
 from drills.support.files import read_text
 from drills.support.toml import LARGEST_TOML_MB, read_toml, validated

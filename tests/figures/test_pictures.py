@@ -110,7 +110,7 @@ def bomb():
         ("https://example.org/a.png", None, "nothing is fetched"),
         ("absent.png", None, "No such file"),
         ("fig.png", b"GIF89a", "not a PNG, a JPEG or an SVG"),
-        ("fig.png", bomb(), "limit of 50,000,000 pixels"),
+        ("fig.png", bomb(), "81,000,000 pixels; the limit is 50,000,000"),
         ("fig.png", bytes(11 << 20), "limit of 10 MB"),
         ("fig.svg", b"<svg", "cannot use the picture"),
         ("fig.svg", (SVG % '<image href="../p.png" width="9" height="9"/>').encode(), "cannot use the picture"),

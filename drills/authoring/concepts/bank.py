@@ -6,16 +6,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import islice
-from typing import Annotated, Self
+from typing import Annotated, Self, TypeVar
 
 from pydantic import AfterValidator, Field, StrictBool, model_validator
 
 from drills.support.errors import UsageError
 from drills.support.schema import Difficulty, Id, Line, Marks, Model, Text, refuse_lost_backslash
 
+T = TypeVar("T")
+
 STATEMENTS_FORM, SCENARIO, TRUE_OR_FALSE = "statements", "scenario", "true-or-false"
 _MOST_LISTED = 8
 
+_Many = Annotated[tuple[T, ...], Field(max_length=200)]
 Passage = Annotated[Text, AfterValidator(refuse_lost_backslash), AfterValidator(inspect.cleandoc), Field(min_length=1)]
 Sentence = Annotated[Passage, AfterValidator(lambda text: " ".join(text.split()))]
 
@@ -115,11 +118,11 @@ class Group(Model):
     about: Annotated[Line, Field(min_length=1)]
     source: Sentence
     difficulty: Difficulty = 1
-    fact: Annotated[tuple[Fact, ...], Field(max_length=200)] = ()
-    why: tuple[Why, ...] = ()
-    scenario: tuple[Scenario, ...] = ()
-    true_or_false: tuple[TrueOrFalse, ...] = ()
-    written: tuple[Written, ...] = ()
+    fact: _Many[Fact] = ()
+    why: _Many[Why] = ()
+    scenario: _Many[Scenario] = ()
+    true_or_false: _Many[TrueOrFalse] = ()
+    written: _Many[Written] = ()
 
     @model_validator(mode="after")
     def _makes_a_question(self) -> Self:
@@ -169,7 +172,7 @@ class Group(Model):
 
 
 class BankFile(Model):
-    group: Annotated[tuple[Group, ...], Field(min_length=1)]
+    group: Annotated[tuple[Group, ...], Field(min_length=1, max_length=1000)]
 
 
 def fact_named(typed: str, texts: Iterable[tuple[str, str]], where: str) -> str:

@@ -17,6 +17,7 @@ LINE_HEIGHT = 0.4
 BOLD = 1.1  # points
 _LETTER_WIDTH, _LETTER_HEIGHT, _MARGIN = 0.165, 0.28, 0.12
 _HEAD_LENGTH, _HEAD_WIDTH = 0.2, 0.07
+_MOST_CORNERS, _LONGEST_TWIN = 8000, 20_000  # what a stored figure has room for
 
 
 class Frame(NamedTuple):
@@ -62,6 +63,14 @@ class Canvas:
         self._discs: list[tuple[Place, float, int | None]] = []
         self._labels: list[tuple[Place, dict[str, Any]]] = []
         self._taken: list[Frame] = []
+        self._is_overfull = False
+
+    def admits(self, count: int, limit: int, things: str) -> bool:
+        """Past a limit there is no figure, so nothing more need be drawn."""
+        if count > limit:
+            self.flaws.append(f"the figure has {count:,} {things}; the limit is {limit:,}")
+            self._is_overfull = True
+        return not self._is_overfull
 
     def stroke(
         self, *runs: Sequence[Place], weight: float = 0.7, dash: Dash = "solid", ink: int = 100, fill: int | None = None
@@ -120,9 +129,10 @@ class Canvas:
     def figure(self, description: str) -> Figure | None:
         """None if it cannot fit a page."""
         left, bottom, right, top = self._extent()
-        is_crowded = max(len(self._strokes), len(self._discs), len(self._labels)) > MOST_MARKS
-        if right - left > WIDEST or top - bottom > HIGHEST or is_crowded:
-            self.flaws.append(f"the figure is beyond the limit of {WIDEST} by {HIGHEST} cm, or {MOST_MARKS:,} marks")
+        if right - left > WIDEST or top - bottom > HIGHEST:
+            self.flaws.append(f"the figure is beyond the limit of {WIDEST} by {HIGHEST} cm")
+            return None
+        if not self._is_within_limits(description):
             return None
 
         def at(place: Place) -> dict[str, Any]:
@@ -138,6 +148,14 @@ class Canvas:
             strokes=tuple(Stroke(path=path(runs), **style) for runs, style in self._strokes),
             discs=tuple(Disc(**at(centre), radius=round(r, 3), fill=fill) for centre, r, fill in self._discs),
             labels=tuple(Label(**at(place), **style) for place, style in self._labels),
+        )
+
+    def _is_within_limits(self, description: str) -> bool:
+        corners = max((sum(map(len, runs)) for runs, _ in self._strokes), default=0)
+        return (
+            self.admits(max(len(self._strokes), len(self._discs), len(self._labels)), MOST_MARKS, "marks of one kind")
+            and self.admits(corners, _MOST_CORNERS, "corners in one line")
+            and self.admits(len(description), _LONGEST_TWIN, "characters in its text twin")
         )
 
     def _extent(self) -> Frame:

@@ -4,13 +4,15 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise, product
+from itertools import chain, pairwise, product, repeat
 from typing import Any, Literal, Self
 
 from drills.authoring.figures.canvas import LINE_HEIGHT, Canvas, Drawing, Frame, Place, bullets, width_of, worded
 
 Outline = Literal["circle", "box", "plain"]
 
+MOST_NODES, MOST_EDGES, MOST_LABELLED = 200, 1000, 100
+_CLEAR = 0.4  # cm between a label and another edge
 _SHADE = 25
 _PIECES = 24
 _ALONG = (0.5, 0.3, 0.7, 0.2, 0.8, 0.4, 0.6)  # where on an edge its label may stand
@@ -142,23 +144,35 @@ def lines_of(text: Any) -> list[str]:
 
 
 def draw_graph(canvas: Canvas, nodes: Sequence[Node], edges: Sequence[Edge]) -> None:
+    if not (canvas.admits(len(nodes), MOST_NODES, "nodes") and canvas.admits(len(edges), MOST_EDGES, "edges")):
+        return
+    if not canvas.admits(sum(bool(edge.label) for edge in edges), MOST_LABELLED, "labelled edges"):
+        return
     for node in nodes:
         node.draw_on(canvas)
     courses = [edge.course() for edge in edges]
-    for edge, course in zip(edges, courses, strict=True):
-        if any(node.covers(place) for node in nodes for place in course[1:-1]):
+    frames = [*map(_surroundings, courses)]
+    for edge, course, frame in zip(edges, courses, frames, strict=True):
+        if any(node.covers(place) for node in nodes if node.frame.meets(frame) for place in course[1:-1]):
             canvas.flaws.append("an edge of the figure passes through a node")
         run = course if edge.bend or edge.start is edge.end else [course[0], course[-1]]
         (canvas.arrow if edge.directed else canvas.stroke)(run, dash="dashed" if edge.dashed else "solid")
         if edge.label:
-            others = [other for other in courses if other is not course]
-            canvas.label(_places_on(course, others), edge.label, backed=True)
+            near = (
+                other for other, its in zip(courses, frames, strict=True) if other is not course and its.meets(frame)
+            )
+            canvas.label(_places_on(course, [*chain.from_iterable(near)]), edge.label, backed=True)
 
 
-def _places_on(course: Sequence[Place], others: Sequence[Sequence[Place]]) -> list[Place]:
+def _surroundings(course: Sequence[Place]) -> Frame:
+    xs, ys = zip(*course, strict=True)
+    return Frame(min(xs) - _CLEAR, min(ys) - _CLEAR, max(xs) + _CLEAR, max(ys) + _CLEAR)
+
+
+def _places_on(course: Sequence[Place], others: Sequence[Place]) -> list[Place]:
     """Those clear of other edges first, since a label at a crossing could belong to either."""
 
     def crowding(place: Place) -> float:
-        return -min([0.4, *(math.dist(place, near) for other in others for near in other)])
+        return -min([_CLEAR, *map(math.dist, repeat(place), others)])
 
     return sorted((course[round(share * _PIECES)] for share in _ALONG), key=crowding)

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from drills.authoring.figures.canvas import Canvas, Drawing
 from drills.model.question import Question
 from drills.render.figures.figure import Figure
-from drills.render.figures.images import read_picture
+from drills.render.figures.pictures import read_picture
 from drills.support.errors import RenderError
 
 UNDESCRIBED = "A picture with no description, which only a PDF or a page can show."

@@ -7,6 +7,7 @@ from drills.authoring.figures.canvas import Canvas, Drawing, Frame, width_of, wo
 
 Cell = tuple[int, int]
 
+MOST_CELLS = 1500
 _SMALLEST, _LARGEST, _ROOM = 0.36, 0.85, 5.5  # cm
 _SHADE = 30
 
@@ -36,6 +37,8 @@ class Grid(Drawing):
 
     def draw_on(self, canvas: Canvas) -> None:
         height, width = len(self._cells), len(self._cells[0])
+        if not canvas.admits(height * width, MOST_CELLS, "cells"):
+            return
         widest = max(width_of(text) for row in (*self._cells, self._columns) for text in row)
         side = max(min(_ROOM / height, 2 * _ROOM / width, _LARGEST), _SMALLEST, widest + 0.3)
 

@@ -23,6 +23,7 @@ from drills.render.figures.figure import Dash
 
 Point = Sequence[Any]
 
+MOST_POINTS = 1000
 _SAMPLES = 90
 _FAR = 100  # cm; a line is drawn this far, and then clipped
 _SHADE = 18
@@ -155,6 +156,10 @@ class Plot(Drawing):
         self._elements.append(_Element(_NAMES, lambda canvas: canvas.label([place], words, backed=True), says))
 
     def draw_on(self, canvas: Canvas) -> None:
+        if not canvas.admits(
+            sum(len(element.read_at) or 1 for element in self._elements), MOST_POINTS, "points and labels"
+        ):
+            return
         if not self._axes.is_legible:
             canvas.flaws.append("the figure's grid is too fine to read")
         if not all(self._axes.holds(point) for element in self._elements for point in element.read_at):

@@ -17,6 +17,7 @@ from drills.render.prose import as_markdown
 
 _USUAL_RANGE = (0.1, 0.9)  # where logarithms, roots and 1 - p all have a value
 _IN_PIECES = re.compile(r"abs|max|min|sign|floor|ceil|sqrt\([^()]*\^2\)")  # a narrow range would see only one piece
+_LONGEST_IN_PIECES = 100  # characters; the whole domain is searched for each piece
 
 
 def answer_fields(asking: Asking) -> tuple[dict[str, Any], str]:
@@ -65,6 +66,8 @@ def _choice(asking: Asking) -> dict[str, Any]:
 def _formula(written: str, variables: dict[str, tuple[float, float] | None]) -> tuple[dict[str, Any], str]:
     kind = Formula({name: _range(name, *ends or _USUAL_RANGE) for name, ends in variables.items()})
     key = kind.settle(as_typed(read_typed(written, list(variables))))
+    if key and _IN_PIECES.search(key) and len(key) > _LONGEST_IN_PIECES:
+        raise ValueError(f"its key has {len(key)} characters; with abs, max or floor the limit is {_LONGEST_IN_PIECES}")
     if key is None or not kind.is_within_bounds(key) or (None in variables.values() and _IN_PIECES.search(key)):
         raise ValueError("give each variable a range over which its key holds, as in variables = { x = [-3.0, 3.0] }")
     return {"type": "formula", "key": key, **kind.stored(key)}, kind.typed_instruction(key)

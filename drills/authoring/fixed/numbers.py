@@ -71,13 +71,9 @@ def _cell_kind(asking: Asking, cells: Sequence[str], values: Sequence[Fraction])
     if (places := asking.decimals if places is None else places) is not None:
         return Decimal(places=places)
     written = max(map(_places_of, cells, values))
-    return (
-        Decimal(places=max(written, _USUAL_PLACES))
-        if asking.tolerance
-        else Decimal(places=written)
-        if written
-        else Whole()
-    )
+    if asking.tolerance:
+        return Decimal(places=max(written, _USUAL_PLACES))
+    return Decimal(places=written) if written else Whole()
 
 
 def _places_asked(asking: Asking, size: Fraction) -> int | None:
