@@ -62,12 +62,18 @@ def as_typed(tree: Tree) -> str:
         case "neg", (x,):
             return "-" + _within(x, _POWER, as_typed)
         case "^", (base, power):
-            return f"{_within(base, _ATOM, as_typed)}^{_within(power, _ATOM, as_typed)}"
+            return _typed_power(base, power)
         case "exp", (power,):
-            return f"e^{_within(power, _ATOM, as_typed)}"
+            return _typed_power("e", power)
         case "log", (x, base):
             return f"log_{as_typed(base)}({as_typed(x)})"
     return f"{tree.name}({','.join(map(as_typed, tree.operands))})"
+
+
+def _typed_power(base: Tree, power: Tree) -> str:
+    """A first power is bracketed, since `x^1/2` is not read."""
+    text = f"{_within(base, _ATOM, as_typed)}^{_within(power, _ATOM, as_typed)}"
+    return f"({text})" if text.endswith("^1") else text
 
 
 def as_latex(tree: Tree) -> str:

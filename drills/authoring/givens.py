@@ -135,9 +135,7 @@ Count = Annotated[Integer, _must("be 1 or more", lambda number: number >= 1)]
 Exact = Annotated[Fraction, PlainValidator(_exact)]
 NonNegative = Annotated[Exact, _must("be 0 or more", lambda number: number >= 0)]
 Positive = Annotated[Exact, _must("be above 0", lambda number: number > 0)]
-Probability = Annotated[
-    Exact, _must("lie from 0 to 1", lambda number: 0 <= number <= 1), BeforeValidator(_from_per_cent)
-]
+Probability = Annotated[Exact, _must("lie from 0 to 1", lambda share: 0 <= share <= 1), BeforeValidator(_from_per_cent)]
 Row = Annotated[tuple[T, ...], WrapValidator(read_row)]
 Matrix = Annotated[Row[Row[T]], _must("have rows of one length", lambda rows: len({*map(len, rows)}) == 1)]
 Distribution = Annotated[Row[Probability], AfterValidator(_sums_to_one)]

@@ -101,7 +101,7 @@ def _unclosed_within(token: str, tokens: list[str], depth: int) -> int:
 
 @lru_cache(maxsize=4096)
 def _arguments(token: str) -> int | None:
-    r"""How many the parser takes after it. None for a switch such as `\displaystyle`, which takes the rest of the row."""
+    r"""How many follow it. None for a switch such as `\displaystyle`, which takes the rest of the row."""
     if token in _GROUPS or token[0] not in "\\^_" or re.fullmatch(r"\\(?:[bB]igg?[lrm]?|middle)", token):
         return 0
     for count, argument in product(range(4), ("{x}", "{1em}", "{red}")):

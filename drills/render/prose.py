@@ -37,6 +37,11 @@ def _rewritten(found: re.Match[str]) -> str:
     return "" if found["comment"] else "\\" * bool(found["literal"]) + found[0]
 
 
+def evenly_spaced(text: str) -> str:
+    """For finding phrases, in which a line may end or a pasted space may be a no-break one."""
+    return " ".join(text.split())
+
+
 def line_by_line(text: str) -> str:
     """As `as_markdown`, and a line is a paragraph unless it goes on in lower case, as rules are written."""
     parted = _LINE_ENDS.sub(lambda found: "\n\n" if found["end"] else found[0], as_markdown(text))

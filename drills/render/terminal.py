@@ -70,7 +70,9 @@ class TerminalWriter(Writer[list[Run], RenderableType]):
         return Padding.indent(Text(text, style=_CODE_STYLE), 4)
 
     def items(self, items: list[list[RenderableType]], numbered: bool) -> Table:
-        return labelled((f"  {place}." if numbered else "  •", Group(*item)) for place, item in enumerate(items, 1))
+        # To fit an inner list, Rich would measure it again at each level, which doubles the time.
+        groups = (Group(*item, fit=not any(isinstance(block, Table) for block in item)) for item in items)
+        return labelled((f"  {place}." if numbered else "  •", group) for place, group in enumerate(groups, 1))
 
     def table(self, rows: list[list[list[Run]]]) -> RenderableType:
         headers, *body = ([Text().join(map(one_line_text, cell)) for cell in row] for row in rows)

@@ -1,10 +1,14 @@
 """Maths and text that would stall a parser, overflow a stack or lose words."""
 
+import io
+
 import pytest
+from rich.console import Console
 
 from drills.render.latex import to_latex
 from drills.render.plain import to_plain
 from drills.render.prose import as_markdown, line_by_line
+from drills.render.terminal import to_terminal
 from drills.support.errors import RenderError
 
 
@@ -53,6 +57,9 @@ def nested_list(depth):
 
 def test_a_deep_list_keeps_every_item():
     assert "item19" in to_plain(nested_list(20))
+    console = Console(width=100, file=io.StringIO())
+    console.print(to_terminal(nested_list(20)))
+    assert "item19" in console.file.getvalue()
 
 
 @pytest.mark.parametrize("text", [nested_list(21), nested_list(40), "*" * 1000 + "a" + "*" * 1000])

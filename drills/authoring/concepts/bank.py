@@ -10,6 +10,7 @@ from typing import Annotated, Self, TypeVar
 
 from pydantic import AfterValidator, Field, StrictBool, model_validator
 
+from drills.render.prose import evenly_spaced
 from drills.support.errors import UsageError
 from drills.support.schema import Difficulty, Id, Line, Marks, Model, Text, refuse_lost_backslash
 
@@ -18,9 +19,16 @@ T = TypeVar("T")
 STATEMENTS_FORM, SCENARIO, TRUE_OR_FALSE = "statements", "scenario", "true-or-false"
 _MOST_LISTED = 8
 
+
+def _unindented(text: str) -> str:
+    if not text.strip():
+        raise ValueError("is empty")
+    return inspect.cleandoc(text)
+
+
 _Many = Annotated[tuple[T, ...], Field(max_length=200)]
-Passage = Annotated[Text, AfterValidator(refuse_lost_backslash), AfterValidator(inspect.cleandoc), Field(min_length=1)]
-Sentence = Annotated[Passage, AfterValidator(lambda text: " ".join(text.split()))]
+Passage = Annotated[Text, AfterValidator(refuse_lost_backslash), AfterValidator(_unindented)]
+Sentence = Annotated[Passage, AfterValidator(evenly_spaced)]
 
 
 def name_of(text: str) -> str:
@@ -178,7 +186,7 @@ class BankFile(Model):
 def fact_named(typed: str, texts: Iterable[tuple[str, str]], where: str) -> str:
     """By its id, or by words that only its statements have."""
     words, id = " ".join(typed.casefold().split()), typed.strip().lower().partition("-")[0]
-    pairs = [(fact, " ".join(text.split())) for fact, text in texts]
+    pairs = [(fact, evenly_spaced(text)) for fact, text in texts]
     found = {fact: text for fact, text in pairs if fact == id or (words and words in text.casefold())}
     if len(found) == 1:
         return next(iter(found))

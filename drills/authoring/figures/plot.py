@@ -156,9 +156,8 @@ class Plot(Drawing):
         self._elements.append(_Element(_NAMES, lambda canvas: canvas.label([place], words, backed=True), says))
 
     def draw_on(self, canvas: Canvas) -> None:
-        if not canvas.admits(
-            sum(len(element.read_at) or 1 for element in self._elements), MOST_POINTS, "points and labels"
-        ):
+        count = sum(len(element.read_at) or 1 for element in self._elements)
+        if not canvas.admits(count, MOST_POINTS, "points and labels"):
             return
         if not self._axes.is_legible:
             canvas.flaws.append("the figure's grid is too fine to read")

@@ -42,7 +42,7 @@ def answer_fields(asking: Asking) -> tuple[dict[str, Any], str]:
 
 def unlabelled(text: str, letter: str) -> str:
     """Without the `(b)` or `B.` that the sheet gives it anyway."""
-    return as_markdown(re.sub(rf"(?i)^\(?{letter}[.)] +(?=\S)", "", text)) if letter else text
+    return as_markdown(re.sub(rf"(?i)^\(?{letter}[.)][ \xa0]+(?=\S)", "", text)) if letter else text
 
 
 def _choice(asking: Asking) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from drills.answers.reading import read_number
 from drills.answers.spelling import normalised
 from drills.answers.tolerance import takes_in_zero, too_wide, with_tolerance
 from drills.authoring.fixed.format import Asking
+from drills.render.prose import evenly_spaced
 
 _USUAL_PLACES, _MOST_PLACES = 3, 18
 _PRECISE = 100  # units of the last decimal: three digits
@@ -41,7 +42,7 @@ def number_fields(asking: Asking) -> tuple[dict[str, Any], str]:
     kind: Answer = Array(cell) if len(_flat(rows)) > 1 else cell
     settled = kind.settle(_shaped(values))
     fields = {"type": "nat", "key": kind.key(settled), **kind.stored(settled)}
-    is_told = kind is cell and (_STATED_PLACES.search(asking.text) or _SAYS_HOW.search(asking.text))
+    is_told = kind is cell and any(each.search(evenly_spaced(asking.text)) for each in (_STATED_PLACES, _SAYS_HOW))
     return fields | (_range(fields, asking) if cell.unit else {}), "" if is_told else kind.typed_instruction(settled)
 
 
@@ -78,7 +79,7 @@ def _cell_kind(asking: Asking, cells: Sequence[str], values: Sequence[Fraction])
 
 def _places_asked(asking: Asking, size: Fraction) -> int | None:
     """By the text, as decimals or as significant figures."""
-    found = _STATED_PLACES.search(asking.text)
+    found = _STATED_PLACES.search(evenly_spaced(asking.text))
     if found is None:
         return None
     count = int(found[1]) if found[1].isdigit() else _COUNTS.index(found[1].lower())

@@ -6,6 +6,7 @@ from pathlib import Path
 from drills.authoring.skills import ExhaustedError, Offer, Profile, Request
 from drills.model.question import FIXED, Part, Question
 from drills.render.plain import to_plain
+from drills.render.prose import evenly_spaced
 from drills.support.rng import Rng
 
 _SUMMARY = 90  # characters
@@ -34,7 +35,7 @@ class FixedSkill:
         parts = {part.label: part.marks for part in question.parts if part.label}
         offer = Offer(FIXED, (question.type,), difficulty, marks, minutes, parts, capacity=1)
         is_recall = all(part.options or part.rubric for part in question.parts)
-        summary = " ".join(to_plain(question.stem).split())
+        summary = evenly_spaced(to_plain(question.stem))
         self.profile = Profile(
             question.template,
             question.topic,
@@ -52,7 +53,7 @@ class FixedSkill:
         if self.original.identity in request.forbid:
             raise ExhaustedError(f"the paper already has the question '{self.profile.id}'.")
         texts = [self.original.stem, *(text for part in self.original.parts for text in (part.prompt, *part.solution))]
-        if _BY_PLACE.search("\n".join(texts)):
+        if any(_BY_PLACE.search(evenly_spaced(text)) for text in texts):
             return self.original
         return self.original.model_copy(update={"parts": tuple(_shuffled(p, rng) for p in self.original.parts)})
 
@@ -63,11 +64,12 @@ def _is_tied(option: str) -> bool:
 
 def _shuffled(part: Part, rng: Rng) -> Part:
     """A closing "None of the above" keeps its place."""
-    free = len(part.options)
-    while free and _CLOSING.fullmatch(part.options[free - 1]):
+    options = [*map(evenly_spaced, part.options)]
+    free = len(options)
+    while free and _CLOSING.fullmatch(options[free - 1]):
         free -= 1
-    is_tied = any(map(_is_tied, part.options[:free]))
-    if part.in_order or free < 2 or is_tied or {option.lower() for option in part.options} == {"true", "false"}:
+    is_tied = any(map(_is_tied, options[:free]))
+    if part.in_order or free < 2 or is_tied or {option.lower() for option in options} == {"true", "false"}:
         return part
     order = [*rng.shuffled(range(free)), *range(free, len(part.options))]
     key = ",".join(letter for letter, old in zip(part.letters, order, strict=True) if part.letters[old] in part.key)
