@@ -6,18 +6,29 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import islice
-from typing import Annotated, Self
+from typing import Annotated, Self, TypeVar
 
 from pydantic import AfterValidator, Field, StrictBool, model_validator
 
+from drills.render.prose import evenly_spaced
 from drills.support.errors import UsageError
 from drills.support.schema import Difficulty, Id, Line, Marks, Model, Text, refuse_lost_backslash
+
+T = TypeVar("T")
 
 STATEMENTS_FORM, SCENARIO, TRUE_OR_FALSE = "statements", "scenario", "true-or-false"
 _MOST_LISTED = 8
 
-Passage = Annotated[Text, AfterValidator(refuse_lost_backslash), AfterValidator(inspect.cleandoc), Field(min_length=1)]
-Sentence = Annotated[Passage, AfterValidator(lambda text: " ".join(text.split()))]
+
+def _unindented(text: str) -> str:
+    if not text.strip():
+        raise ValueError("is empty")
+    return inspect.cleandoc(text)
+
+
+_Many = Annotated[tuple[T, ...], Field(max_length=200)]
+Passage = Annotated[Text, AfterValidator(refuse_lost_backslash), AfterValidator(_unindented)]
+Sentence = Annotated[Passage, AfterValidator(evenly_spaced)]
 
 
 def name_of(text: str) -> str:
@@ -115,11 +126,11 @@ class Group(Model):
     about: Annotated[Line, Field(min_length=1)]
     source: Sentence
     difficulty: Difficulty = 1
-    fact: Annotated[tuple[Fact, ...], Field(max_length=200)] = ()
-    why: tuple[Why, ...] = ()
-    scenario: tuple[Scenario, ...] = ()
-    true_or_false: tuple[TrueOrFalse, ...] = ()
-    written: tuple[Written, ...] = ()
+    fact: _Many[Fact] = ()
+    why: _Many[Why] = ()
+    scenario: _Many[Scenario] = ()
+    true_or_false: _Many[TrueOrFalse] = ()
+    written: _Many[Written] = ()
 
     @model_validator(mode="after")
     def _makes_a_question(self) -> Self:
@@ -169,13 +180,13 @@ class Group(Model):
 
 
 class BankFile(Model):
-    group: Annotated[tuple[Group, ...], Field(min_length=1)]
+    group: Annotated[tuple[Group, ...], Field(min_length=1, max_length=1000)]
 
 
 def fact_named(typed: str, texts: Iterable[tuple[str, str]], where: str) -> str:
     """By its id, or by words that only its statements have."""
     words, id = " ".join(typed.casefold().split()), typed.strip().lower().partition("-")[0]
-    pairs = [(fact, " ".join(text.split())) for fact, text in texts]
+    pairs = [(fact, evenly_spaced(text)) for fact, text in texts]
     found = {fact: text for fact, text in pairs if fact == id or (words and words in text.casefold())}
     if len(found) == 1:
         return next(iter(found))
