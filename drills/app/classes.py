@@ -44,8 +44,8 @@ def grade_class(
         _doubt_if_earlier_fits(results, path, source)
     for note in results.notes:
         watcher.note(note)
-    if regrade:
-        watcher.note(f"Applied {counted(apply_regrade(results, Path(regrade)), 'decision')} from {regrade}.")
+    if regrade and (applied := apply_regrade(results, Path(regrade))):
+        watcher.note(f"Applied {counted(applied, 'decision')} from {regrade}.")
     return results
 
 

@@ -1,7 +1,7 @@
 """Grades a sheet of answers. Whatever cannot be graded for certain is listed, never zeroed in silence."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 
 from drills.answers.judgement import Judgement
@@ -20,7 +20,7 @@ from drills.model.question import Question
 from drills.papers.code import CODE_HEADING
 from drills.papers.paper import Box, Paper, Variant
 from drills.papers.students import id_key
-from drills.support.numbers import lettered
+from drills.support.numbers import counted, lettered
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 # What a date becomes in a CSV. 3/4/2026 and 2026-03-04 would otherwise pass for arithmetic.
@@ -36,6 +36,8 @@ _UNSEEN = Judgement("unreadable", problem="look at the script, and type the answ
 _BLANK = Judgement("blank")
 _CONFIRMED = "confirmed"  # after a variant that is not the roster's
 _UNANSWERED = re.compile(r"\W*(?:unanswered|not answered|no answer|not attempted|blank)\W*", re.IGNORECASE)
+_NO_ANSWER = re.compile(rf"(?is){re.escape(TO_REVIEW)}.*|{_DATE.pattern}|{_UNANSWERED.pattern}")
+_LONGEST_REMARK = 80  # characters that are searched for either
 
 
 def grade_sheet(paper: Paper, source: Source) -> Results:
@@ -91,6 +93,8 @@ class _Grader:
     def __init__(self, paper: Paper, sheet: Sheet) -> None:
         self._paper, self._sheet = paper, sheet
         self._variants = {id_key(variant.id): variant for variant in paper.variants}
+        parts = paper.variants[0].boxes.values()
+        self._written = [column for part, column in zip(parts, sheet.answers, strict=True) if part.rubric]
 
     def results(self, rows: list[Row], owners: Owners) -> Results:
         scripts: dict[str, Script] = {}
@@ -127,36 +131,37 @@ class _Grader:
             self._marked(question, number, own, row)
             for number, (question, own) in enumerate(zip(script.variant.questions, cells, strict=True), 1)
         ]
-        if self._has_surely_answered(cells, row) or not attendance.is_absent(script.parts):
-            script.problems += self._problems_with_answers(script, owner, row)
-            return script
-        script.answers, script.absent = _blanks(script.variant), True
-        if not script.left:
-            script.problems.append(_problem(owner, row, "absent, or every answer is blank"))
+        is_absent, contradictions = self._attendance(script, row)
+        if is_absent:
+            script.answers, script.absent = _blanks(script.variant), True
+            script.problems += [] if script.left else [_problem(owner, row, "absent, or every answer is blank")]
+        else:
+            script.problems += self._unmarkable(script, row)
+            script.problems += (_problem(owner, row, cause, column) for column, cause in contradictions)
+            script.problems += self._misplaced(script, owner, row)
         return script
 
-    def _has_surely_answered(self, cells: Sequence[Sequence[str]], row: Row) -> bool:
-        """Whatever the words are, a student typed them online, or a scanned box is still to be looked at."""
-        texts = [cell for own in cells for cell in own]
+    def _attendance(self, script: Script, row: Row) -> tuple[bool, Iterable[tuple[int, str]]]:
+        """Whether the row is an absentee's, and else the cells that say so. What was typed online is an answer."""
+        columns = self._sheet.answers
         if self._sheet.was_sat_online(row):
-            return any(texts)
-        parts = self._paper.variants[0].boxes.values()
-        return any(part.rubric and text.startswith(TO_REVIEW) for part, text in zip(parts, texts, strict=True))
+            return not any(row[column] for column in columns) and attendance.is_absent(script.parts), ()
+        is_unseen = any(row[column].startswith(TO_REVIEW) for column in self._written)
+        return not is_unseen and attendance.is_absent(script.parts), attendance.contradictions(script, row, columns)
 
-    def _problems_with_answers(self, script: Script, owner: Owner, row: Row) -> Iterator[Problem]:
-        for box, marked, column in zip(self._paper.boxes, script.parts, self._sheet.answers, strict=True):
-            column = self._sheet.marks.get(box, column)
-            if column is not None and marked.verdict in ("unreadable", "pending") and marked.judgement.problem:
-                cause = f"{marked.judgement.refusal} {quoted(row[column])}: {marked.judgement.problem}"
-                yield Problem(owner.student.id, cause, row.number, f"{lettered(column)} ({box.heading})", *box)
-        contradictions = attendance.contradictions(script, row, self._sheet.answers)
-        for column, cause in () if self._sheet.was_sat_online(row) else contradictions:
-            yield _problem(owner, row, cause, column)
+    def _unmarkable(self, script: Script, row: Row) -> Iterator[Problem]:
+        for box, marked, own in zip(self._paper.boxes, script.parts, self._sheet.answers, strict=True):
+            judgement, column = marked.judgement, self._sheet.marks.get(box, own)
+            if judgement.problem and judgement.verdict in ("unreadable", "pending") and column is not None:
+                cause = f"{judgement.refusal} {quoted(row[column])}: {judgement.problem}"
+                yield Problem(script.student.id, cause, row.number, f"{lettered(column)} ({box.heading})", *box)
+
+    def _misplaced(self, script: Script, owner: Owner, row: Row) -> Iterator[Problem]:
         if self._spills(script.answers[-1].question, row):
             cause = "it has an answer under no heading, so answers may be in the wrong columns"
             yield _problem(owner, row, cause, self._sheet.spare)
         elif row.misaligned:
-            counts = f"it has {len(row.cells)} cells under {len(self._sheet.table.titles)} headings"
+            counts = f"it has {counted(len(row.cells), 'cell')} under {len(self._sheet.table.titles)} headings"
             cause = f"{counts}, so answers may be in the wrong columns; put quotes around any that holds a comma"
             yield Problem(owner.student.id, cause, row.number)
 
@@ -188,7 +193,7 @@ class _Grader:
         return variant, []
 
     def _marked(self, question: Question, number: int, cells: Sequence[str], row: Row) -> Graded:
-        if question.type == "written":
+        if question.parts[0].rubric:
             graded = marked_by_hand(question, Box(number), cells[0], self._sheet, row)
         else:
             graded = self._graded(question, cells)
@@ -198,11 +203,10 @@ class _Grader:
         return Graded(graded.question, tuple(map(ruled, graded.parts, cells, entries)))
 
     def _graded(self, question: Question, cells: Sequence[str]) -> Graded:
-        answers = ["" if _UNANSWERED.fullmatch(cell[:80]) else cell for cell in cells]
-        graded = grade(question, answers, self._paper.marking)
-        voids = [*map(_no_answer, cells, graded.parts)]
-        if not any(voids):
-            return graded
+        if not any(map(_may_be_no_answer, cells)):
+            return grade(question, cells, self._paper.marking)
+        answers = ["" if _UNANSWERED.fullmatch(cell[:_LONGEST_REMARK]) else cell for cell in cells]
+        voids = [*map(_no_answer, cells, grade(question, answers, self._paper.marking).parts)]
         # Nothing is carried forward from them.
         rest = grade(
             question, ["" if void else text for void, text in zip(voids, answers, strict=True)], self._paper.marking
@@ -211,11 +215,15 @@ class _Grader:
         return Graded(question, tuple(Marked(m.part, cell, void, Fraction()) if void else m for void, cell, m in parts))
 
 
+def _may_be_no_answer(cell: str) -> bool:
+    return isinstance(cell, DateText) or bool(_NO_ANSWER.fullmatch(cell[:_LONGEST_REMARK]))
+
+
 def _no_answer(cell: str, marked: Marked) -> Judgement | None:
     """For a cell that holds something other than what the student answered."""
     if cell.startswith(TO_REVIEW):
         return _UNSEEN
-    is_a_date = isinstance(cell, DateText) or (marked.verdict != "correct" and _DATE.fullmatch(cell))
+    is_a_date = isinstance(cell, DateText) or (marked.verdict != "correct" and _DATE.fullmatch(cell[:_LONGEST_REMARK]))
     return _DATED if is_a_date else None
 
 

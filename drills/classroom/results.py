@@ -119,10 +119,15 @@ class Results:
         return sorted(found, key=lambda problem: (problem.row is None, problem.row or 0)) + self._unmarked + self.doubts
 
     @property
+    def pending_questions(self) -> Counter[int]:
+        """By number, how many scripts await a marker."""
+        waiting = (script for script in self.scripts if script.pending)
+        return Counter(n for script in waiting for n, graded in enumerate(script.answers, 1) if graded.pending)
+
+    @property
     def _unmarked(self) -> list[Problem]:
-        numbers = (number for s in self.scripts for number, graded in enumerate(s.answers, 1) if graded.pending)
         how = "put the marks, or the ticks such as A,C, in its column"
         return [
             Problem("", f"Q{number} is pending for {counted(count, 'student')}; {how}", question=number)
-            for number, count in sorted(Counter(numbers).items())
+            for number, count in sorted(self.pending_questions.items())
         ]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from drills.classroom.results import Results
 
 _FEWEST_TO_JUDGE = 3  # students on a version
+_MOST_COMPARED = 100  # versions, each of which is dealt thousands of times
 _MARKED_IN_TOTAL, _MARKED_IN_A_QUESTION = 0.05, 0.25  # shares of the marks; a large class makes any gap significant
 _STANDS_OUT = 1.5  # times the next question's gap, to be blamed for a total
 
@@ -71,12 +72,12 @@ def compare_versions(results: Results) -> list[Version]:
     for script in results.scripts if worth else ():
         if script.is_marked and script.variant:
             marks.setdefault(script.variant.source, []).append([float(script.answers[n - 1].marks) for n in worth])
-    return compared(marks, worth) if len(marks) > 1 else []
+    return compared(marks, worth) if 1 < len(marks) <= _MOST_COMPARED else []
 
 
 def _settled_questions(results: Results) -> dict[int, float]:
     """Their marks, by number. Written answers may be marked a version at a time, so a pending question is left out."""
-    pending = {n for script in results.scripts for n, graded in enumerate(script.answers, 1) if graded.pending}
+    pending = results.pending_questions
     worth: dict[int, float] = {}
     for box, part in results.paper.variants[0].boxes.items():
         if box not in results.dropped and box.number not in pending:

@@ -1,10 +1,9 @@
 """From typed answers to marks: each part against its key, then from the student's own earlier answers."""
 
-import operator
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import reduce
 from itertools import repeat
 from typing import Any, Literal
 
@@ -31,7 +30,7 @@ RULES: dict[Marking, str] = {
 _NO_MARKS = Fraction()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Marked:
     """One answer to one part."""
 
@@ -81,27 +80,23 @@ class Marked:
         }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Graded:
     question: Question
     parts: tuple[Marked, ...]
 
     @property
     def marks(self) -> Fraction:
-        return reduce(operator.add, [part.marks for part in self.parts])
+        return sum((part.marks for part in self.parts[1:]), self.parts[0].marks)
 
     @property
     def verdict(self) -> Verdict:
         verdicts = {part.verdict for part in self.parts}
         if len(verdicts) == 1:
             return verdicts.pop()
-        return (
-            "partial"
-            if verdicts & {"correct", "carried", "partial"}
-            else "wrong"
-            if "wrong" in verdicts
-            else "unreadable"
-        )
+        if verdicts & {"correct", "carried", "partial"}:
+            return "partial"
+        return "wrong" if "wrong" in verdicts else "unreadable"
 
     @property
     def mistakes(self) -> list[KnownMistake]:
@@ -114,7 +109,7 @@ class Graded:
 
     @property
     def pending(self) -> Fraction:
-        return sum([part.pending for part in self.parts if part.verdict == "pending"], _NO_MARKS)
+        return pending([self])
 
     @property
     def outcome(self) -> str:
@@ -204,11 +199,12 @@ def _rank(judgement: Judgement) -> int:
 
 def _for_each_part(question: Question, typed: str | Sequence[str]) -> list[str]:
     count = len(question.parts)
-    if not isinstance(typed, str) and not (
-        isinstance(typed, Sequence) and all(isinstance(text, str) for text in typed)
-    ):
+    if isinstance(typed, str):
+        answers = typed.rstrip().splitlines() if count > 1 else [typed]
+    elif isinstance(typed, Sequence) and all(map(isinstance, typed, repeat(str))):
+        answers = [*typed]
+    else:
         raise UsageError("an answer is text, as a student would type it; for several parts, a list of texts.")
-    answers = [*typed] if not isinstance(typed, str) else typed.rstrip().splitlines() if count > 1 else [typed]
     if len(answers) > count:
         raise UsageError(f"there are {len(answers)} answers, but the question has {counted(count, 'part')}.")
     return answers + [""] * (count - len(answers))
@@ -229,11 +225,15 @@ def penalty(marking: Marking, type: QuestionType) -> Fraction:
 
 
 def score(results: Iterable[Graded]) -> Fraction:
-    return sum((graded.marks for graded in results), Fraction())
+    """In whole numbers, which are many times quicker than fractions."""
+    ratios = [marked.marks.as_integer_ratio() for graded in results for marked in graded.parts]
+    common = math.lcm(*{denominator for _, denominator in ratios})
+    return Fraction(sum(numerator * common // denominator for numerator, denominator in ratios), common)
 
 
 def pending(results: Iterable[Graded]) -> Fraction:
-    return sum(filter(None, (graded.pending for graded in results)), _NO_MARKS)
+    waiting = [m.part.marks for graded in results for m in graded.parts if m.judgement.verdict == "pending"]
+    return sum(waiting, _NO_MARKS)
 
 
 def stated_score(results: Sequence[Graded], total: Fraction) -> str:

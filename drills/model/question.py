@@ -69,7 +69,7 @@ class Question(Model):
     preamble: Text = ""  # how the stem begins, where other questions begin alike; a sheet prints it once
     figures: Annotated[tuple[Figure, ...], Field(max_length=MOST_FIGURES)] = ()  # they follow the stem
     solution_figures: Annotated[tuple[Figure, ...], Field(max_length=MOST_FIGURES)] = Field(default=(), repr=False)
-    parts: Annotated[tuple[Part, ...], Field(min_length=1, max_length=len(PART_LABELS))]
+    parts: Annotated[tuple[Part, ...], Field(min_length=1, max_length=len(PART_LABELS), fail_fast=True)]
     givens: dict[Line, Text] = Field(default_factory=dict)
     statements: tuple[Id, ...] = Field(default=(), repr=False)  # of a concept question: FACT-true or FACT-false
     check: Literal["witness", "source", "author", "none"] = "witness"  # what the key rests on
@@ -86,12 +86,13 @@ class Question(Model):
             _require_agreeing_summary(fields)
             return {name: value for name, value in fields.items() if name not in ("type", "marks", "key")}
         part = fields | {"key": ""} if fields.get("type") == "written" and fields.get("key") is None else dict(fields)
-        return {name: part.pop(name) for name in _OWN_FIELDS.intersection(fields)} | {"parts": (part,)}
+        own = {name: part.pop(name) for name in _OWN_FIELDS if name in part}
+        own["parts"] = (part,)
+        return own
 
     @model_validator(mode="after")
     def _parts_are_lettered(self) -> Self:
-        labels = [part.label for part in self.parts]
-        if labels != ([*PART_LABELS[: len(labels)]] if len(labels) > 1 else [""]):
+        if [part.label for part in self.parts] != _LABELS[len(self.parts)]:
             raise ValueError("its parts are not lettered in order from a")
         return self
 
@@ -206,7 +207,8 @@ class Question(Model):
         return frozenset({self.identity, *self.facts, *exposure(self.hinges_on, self.reveals)})
 
 
-_OWN_FIELDS = frozenset(Question.model_fields)
+_OWN_FIELDS = tuple(Question.model_fields)
+_LABELS = {1: [""]} | {count: [*PART_LABELS[:count]] for count in range(2, len(PART_LABELS) + 1)}
 _OF_SOME_KINDS = {"variables", "points", "rubric", "rule", "solution_figures", "preamble", "in_order", "reworded"}
 _ONLY_IF_SET = _OF_SOME_KINDS | {"label", "prompt", "follows", "rulings", "low", "high", "least", "most", "nature"}
 _ONLY_IF_SET |= {"reveals", "hinges_on"}

@@ -1,9 +1,10 @@
 """A paper: questions and keys, frozen in one file that everything else reads."""
 
+import codecs
 import json
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -20,12 +21,13 @@ from drills.papers.migration import migrate
 from drills.papers.students import Register, Student, id_key
 from drills.render.figures.figure import IMAGES
 from drills.support.errors import DrillsError, UsageError, unknown
-from drills.support.files import read_text, signature
+from drills.support.files import read_bytes, signature
 from drills.support.schema import Line, Model, describe
 
 FORMAT: Final = 2
 LARGEST_PAPER_MB = 400
 MOST_VARIANTS = 5000
+_MOST_ID_HEADINGS = 50  # over all the rosters that it has had
 RANDOM_SEED = "[0-9a-f]{32}"
 
 Code = Annotated[str, Field(pattern=f"^{CODE_PATTERN}$")]
@@ -53,7 +55,7 @@ class Variant(Model):
     other_ids: dict[Line, Line] = Field(default_factory=dict)  # by the roster's heading
     section: Line = ""
     left: bool = False  # the student is no longer on the roster
-    questions: Annotated[tuple[Question, ...], Field(min_length=1, max_length=MOST_QUESTIONS)]
+    questions: Annotated[tuple[Question, ...], Field(min_length=1, max_length=MOST_QUESTIONS, fail_fast=True)]
 
     @property
     def owner(self) -> Student:
@@ -104,8 +106,8 @@ class Paper(Heading):
     format: Literal[2]
     seed: Line = Field(repr=False)
     blueprint: Blueprint
-    items: tuple[Item, ...]
-    variants: Annotated[tuple[Variant, ...], Field(min_length=1, max_length=MOST_VARIANTS)]
+    items: Annotated[tuple[Item, ...], Field(max_length=MOST_QUESTIONS, fail_fast=True)]
+    variants: Annotated[tuple[Variant, ...], Field(min_length=1, max_length=MOST_VARIANTS, fail_fast=True)]
     # The codes before each edit, with the variants that are still printed as they were under it.
     earlier: dict[Code, tuple[VariantId, ...]] = Field(default_factory=dict)
     code: Code = Field(default_factory=_code)
@@ -117,6 +119,8 @@ class Paper(Heading):
         students = [id_key(variant.student) for variant in self.variants if variant.student]
         if len(set(students)) < len(students):
             raise ValueError("two variants have the same student")
+        if len({heading for variant in self.variants for heading in variant.other_ids}) > _MOST_ID_HEADINGS:
+            raise ValueError(f"its students have too many kinds of id; the limit is {_MOST_ID_HEADINGS}")
         first = _layout(self.variants[0])
         if any(_layout(variant) != first for variant in self.variants):
             raise ValueError("the variants differ in their questions' types or marks")
@@ -201,7 +205,7 @@ def _loaded(path: Path, signature: object) -> Paper:
 
 def load_paper(path: str | Path) -> Paper:
     try:
-        fields = from_json(read_text(Path(path), LARGEST_PAPER_MB))
+        fields = from_json(read_bytes(Path(path), LARGEST_PAPER_MB).removeprefix(codecs.BOM_UTF8))
     except ValueError as error:
         raise DrillsError(f"{path} is not a paper, or is cut short: {error}.") from error
     format = fields.get("format") if isinstance(fields, dict) else None
@@ -210,7 +214,16 @@ def load_paper(path: str | Path) -> Paper:
     if format > FORMAT:
         raise DrillsError(f"{path} has format {format}, from a newer drills. Upgrade drills to open it.")
     migrate(fields)
+    if isinstance(fields.get("variants"), list):
+        fields["variants"] = _drained(fields["variants"])
     try:
         return Paper.model_validate(fields, context={IMAGES: fields.pop(IMAGES, None)})
     except ValidationError as error:
         raise DrillsError(f"{path} is damaged: {describe(error, Paper)}") from error
+
+
+def _drained(entries: list[Any]) -> Iterator[Any]:
+    """Lets go of each once it has been read, so that a large class is never in memory twice."""
+    entries.reverse()
+    while entries:
+        yield entries.pop()

@@ -26,11 +26,7 @@ _PATTERN_CAUSES = {
 
 
 def _signed_marks(value: object) -> Fraction:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, int | float | Fraction)
-        or not -MOST_MARKS <= value <= MOST_MARKS
-    ):
+    if isinstance(value, bool) or not isinstance(value, int | float | Fraction) or not abs(value) <= MOST_MARKS:
         raise ValueError(f"must be a number, at most {MOST_MARKS:,}")
     return _as_written(value)
 
@@ -42,7 +38,7 @@ def _as_written(number: float | Fraction) -> Fraction:
 
 def _marks(value: object) -> Fraction:
     marks = _signed_marks(value)
-    if marks <= 0:
+    if marks.numerator <= 0:
         raise ValueError("must be above 0")
     return marks
 
@@ -73,7 +69,7 @@ def describe(error: ValidationError, model: type[BaseModel], *, suggest: bool = 
 
     `suggest` names the choice that is spelt most alike. Among givens, that can mean the opposite.
     """
-    fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+    fault = min(error.errors(include_url=False), key=lambda fault: fault["type"] != "extra_forbidden")
     path = fault["loc"]
     if fault["type"] == "extra_forbidden":
         path, cause = path[:-1], unknown("key", str(path[-1]), _model_at(model, path[:-1]).model_fields)
@@ -84,7 +80,7 @@ def describe(error: ValidationError, model: type[BaseModel], *, suggest: bool = 
 
 
 def _shown(key: str) -> str:
-    return key if key.isprintable() else repr(key)
+    return key[:60] if key.isprintable() else repr(key[:60])
 
 
 def _cause(fault: Mapping[str, Any], suggest: bool) -> str:
@@ -97,10 +93,13 @@ def _cause(fault: Mapping[str, Any], suggest: bool) -> str:
         case "tuple_type":
             return "must be a list (in TOML, a list of tables is written with [[double brackets]])"
         case "literal_error":
-            nearest = get_close_matches(str(fault["input"]).lower(), re.findall(r"'(.*?)'", cause), n=1)
-            return f"{cause}, not {str(fault['input'])[:40]!r}" + (
-                f". The nearest is '{nearest[0]}'" if nearest and suggest else ""
-            )
+            given = str(fault["input"])[:40]
+            nearest = get_close_matches(given.lower(), re.findall(r"'(.*?)'", cause), n=1)
+            return f"{cause}, not {given!r}" + (f". The nearest is '{nearest[0]}'" if nearest and suggest else "")
+        case "too_long":
+            return f"has too many entries; the limit is {fault['ctx']['max_length']:,}"
+        case "string_too_long":
+            return f"has {len(fault['input']):,} characters; the limit is {fault['ctx']['max_length']:,}"
     return cause
 
 

@@ -69,8 +69,8 @@ def _show_results(results: Results, further: dict[str, Any], *, as_json: bool, l
         console().print(table)
     for warning in filter(None, (version.warning for version in compare_versions(results))):
         say(warning)
-    for problem in results.problems:
+    for problem in (problems := results.problems):
         say(f"To review: {problem}")
     marked, provisional = (sum(getattr(s, name) for s in results.scripts) for name in ("is_marked", "provisional"))
-    verdict = "The lines above need a look." if results.problems else "All final."
+    verdict = "The lines above need a look." if problems else "All final."
     say(f"Graded {counted(marked, 'student')}. " + (f"Provisional totals: {provisional}." if provisional else verdict))
