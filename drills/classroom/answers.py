@@ -76,8 +76,7 @@ def _students_rows(paper: Paper, sheet: Sheet) -> list[Row]:
         return any(paper.register.with_id(cell) for cell in cells if not cell.isdigit() or len(cell) > 4)
 
     taken = sheet.taken
-    used = (row for row in sheet.table.rows if any(cell for c, cell in enumerate(row.cells) if c != sheet.code))
-    return [row for row in used if not attendance.is_no_student(sheet.table, row) or is_known(row)]
+    return [row for row in sheet.used_rows if not attendance.is_no_student(sheet.table, row) or is_known(row)]
 
 
 def _notes(sheet: Sheet, rows: list[Row], owners: Owners) -> Iterator[str]:

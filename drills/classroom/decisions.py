@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from drills.classroom.regrade import Decision, Regrade
-from drills.support.errors import UsageError
+from drills.support.errors import DrillsError, UsageError
 from drills.support.files import read_text
 from drills.support.toml import LARGEST_TOML_MB, load_toml, validated
 
@@ -45,12 +45,18 @@ def without_decision(path: Path, seal: str) -> bytes:
         raise UsageError("that decision is no longer there.")
     kept.remove(gone)
     tables = re.split(r"(?m)^(?=[ \t]*\[\[)", _text(path))
-    for place, table in enumerate(tables):
+    for place, table in ((place, table) for place, table in enumerate(tables) if _holds(table, gone, path)):
         text = "".join([*tables[:place], re.sub(r"(?m)^(?=[ \t]*[^#\s])", "# ", table), *tables[place + 1 :]])
         with suppress(UsageError):
             if _listed(_read_back(text, path)) == kept:
                 return text.encode()
     raise _by_hand(path)
+
+
+def _holds(table: str, decided: Decided, path: Path) -> bool:
+    with suppress(DrillsError):
+        return decided in _listed(_read_back(table, path))
+    return False
 
 
 def _listed(regrade: Regrade) -> list[Decided]:

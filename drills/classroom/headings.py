@@ -52,14 +52,16 @@ NO_ID = re.compile(
 
 _ABOUT_ANOTHER = re.compile(r"\[(?:score|feedback)\]$|^(?:points|feedback) - ")  # as forms head what they add
 _NOT_AN_ANSWER = (
-    r"(?! *(?:/ ?\d|\W*(?:marks?|scores?|points?|grade|feedback|comments?|key|ruling|correct|time|weight)\W*$))"
+    r"(?! *+(?:/ ?\d|\W*+(?:marks?|scores?|points?|grade|feedback|comments?|key|ruling|correct|time|weight)\W*$))"
 )
 _NUMBERED = r"(?:\d+[.):] )?"  # by the form, as in `3. Answer to Q2`
 # The earlier, the surer. Moodle's `Question 1` is the question's text, beside `Response 1`.
 _QUESTIONS = (
-    re.compile(rf"{_NUMBERED}(?:response|answer|ans|antwort)\W*(?:to )?(?:q|question)?\W*(\d{{1,4}})\W*"),
+    re.compile(rf"{_NUMBERED}(?:response|answer|ans|antwort)\W*+(?:to )?(?:q|question)?\W*(\d{{1,4}})\W*"),
     re.compile(r"(?:q|question)\W*(\d{1,4})\W+(?:student )?(?:response|answer)(?:\(s\))?"),
-    re.compile(rf"{_NUMBERED}(?:q|question|ques|qn|frage|aufgabe)[\W_]*(?:no\W*)?(\d{{1,4}})\W*?(?:[(\[].*[)\]])?"),
+    re.compile(
+        rf"{_NUMBERED}(?:q|question|ques|qn|frage|aufgabe)[\W_]*(?:no\W*)?(\d{{1,4}})[^\w(\[]*+(?:\W*|[(\[].*[)\]])"
+    ),
     re.compile(rf"(?:q|question)[\W_]*(\d{{1,4}})(?![\d.]*\d){_NOT_AN_ANSWER}[\W_].*"),
     re.compile(r".*\[(?:q|question) ?(\d{1,4})\]"),
     re.compile(r"(\d{1,4})[.):] ?[^\d\s].*"),

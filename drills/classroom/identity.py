@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from drills.classroom import headings
 from drills.classroom.headings import IdKind
 from drills.classroom.tables import MOST_ROWS, Row, Table
-from drills.papers.students import Student, id_key
+from drills.papers.students import LONGEST_ID, Student, id_key
 
+MOST_ID_COLUMNS = 12  # that are read, since each is looked up in each of the roster's
 _PLACEHOLDERS = {"anonymous", "n/a", "#n/a", "null"}
-_ID_LIKE = re.compile(r"\S+@\S+|\d{5,}|0\d\d+|(?=.*[a-z])(?=.*\d)[a-z\d/_-]{3,}", re.IGNORECASE)
+_ID_LIKE = re.compile(r"\S[^\s@]*+@\S+|\d{5,}|0\d\d+|(?=.*[a-z])(?=.*\d)[a-z\d/_-]{3,}", re.IGNORECASE)
 _MOMENT = re.compile(r".*\d[-/.]\d.* \d\d?:\d\d.*")
 
 
@@ -21,7 +22,7 @@ class Identity:
     names: list[int]
 
     def name(self, row: Row) -> str:
-        return " ".join(" ".join(row[column] for column in self.names).split())
+        return " ".join(" ".join(row[column] for column in self.names).split())[: LONGEST_ID + 1]
 
     def id_column(self, row: Row) -> int | None:
         """The best that this row fills."""
@@ -37,14 +38,15 @@ class Identity:
 
 
 def id_in(row: Row, column: int | None) -> str:
-    """Less Brightspace's `#`. A stand-in for no id is empty."""
-    id = " ".join(row[column].removeprefix("#").split())
-    return "" if row[column].casefold() in _PLACEHOLDERS or not id.strip("-–—") else id
+    """Less Brightspace's `#`. A stand-in for no id is empty, and one that is too long is cut just past the limit."""
+    cell = row[column]
+    id = " ".join(cell.removeprefix("#").split())[: LONGEST_ID + 1]
+    return "" if cell.casefold() in _PLACEHOLDERS or not id.strip("-–—") else id
 
 
 def identity_of(table: Table, rows: Sequence[Row], chosen: str | None, taken: Collection[int] = ()) -> Identity:
     """`chosen` is the user's own choice of id column, and `taken` are the columns known to hold something else."""
-    free = [c for c in range(len(table.titles)) if c not in taken and any(id_in(row, c) for row in rows)]
+    free = [c for c in table.filled if c not in taken and any(id_in(row, c) for row in rows)]
     kinds = {c: kind for c in free if (kind := _kind(table, rows, c)) is not None}
     names = _name_columns(table, free)
     own = next((column for column, kind in kinds.items() if kind is IdKind.STUDENT), None)
@@ -58,7 +60,7 @@ def identity_of(table: Table, rows: Sequence[Row], chosen: str | None, taken: Co
         sparse = 2 * sum(bool(id_in(row, column)) for row in people) <= len(people)
         return sparse, canvas and kinds[column] is IdKind.PLAIN, kinds[column]
 
-    ids = {column: kinds[column] for column in sorted(kinds, key=shortcomings)}
+    ids = {column: kinds[column] for column in sorted(kinds, key=shortcomings)[:MOST_ID_COLUMNS]}
     if chosen is not None:
         first = table.column_called(chosen)
         ids = {first: IdKind.STUDENT} | {column: kind for column, kind in ids.items() if column != first}
@@ -87,15 +89,15 @@ def numbers_responses(table: Table, rows: Sequence[Row], column: int) -> bool:
 
 
 def looks_like_ids(values: Sequence[str]) -> bool:
-    return 2 * sum(bool(_ID_LIKE.fullmatch(value[:200])) for value in values) > len(values)
+    return 2 * sum(bool(_ID_LIKE.fullmatch(value[:LONGEST_ID])) for value in values) > len(values)
 
 
 def _kind(table: Table, rows: Sequence[Row], column: int) -> IdKind | None:
     if (kind := headings.id_kind(table.titles[column])) is not None:
         return None if numbers_responses(table, rows, column) else kind
-    values = [id for row in rows if (id := id_in(row, column))]
-    distinct = len({*map(id_key, values)}) == len(values) > max(len(rows) // 2, 1)
-    return IdKind.UNHEADED if distinct and looks_like_ids(values) and may_hold_ids(table, rows, column) else None
+    values = [id for row in rows if (id := id_in(row, column))] if may_hold_ids(table, rows, column) else []
+    is_enough = len({*values}) == len(values) > max(len(rows) // 2, 1) and looks_like_ids(values)
+    return IdKind.UNHEADED if is_enough and len({*map(id_key, values)}) == len(values) else None
 
 
 def _name_columns(table: Table, free: Sequence[int]) -> list[int]:

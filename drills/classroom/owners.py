@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from itertools import islice
 
 from drills.answers.spelling import printable, quoted
 from drills.classroom.headings import IdKind, heading
-from drills.classroom.identity import Identity, counts_rows, id_in, looks_like_ids, may_hold_ids
+from drills.classroom.identity import MOST_ID_COLUMNS, Identity, counts_rows, id_in, looks_like_ids, may_hold_ids
 from drills.classroom.tables import Row
-from drills.papers.students import Found, Index, Register, Student
+from drills.papers.students import LONGEST_ID, Found, Index, Register, Student
 from drills.support.errors import DrillsError
 
 _NAME_IT = "give the --id-column"
@@ -103,11 +105,15 @@ class RosterMatch:
 
     def _unheaded(self) -> Iterator[_Reading]:
         """Columns with no known heading that name a different student in most rows."""
-        for column in range(len(self._table.titles)):
-            if column not in {*self._identity.ids, *self._taken} and may_hold_ids(self._table, self._rows, column):
-                for reading in self._of_column(column):
-                    if 2 * len({*filter(None, reading.found)}) > len(self._rows):
-                        yield reading
+        known = {*self._identity.ids, *self._taken}
+        free = (c for c in self._table.filled if c not in known and may_hold_ids(self._table, self._rows, c))
+        for column in islice(filter(self._may_name_most, free), MOST_ID_COLUMNS):
+            yield from (r for r in self._of_column(column) if 2 * len({*filter(None, r.found)}) > len(self._rows))
+
+    def _may_name_most(self, column: int) -> bool:
+        register, cells = self._register, {id_in(row, column) for row in self._rows}
+        half = len(self._rows) / 2
+        return len(cells) > half and sum(bool(register.with_id(c) or register.names.find(c)) for c in cells) > half
 
     def _is_a_counter(self, column: int) -> bool:
         return self._identity.ids.get(column) is IdKind.PLAIN and counts_rows(self._rows, column)
@@ -135,8 +141,8 @@ class RosterMatch:
         (id,) = deciding.found[place]
         doubts = [self._dissent(r, r.found[place]) for r in readings if r.found[place] and id not in r.found[place]]
         if not any(r.of_names and r.found[place] for r in readings):
-            alike = self._register.most_like(self._identity.name(row))
-            if alike and id not in alike and self._register.students[id].name:
+            alike = self._register.more_like(self._identity.name(row), than=id)
+            if alike and self._register.students[id].name:
                 doubts.append(f"this row's name is more like that of {_either(alike)}")
         passed = [reading.column for reading in readings[: readings.index(deciding)]]
         if deciding.of_names and len(self._rows) < _FEWEST_TO_SHOW_A_KIND:
@@ -151,6 +157,7 @@ class RosterMatch:
         return f"the roster gives this row's {what} to {_either(found)}"
 
 
+@lru_cache(maxsize=64)  # a whole class may have one name
 def _either(found: Found) -> str:
     return " or ".join(sorted(found)[:3])
 
@@ -160,7 +167,7 @@ def _as_written(identity: Identity, row: Row, first: int | None = None) -> Owner
     column = first if id_in(row, first) else identity.id_column(row)
     id = id_in(row, column) or student.name
     column = next(iter(identity.names or identity.ids), 0) if column is None else column
-    return Owner(Student(printable(id)[:200], printable(student.name)[:200], student.ids), column)
+    return Owner(Student(printable(id)[:LONGEST_ID], printable(student.name)[:LONGEST_ID], student.ids), column)
 
 
 def _require_a_column(identity: Identity, rows: Sequence[Row]) -> None:

@@ -1,7 +1,8 @@
 """Decisions made after the exam. They stay in a file beside the paper, so that grading can be repeated."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
@@ -17,12 +18,15 @@ from drills.answers.tolerance import Tolerance, takes_in_zero, too_wide, with_to
 from drills.classroom.results import Results, Script
 from drills.model.marking import Graded, Marked, judge, verdict_for
 from drills.model.question import Part, Question
+from drills.papers.blueprint import MOST_QUESTIONS
 from drills.papers.paper import Paper
-from drills.papers.students import Register
+from drills.papers.students import id_key
 from drills.support.errors import DrillsError, UsageError, unknown
 from drills.support.numbers import counted
 from drills.support.schema import Line, Marks, Model, SignedMarks
 from drills.support.toml import load_toml
+
+_MOST_ALIKE = 50  # decisions on one question, each of which goes through the class again
 
 
 def _is_a_number(value: object) -> bool:
@@ -39,7 +43,7 @@ def _without_a_label(value: object) -> object:
 
 
 class Decision(Model):
-    question: Annotated[StrictInt, Field(ge=1), BeforeValidator(_without_a_label)]
+    question: Annotated[StrictInt, Field(ge=1, le=MOST_QUESTIONS), BeforeValidator(_without_a_label)]
     part: Annotated[Line, BeforeValidator(lambda value: str(value).strip("() ").lower())] = ""  # every part, if empty
     note: Line = ""
 
@@ -69,10 +73,19 @@ class Override(Decision):
 class Regrade(Model):
     """Applied in this order, so a later kind wins."""
 
-    accept: tuple[Accept, ...] = ()
-    full_marks: tuple[Decision, ...] = ()
-    override: tuple[Override, ...] = ()
-    drop: tuple[Decision, ...] = ()
+    accept: tuple[Accept, ...] = Field(default=(), fail_fast=True)
+    full_marks: tuple[Decision, ...] = Field(default=(), fail_fast=True)
+    override: tuple[Override, ...] = Field(default=(), fail_fast=True)
+    drop: tuple[Decision, ...] = Field(default=(), fail_fast=True)
+
+    @model_validator(mode="after")
+    def _few_on_a_question(self) -> Self:
+        places = Counter((each.question, each.variant and id_key(each.variant)) for each in self.accept)
+        places.update((each.question, None) for each in (*self.full_marks, *self.drop))
+        for (number, _), count in places.items():
+            if count > _MOST_ALIKE:
+                raise ValueError(f"question {number} has {count:,} decisions; the limit is {_MOST_ALIKE}")
+        return self
 
 
 def apply_regrade(results: Results, path: Path, regrade: Regrade | None = None) -> int:
@@ -119,8 +132,8 @@ def _settle(script: Script, decision: Decision, settled: Marked, what: str) -> N
     script.problems = [p for p in script.problems if (p.question, p.part) != (decision.question, label)]
 
 
-def _marked(results: Results, decision: Decision) -> list[tuple[Script, Marked]]:
-    return [(script, marked) for script in results.scripts if script.is_marked for marked in _covered(script, decision)]
+def _marked(scripts: Iterable[Script], decision: Decision) -> list[tuple[Script, Marked]]:
+    return [(script, marked) for script in scripts if script.is_marked for marked in _covered(script, decision)]
 
 
 def _accept(results: Results, decision: Accept) -> None:
@@ -129,9 +142,9 @@ def _accept(results: Results, decision: Accept) -> None:
         raise UsageError("the variants have other numbers and options, so name the `variant`, or accept a `mistake`.")
     questions = {variant.id: variant.questions[decision.question - 1] for variant in variants}
     _require_acceptable(list(questions.values()), decision)
-    for script, marked in _marked(results, decision):
+    for script, marked in _marked((s for id in questions for s in results.by_variant.get(id, ())), decision):
         marks = decision.marks or marked.part.marks
-        may_gain = script.variant and script.variant.id in questions and marked.marks < marks
+        may_gain = marked.marks < marks
         judgement = _judged_anew(script.answers[decision.question - 1], marked, decision) if may_gain else None
         if judgement and marks < marked.part.marks:
             judgement = replace(marked.judgement, verdict="partial", problem="")
@@ -156,9 +169,8 @@ def _require_acceptable(questions: Sequence[Question], decision: Accept) -> None
         raise UsageError(unknown("mistake", decision.mistake, known))
     if decision.tolerance is not None and not any(part.low for part in parts):
         raise UsageError(f"question {decision.question}{decision.part} has no decimal answer to set a tolerance for.")
-    if decision.tolerance and 2 * sum(takes_in_zero(with_tolerance(p, decision.tolerance)) for p in parts) > len(
-        questions
-    ):
+    wider = [with_tolerance(part, decision.tolerance) for part in parts] if decision.tolerance else []
+    if decision.tolerance and 2 * sum(map(takes_in_zero, wider)) > len(questions):
         raise too_wide(decision.tolerance)
     _rivals(questions[0], parts[0], decision)  # an unreadable answer is refused even if nobody sat
 
@@ -195,15 +207,14 @@ def _further_keys(question: Question, part: Part, decision: Accept) -> list[str]
 
 
 def _full_marks(results: Results, decision: Decision) -> None:
-    for script, marked in _marked(results, decision):
+    for script, marked in _marked(results.scripts, decision):
         _settle(script, decision, replace(marked, marks=marked.part.marks), "Everyone gets these marks")
 
 
 def _override(results: Results, decision: Override) -> None:
     """For a whole question, its parts keep what they earned as far as they can; the last ones take the change."""
-    scripts = {script.student.id: script for script in results.scripts if script.answers}
-    id = Register(script.student for script in scripts.values()).find(decision.student, by_part_of_name=False).id
-    script, parts = scripts[id], _covered(scripts[id], decision)
+    script = results.script_of(decision.student)
+    parts = _covered(script, decision)
     worth = sum((marked.part.marks for marked in parts), Fraction())
     if abs(decision.marks) > worth:
         raise UsageError(f"question {decision.question}{decision.part} is worth only {counted(worth, 'mark')}.")
@@ -218,7 +229,7 @@ def _override(results: Results, decision: Override) -> None:
 
 def _drop(results: Results, decision: Decision) -> None:
     results.dropped |= {box for box in results.paper.boxes if decision.covers(*box)}
-    for script, marked in _marked(results, decision):
+    for script, marked in _marked(results.scripts, decision):
         _settle(script, decision, replace(marked, marks=Fraction()), "Dropped from the paper")
 
 

@@ -1,13 +1,14 @@
 """A class's marked scripts, and what needs a second look."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from pathlib import Path
 
 from drills.model.marking import Graded, Marked, pending, score, stated_score
 from drills.papers.paper import Box, Paper, Variant
-from drills.papers.students import Student
+from drills.papers.students import Register, Student
 from drills.support.numbers import counted
 
 
@@ -105,13 +106,32 @@ class Results:
         for script in self.scripts:
             script.sheet_in_doubt = True
 
+    def script_of(self, student: str) -> Script:
+        """By any id or the whole name, among those that have a variant."""
+        return self._by_id[self._register.find(student, by_part_of_name=False).id]
+
+    @cached_property
+    def _by_id(self) -> dict[str, Script]:
+        return {script.student.id: script for script in self.scripts if script.answers}
+
+    @cached_property
+    def _register(self) -> Register:
+        return Register(script.student for script in self._by_id.values())
+
+    @cached_property
+    def by_variant(self) -> dict[str, list[Script]]:
+        scripts = defaultdict(list)
+        for script in self._by_id.values():
+            scripts[script.variant.id if script.variant else ""].append(script)
+        return dict(scripts)
+
     def outcome(self, script: Script) -> str:
         return stated_score(script.answers, self.total) + " (provisional)" * script.is_in_doubt
 
     @property
     def total(self) -> Fraction:
-        first = self.paper.variants[0]
-        return first.total - sum(first.boxes[box].marks for box in self.dropped)
+        parts = self.paper.variants[0].boxes.items()
+        return sum((part.marks for box, part in parts if box not in self.dropped), Fraction())
 
     @property
     def problems(self) -> list[Problem]:

@@ -10,12 +10,11 @@ from drills.classroom.attendance import is_no_student, is_not_sitting
 from drills.classroom.cells import DateText
 from drills.classroom.identity import Identity, id_in, identity_of
 from drills.classroom.tables import Row, Source, read_table
-from drills.papers.students import Student, id_key
+from drills.papers.students import LONGEST_ID, Student, id_key
 from drills.support.errors import DrillsError
 from drills.support.numbers import counted
 from drills.support.spreadsheets import without_controls
 
-_LONGEST = 200
 _SCIENTIFIC = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 
 
@@ -85,7 +84,7 @@ def _sections(rows: Sequence[Row], identity: Identity) -> list[str]:
     ranks = {column: headings.section_rank(title) for column, title in enumerate(identity.table.titles)}
     found = [(rank, column) for column, rank in ranks.items() if rank is not None and any(r[column] for r in rows)]
     column = min(found)[1] if found else None
-    return [" ".join(without_controls(row[column]).split())[:_LONGEST].strip() for row in rows]
+    return [" ".join(without_controls(row[column]).split())[:LONGEST_ID].strip() for row in rows]
 
 
 def _problem(row: Row, student: Student, identity: Identity, rows_by_id: dict[str, int]) -> str | None:
@@ -98,12 +97,12 @@ def _problem(row: Row, student: Student, identity: Identity, rows_by_id: dict[st
     if id_key(student.id) in rows_by_id:
         return f"the id {student.id!r} is also in row {rows_by_id[id_key(student.id)]}, in {identity.described()}"
     if not (_is_a_line(student.id) and _is_a_line(student.name)):
-        return f"the id or the name holds a control character, or is longer than the limit of {_LONGEST} characters"
+        return f"the id or the name holds a control character, or is too long; the limit is {LONGEST_ID} characters"
     return None
 
 
 def _is_a_line(text: str) -> bool:
-    return len(text) <= _LONGEST and without_controls(text) == text
+    return len(text) <= LONGEST_ID and without_controls(text) == text
 
 
 def _notes(rows: Sequence[Row], identity: Identity) -> Iterator[str]:

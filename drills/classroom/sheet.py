@@ -7,12 +7,14 @@ from functools import cached_property
 
 from drills.classroom import headings
 from drills.classroom.provenance import code_column, require_own_code
-from drills.classroom.tables import Row, Source, Table, read_table
+from drills.classroom.tables import MOST_CELLS, Row, Source, Table, read_table
 from drills.papers.paper import Box, Paper
 from drills.support.errors import DrillsError
+from drills.support.numbers import counted
 
 TO_REVIEW = "?"  # begins a cell that the scanner left to a person
 SAT, ONLINE = "sat", "online"  # a heading, and its cell in a row that a student typed in a served exam
+_MOST_NAMED = 20
 
 
 @dataclass(frozen=True)
@@ -27,12 +29,9 @@ class Sheet:
     @cached_property
     def spare(self) -> int | None:
         """The column after the answers, unless it has a heading or a number in every row, as a total would."""
-        column, titles = (
-            max((column for column in self.answers if column is not None), default=0) + 1,
-            self.table.titles,
-        )
+        column = max((column for column in self.answers if column is not None), default=0) + 1
         totals = all(re.fullmatch(r"-?[\d.,]+", row[column]) for row in self.table.rows)
-        return None if totals or any(titles[column : column + 1]) else column
+        return None if totals or any(self.table.titles[column : column + 1]) else column
 
     @cached_property
     def rulings(self) -> dict[Box, int]:
@@ -43,7 +42,16 @@ class Sheet:
         return any(map(headings.is_of_a_form, self.table.titles))
 
     def was_sat_online(self, row: Row) -> bool:
-        return any(row[column] == ONLINE for column, name in enumerate(self.table.header) if name == SAT)
+        return any(row[column] == ONLINE for column in self._sat)
+
+    @cached_property
+    def _sat(self) -> list[int]:
+        return [column for column, name in enumerate(self.table.header) if name == SAT]
+
+    @property
+    def used_rows(self) -> list[Row]:
+        """Less those of a blank sheet, which have only the paper's code."""
+        return [row for row in self.table.rows if any(cell for c, cell in enumerate(row.cells) if c != self.code)]
 
     @property
     def taken(self) -> set[int]:
@@ -64,8 +72,10 @@ def sheet_in(paper: Paper, table: Table) -> Sheet:
     if missing := [box for box in paper.boxes if box not in columns and box not in written]:
         require_own_code(paper, table, table.rows, code_column(table))  # the likelier cause
         parts = ", and each part needs a column" * any(box.label for box in missing)
-        names = ", ".join(box.heading for box in missing)
-        raise DrillsError(f"{table.path} has no column {names}; the paper has {count} questions{parts}.")
+        names = ", ".join(box.heading for box in missing[:_MOST_NAMED]) + " and more" * (len(missing) > _MOST_NAMED)
+        raise DrillsError(f"{table.path} has no column {names}; the paper has {counted(count, 'question')}{parts}.")
+    if (asked := len(table.rows) * len(paper.boxes)) > MOST_CELLS:
+        raise DrillsError(f"{table.path} has {asked:,} answers to grade; the limit is {MOST_CELLS:,}.")
     variant = table.column("variant", "version", *(() if paper.by_student else ("set",)))
     if variant is None and len(paper.variants) > 1 and not paper.by_student:
         raise DrillsError(f"{table.path} needs a `variant` column, since the paper has variants and no roster.")

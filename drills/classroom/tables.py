@@ -1,10 +1,10 @@
 """Reads a spreadsheet as people save it, down to the rows under its header."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain, islice, zip_longest
+from itertools import accumulate, chain, islice, zip_longest
 from pathlib import Path
 
 from drills.classroom import cells
@@ -15,8 +15,10 @@ from drills.support.numbers import lettered
 
 LARGEST_TABLE_MB = 20
 MOST_ROWS = 20_000
-MOST_COLUMNS = 2000
+MOST_CELLS = 2_000_000  # in the rows that are filled, as far as the last column that is
+_MOST_CHARACTERS = 25_000_000  # a workbook can repeat a text at no cost to its size
 _HEADER_WITHIN = 50  # rows from the top
+_MOST_ABOVE_A_HEADER = 2000  # filled cells
 _MOST_ECHOED = 30
 
 # How like the header a row is. It can be one if the first figure is above 0; the others settle which is.
@@ -56,6 +58,12 @@ class Table:
     def header(self) -> list[str]:
         return [heading(title) for title in self.titles]
 
+    @cached_property
+    def filled(self) -> list[int]:
+        """The columns in which some row has something."""
+        found = {column for row in self.rows for column, cell in enumerate(row.cells) if cell}
+        return [column for column in range(len(self.titles)) if column in found]
+
     def column(self, *names: str) -> int | None:
         """Of the first of `names` that the header has."""
         for name in names:
@@ -86,21 +94,31 @@ def read_table(source: Source, rate: Rating, wanted: str) -> Table:
 
 
 def table_in(content: bytes, source: Source, rate: Rating, wanted: str) -> Table:
-    path = source.path
     if cells.is_workbook(content):
-        sheets = {
-            n: _under_header(path, grid, rate, ragged=False) for n, grid in cells.worksheets(path, content).items()
-        }
-        tables = [table and replace(table, worksheet=name) for name, table in sheets.items()]
+        from drills.classroom.workbooks import within_limits
+
+        table = within_limits(lambda: _from_workbook(source.path, content, rate, wanted), source.path)
     else:
-        tables = [_from_text(source, content, rate)]
-    likeness = max((rate(table.titles)[0] for table in tables if table), default=0)
-    found = [table for table in tables if table and rate(table.titles)[0] == likeness]
-    if not found:
-        raise DrillsError(f"{path} has no header row with {wanted}.")
-    if len(found) > 1:
+        table = _from_text(source, content, rate)
+    if table is None:
+        raise DrillsError(f"{source.path} has no header row with {wanted}.")
+    return table
+
+
+def _from_workbook(path: Path, content: bytes, rate: Rating, wanted: str) -> Table | None:
+    """From the worksheet with the best header."""
+    from drills.classroom.workbooks import Workbook
+
+    book = Workbook(path, content)
+    tables = ((name, _under_header(path, book.grid(name), rate, ragged=False)) for name in book.names)
+    likeness = {name: rate(table.titles)[0] for name, table in tables if table}
+    if not likeness:
+        return None
+    name = max(likeness, key=likeness.__getitem__)
+    if [*likeness.values()].count(likeness[name]) > 1:
         raise DrillsError(f"{path} has several worksheets with {wanted}. Put all the rows on one, and remove the rest.")
-    return found[0]
+    table = _under_header(path, ([*map(cells.tidy, row)] for row in book.as_typed(name)), rate, ragged=False)
+    return table and replace(table, worksheet=name)
 
 
 def _from_text(source: Source, content: bytes, rate: Rating) -> Table | None:
@@ -108,16 +126,23 @@ def _from_text(source: Source, content: bytes, rate: Rating) -> Table | None:
     text, guessed = cells.decoded(source.path, content, source.encoding)
 
     def merit(delimiter: str) -> tuple[float, ...]:
-        top = islice(cells.delimited_rows(source.path, text[:100_000], delimiter), _HEADER_WITHIN)
-        rows = [row[:MOST_COLUMNS] for row in top]
+        rows = _candidates([*islice(cells.delimited_rows(source.path, text[:100_000], delimiter), _HEADER_WITHIN)])
         is_sure = any(map(_heads_answers, rows[:1]))
-        return max(((is_sure, *rate(row)[:2], len(row)) for row in rows[: 1 if is_sure else None]), default=())
+        return max(((is_sure, *rate(row)[:2], len(row)) for row in rows), default=())
 
     delimiter = max(",;\t", key=merit)
     table = _under_header(source.path, cells.delimited_rows(source.path, text, delimiter), rate, ragged=True)
     if table and guessed:
         table.notes.extend(_echo(table))
     return table and replace(table, delimiter=delimiter)
+
+
+def _candidates(top: list[list[str]]) -> list[list[str]]:
+    """The first rows, any of which may be the header."""
+    if top and _heads_answers(top[0]):
+        return top[:1]
+    above = accumulate((len(row) - row.count("") for row in top), initial=0)
+    return [row for row, count in zip(top, above, strict=False) if count <= _MOST_ABOVE_A_HEADER]
 
 
 def _heads_answers(first_row: Sequence[str]) -> bool:
@@ -135,9 +160,9 @@ def _echo(table: Table) -> list[str]:
 
 
 def _under_header(path: Path, grid: Iterable[list[str]], rate: Rating, *, ragged: bool) -> Table | None:
-    numbered = enumerate((row[:MOST_COLUMNS] for row in grid), 1)
+    numbered = enumerate((row[: cells.MOST_COLUMNS] for row in grid), 1)
     top = list(islice(numbered, _HEADER_WITHIN))
-    candidates = top[:1] if top and _heads_answers(top[0][1]) else top
+    candidates = enumerate(_candidates([row for _, row in top]), 1)
     start, titles = max(candidates, key=lambda row: rate(row[1]), default=(0, []))
     if not rate(titles)[0]:
         return None
@@ -146,19 +171,38 @@ def _under_header(path: Path, grid: Iterable[list[str]], rate: Rating, *, ragged
             title or above for title, above in zip_longest(titles, top[start - 2][1][: len(titles)], fillvalue="")
         ]
     end = max([start, *(number for number, row in top[start : start + 2] if _ends_a_header(row))])
-    filled = list(islice(((n, row) for n, row in chain(top[end:], numbered) if any(row)), MOST_ROWS + 1))
-    if len(filled) > MOST_ROWS:
-        raise DrillsError(f"{path} has more than the limit of {MOST_ROWS:,} rows.")
+    named = _reach(titles)
+    filled = _filled_rows(path, chain(top[end:], numbered), named)
     body = [(number, row) for number, row in filled if not _repeats(row, titles)]
     # In a CSV, an unquoted `49,794` or `A,C` adds a cell and moves every answer after it.
     usual = Counter(len(row) for _, row in body).most_common(1)[0][0] if len(body) > 2 else len(titles)
-    named = max(place for place, title in enumerate(titles, 1) if title)
 
     def misaligned(row: list[str]) -> bool:
         return any(row[len(titles) :]) or len(row) > max(len(titles), usual) or len(row) < named
 
     rows = [Row(number, row, ragged and misaligned(row)) for number, row in body]
     return Table(path, titles, rows, header_row=start)
+
+
+def _filled_rows(path: Path, numbered: Iterable[tuple[int, list[str]]], width: int) -> Iterator[tuple[int, list[str]]]:
+    """Refused as soon as they pass a limit. `width` is the header's."""
+    characters = 0
+    for count, (number, row) in enumerate((each for each in numbered if any(each[1])), 1):
+        width = _reach(row) if any(row[width:]) else width
+        characters += sum(map(len, row))
+        if count > MOST_ROWS:
+            raise DrillsError(f"{path} has too many rows; the limit is {MOST_ROWS:,}.")
+        if count * width > MOST_CELLS:
+            raise DrillsError(f"{path} has too many rows for its {width:,} columns; the limit is {MOST_CELLS:,} cells.")
+        if characters > _MOST_CHARACTERS:
+            raise DrillsError(f"{path} has too much text; the limit is {_MOST_CHARACTERS:,} characters.")
+        if max(map(len, row)) > cells.LONGEST_CELL:
+            raise cells.too_long(path, f"row {number}")
+        yield number, row
+
+
+def _reach(row: Sequence[str]) -> int:
+    return max(place for place, cell in enumerate(row, 1) if cell)
 
 
 def _ends_a_header(row: list[str]) -> bool:

@@ -1,11 +1,18 @@
 """A finished question: all that taking, grading and exporting need, with no template behind it."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from contextlib import suppress
 from fractions import Fraction
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
+from pydantic import (
+    Field,
+    SerializerFunctionWrapHandler,
+    ValidationInfo,
+    WrapValidator,
+    model_serializer,
+    model_validator,
+)
 
 from drills.answers.decorations import Wording
 from drills.answers.key import Key, KindName, KnownMistake
@@ -21,6 +28,24 @@ MOST_FIGURES = 8
 LONGEST_FORMULA, MOST_CASES, MOST_CONDITIONS = 2000, 100, 200
 
 Formula = Annotated[Text, Field(max_length=LONGEST_FORMULA)]
+
+
+def _with_its_picture_checked_once(fields: Any, validate: Callable[[Any], Figure], info: ValidationInfo) -> Figure:
+    """Every variant of a paper may name the same one, of megabytes."""
+    name = fields.get("image") if isinstance(fields, dict) else None
+    if not isinstance(name, str) or info.context is None:
+        return validate(fields)
+    checked = info.context.setdefault("checked pictures", {})
+    if name in checked:
+        return validate(fields | {"image": ""}).model_copy(update={"image": checked[name]})
+    figure = validate(fields)
+    checked[name] = figure.image
+    return figure
+
+
+Figures = Annotated[
+    tuple[Annotated[Figure, WrapValidator(_with_its_picture_checked_once)], ...], Field(max_length=MOST_FIGURES)
+]
 
 
 class Case(Model):
@@ -67,8 +92,8 @@ class Question(Model):
     section: Line = ""
     stem: Text
     preamble: Text = ""  # how the stem begins, where other questions begin alike; a sheet prints it once
-    figures: Annotated[tuple[Figure, ...], Field(max_length=MOST_FIGURES)] = ()  # they follow the stem
-    solution_figures: Annotated[tuple[Figure, ...], Field(max_length=MOST_FIGURES)] = Field(default=(), repr=False)
+    figures: Figures = ()  # they follow the stem
+    solution_figures: Figures = Field(default=(), repr=False)
     parts: Annotated[tuple[Part, ...], Field(min_length=1, max_length=len(PART_LABELS), fail_fast=True)]
     givens: dict[Line, Text] = Field(default_factory=dict)
     statements: tuple[Id, ...] = Field(default=(), repr=False)  # of a concept question: FACT-true or FACT-false

@@ -16,7 +16,9 @@ MOST_QUESTIONS = 500
 
 T = TypeVar("T")
 OneOrMore = Annotated[
-    tuple[T, ...], BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
+    tuple[T, ...],
+    Field(fail_fast=True),
+    BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value]),
 ]
 
 Givens = dict[Line, Annotated[Text, BeforeValidator(as_text)]]
@@ -62,9 +64,9 @@ class Slot(Model):
 
 class Section(Model):
     title: Line = ""
-    slot: Annotated[tuple[Slot, ...], Field(min_length=1)]
+    slot: Annotated[tuple[Slot, ...], Field(min_length=1, max_length=MOST_QUESTIONS, fail_fast=True)]
 
 
 class Blueprint(Heading):
     summary: Line = ""
-    section: Annotated[tuple[Section, ...], Field(min_length=1)]
+    section: Annotated[tuple[Section, ...], Field(min_length=1, max_length=MOST_QUESTIONS, fail_fast=True)]

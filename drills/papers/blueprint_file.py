@@ -28,8 +28,9 @@ def read_blueprint(file: Path) -> Blueprint:
         fields["formula_sheet"] = _formula_sheet(file.parent / sheet.replace("\\", "/"))
     blueprint = validated(fields, Blueprint, file)
     slots = [slot for section in blueprint.section for slot in section.slot]
+    ids, topics = {id for slot in slots for id in slot.template}, {topic for slot in slots for topic in slot.topic}
     for profile in own:
-        if not any(profile.id in slot.template or profile.topic in slot.topic for slot in slots):
+        if profile.id not in ids and profile.topic not in topics:
             raise DrillsError(f'{file}: no slot asks the question. Add one with template = "{profile.id}".')
     return blueprint
 

@@ -169,13 +169,16 @@ class Paper(Heading):
             raise UsageError("this paper has no roster, so name a --variant and not a --student.")
         wanted = {self._variant_id(typed) for typed in variants}
         wanted |= {self.by_student[self.register.find(typed).id].id for typed in students}
-        return tuple(variant for variant in self.variants if variant.id in wanted or not wanted)
+        return tuple(self.variants[place] for place in sorted(self._places[id] for id in wanted)) or self.variants
 
     def _variant_id(self, typed: str) -> str:
-        ids = [variant.id for variant in self.variants]
-        if id_key(typed).upper() not in ids:
-            raise UsageError(unknown("variant", typed, ids))
-        return id_key(typed).upper()
+        if (id := id_key(typed).upper()) not in self._places:
+            raise UsageError(unknown("variant", typed, self._places))
+        return id
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {variant.id: place for place, variant in enumerate(self.variants)}
 
     def repeats(self) -> dict[str, int]:
         """For each template that ran out, how many of its questions repeat an earlier one."""

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -11,6 +11,10 @@ from functools import cached_property
 from drills.support.errors import UsageError
 
 Found = frozenset[str]  # students, by their main ids
+
+LONGEST_ID = 200  # or name
+_COMPARED = 2 * LONGEST_ID  # characters; normalising takes quadratic time in a run of accents
+_MOST_WORDS, _MOST_SHARERS = 8, 50  # of a name that is likened to others, and of each of its words
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,7 @@ class Student:
 
 def id_key(id: str) -> str:
     """The same for two ids that differ only in letter case, spacing or character width."""
-    return "".join(unicodedata.normalize("NFKC", id).casefold().split())
+    return "".join(unicodedata.normalize("NFKC", "".join(id.split())[:_COMPARED]).casefold().split())
 
 
 def loose_key(id: str) -> str:
@@ -37,7 +41,7 @@ def loose_key(id: str) -> str:
 
 def name_words(name: str) -> list[str]:
     """The same for `Zoë Lee` and `LEE, Zoe`."""
-    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name).casefold())
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name[:_COMPARED]).casefold())
     return sorted(re.sub(r"[,.]", " ", plain).split())
 
 
@@ -49,14 +53,19 @@ class Index:
     """From one kind of id, or from names, to students. Each key is tried only if those before it find nobody."""
 
     def __init__(self, owners: Iterable[tuple[str, str]], *keys: Callable[[str], str]) -> None:
-        self._tables: dict[Callable[[str], str], dict[str, set[str]]] = {k: defaultdict(set) for k in keys}
-        for text, student in owners:
-            for key, table in self._tables.items():
-                table[key(text)].add(student)
+        pairs = [*owners]
+        self._tables = {key: _grouped((key(text), student) for text, student in pairs) for key in keys}
 
     def find(self, typed: str) -> Found:
         found = (table.get(key(typed)) for key, table in self._tables.items() if typed.strip())
-        return frozenset(next(filter(None, found), ()))
+        return next(filter(None, found), frozenset())
+
+
+def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, Found]:
+    groups = defaultdict(list)
+    for key, student in pairs:
+        groups[key].append(student)
+    return {key: frozenset(students) for key, students in groups.items()}
 
 
 class Register:
@@ -73,22 +82,30 @@ class Register:
         self.names = Index(((student.name, id) for id, student in self.students.items()), _name_key)
 
     def with_id(self, typed: str) -> Found:
+        if loose_key(typed) not in self._loose_keys:
+            return frozenset()
         return self.main_ids.find(typed) or frozenset().union(*(ids.find(typed) for ids in self.other_ids.values()))
 
-    def most_like(self, name: str) -> Found:
-        """Those with whom it shares the most words, as `Ed Epps` does with `Ed Eps`."""
-        words = {word for word in name_words(name) if len(word) > 1}
-        shared = Counter(id for word in words for id in self._by_word.get(word, ()))
-        most = max(shared.values(), default=0)
-        return frozenset(id for id, count in shared.items() if count == most)
+    @cached_property
+    def _loose_keys(self) -> set[str]:
+        return {loose_key(id) for student in self.students.values() for id in (student.id, *student.ids.values())}
+
+    def more_like(self, name: str, than: str) -> Found:
+        """Those with whom it shares the most words, as `Ed Epps` does with `Ed Eps`, unless `than` shares as many."""
+        words = {*[word for word in name_words(name) if len(word) > 1][:_MOST_WORDS]}
+        rivals = (id for word in words - self._words[than] for id in self._by_word.get(word, ()))
+        shared = {id: len(words & self._words[id]) for id in (than, *rivals)}
+        most = max(shared.values())
+        return frozenset(id for id, count in shared.items() if count == most > shared[than])
+
+    @cached_property
+    def _words(self) -> dict[str, set[str]]:
+        return {id: {*name_words(student.name)} for id, student in self.students.items()}
 
     @cached_property
     def _by_word(self) -> dict[str, list[str]]:
-        students = defaultdict(list)
-        for id, student in self.students.items():
-            for word in set(name_words(student.name)):
-                students[word].append(id)
-        return students
+        sharers = _grouped((word, id) for id, words in self._words.items() for word in words)
+        return {word: sorted(ids)[:_MOST_SHARERS] for word, ids in sharers.items()}
 
     def find(self, typed: str, *, by_part_of_name: bool = True) -> Student:
         """By any id, or by name. An id is never guessed at, since the one that is spelt most alike is a stranger's."""
@@ -103,15 +120,12 @@ class Register:
 
     def _called(self, typed: str) -> Found:
         words = set(name_words(typed))
-        return frozenset(id for id, student in self.students.items() if words and words <= {*name_words(student.name)})
+        return frozenset(id for id, own in self._words.items() if words and words <= own)
 
     def _with_a_name_like(self, typed: str) -> Found:
-        words = name_words(typed[:200]) if not re.search(r"[\d@]", typed) else []
-        return frozenset(
-            id
-            for id, student in self.students.items()
-            if words and all(get_close_matches(word, name_words(student.name), cutoff=0.8) for word in words)
-        )
+        words = name_words(typed)[:_MOST_WORDS] if not re.search(r"[\d@]", typed) else []
+        alike = [{*get_close_matches(word, self._by_word, _MOST_SHARERS, cutoff=0.8)} for word in words]
+        return frozenset(id for id, own in self._words.items() if words and all(own & each for each in alike))
 
     def _listed(self, ids: Iterable[str]) -> str:
         shown = [str(self.students[id]) for id in sorted(ids)]

@@ -52,7 +52,7 @@ def read_scan_sheet(paper: Paper, path: Path, known: Mapping[str, ScannedPage]) 
     ours = {student, listed, sheet.variant, sheet.code, table.column("name"), *answers.values()}
     further = _further_columns(table, ours)
     bundles = []
-    for row in (row for row in table.rows if any(cell for c, cell in enumerate(row.cells) if c != sheet.code)):
+    for row in sheet.used_rows:
         bundle = Bundle(row[student], row[sheet.variant], [known[id] for id in row[listed].split() if id in known])
         _require_usable(paper, table, row, bundle, provenance.code_in(row, sheet.code))
         bundle.typed = {title: row[c] for title, c in (further | {"name": table.column("name")}).items() if row[c]}
@@ -67,10 +67,9 @@ def _further_columns(table: Table, ours: set[int | None]) -> dict[str, int | Non
     """Under headings that are all different."""
     found: dict[str, int | None] = {}
     for column, title in enumerate(table.titles):
-        if column not in ours and (title or any(row[column] for row in table.rows)):
-            found[
-                title if title and table.titles.count(title) == 1 else f"{title} column {lettered(column)}".strip()
-            ] = column
+        if column not in ours and (title or column in table.filled):
+            is_unique = title and table.titles.count(title) == 1
+            found[title if is_unique else f"{title} column {lettered(column)}".strip()] = column
     return found
 
 

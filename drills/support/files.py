@@ -20,7 +20,7 @@ def read_bytes(path: Path, limit_mb: int) -> bytes:
     with explained("read", path), path.open("rb") as file:
         content = file.read(limit + 1)
     if len(content) > limit:
-        raise DrillsError(f"{path} is larger than the limit of {limit_mb} MB.")
+        raise DrillsError(f"{path} is too large; the limit is {limit_mb:,} MB.")
     return content
 
 

@@ -14,6 +14,9 @@ from drills.support.schema import Model, describe
 M = TypeVar("M", bound=Model)
 
 LARGEST_TOML_MB = 2
+_SECONDS, _MEMORY_MB = 5, 256
+# A key of many dots takes tomllib quadratic time and memory. A text may look like one, so that alone refuses nothing.
+_DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){8}""")
 
 
 class _Written(float):
@@ -31,8 +34,17 @@ def load_toml(path: Path, model: type[M]) -> M:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path, LARGEST_TOML_MB)
+    if not _DEEP_KEY.search(text):
+        return _parsed(text, path)
+    from drills.support.confined import confined
+
+    return confined(lambda: _parsed(text, path), path, seconds=_SECONDS, megabytes=_MEMORY_MB)
+
+
+def _parsed(text: str, path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(read_text(path, LARGEST_TOML_MB), parse_float=_Written)
+        return tomllib.loads(text, parse_float=_Written)
     except RecursionError as error:
         raise DrillsError(f"{path} nests too deeply.") from error
     except ValueError as error:

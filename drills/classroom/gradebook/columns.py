@@ -82,8 +82,8 @@ def _column(export: Export, place: int) -> Column:
     table, title = export.table, export.table.titles[place]
     maxima = row_of_maxima(table)
     stated = maxima[place] if maxima else ""
-    own = export.system.item(title[: 2 * _LONGEST])
-    item = own or export.system.plain_item(title[: 2 * _LONGEST])
+    own = export.items[place]
+    item = own or export.system.plain_item(title)
     if own is None and _is_about_the_student(export, place):
         item = replace(item, refusal="says who the student is, or belongs to the export itself")
     elif stated.startswith("(") and not item.refusal:  # Canvas translates `(read only)`
@@ -102,7 +102,7 @@ def _is_about_the_student(export: Export, place: int) -> bool:
 
 def _is_a_canvas_note(export: Export, place: int) -> bool:
     """Its custom columns stand before the assignments."""
-    later = map(export.system.item, export.table.titles[place:])
+    later = export.items[place:]
     return isinstance(export.system, Canvas) and any(item and not item.refusal for item in later)
 
 

@@ -10,6 +10,7 @@ from drills.classroom import cells
 from drills.classroom.gradebook.columns import Column
 from drills.classroom.gradebook.reading import Export
 from drills.classroom.gradebook.systems import number_in
+from drills.classroom.tables import MOST_CELLS
 from drills.support.errors import DrillsError, UsageError
 from drills.support.spreadsheets import csv_text
 
@@ -27,13 +28,17 @@ def edited(export: Export, column: Column, entries: Entries, path: Path) -> byte
             ending = own if own in (*_TEXT, ".xls") else ".csv"
             raise UsageError(f"the filled gradebook is text, as {table.path} is, so end its name in {ending}.")
         return _edited_text(export, column, entries)
+    from drills.classroom.workbooks import Workbook, within_limits
+
     if suffix == ".csv":
-        grid = cells.worksheets(table.path, export.content, tidied=False)[table.worksheet]
-        return _spliced(csv_text(grid), ",", table.header_row, column, entries).encode()
+        text = within_limits(
+            lambda: csv_text(Workbook(table.path, export.content).as_typed(table.worksheet)), table.path
+        )
+        return _spliced(text, ",", table.header_row, column, entries).encode()
     if not suffix == own == ".xlsx":
         endings = ".csv, which is what gradebooks import" + ", or in .xlsx" * (own == ".xlsx")
         raise UsageError(f"end the name of the filled gradebook in {endings}.")
-    return _edited_workbook(export, column, entries)
+    return within_limits(lambda: _edited_workbook(export, column, entries), table.path)
 
 
 def _edited_text(export: Export, column: Column, entries: Entries) -> bytes:
@@ -41,9 +46,10 @@ def _edited_text(export: Export, column: Column, entries: Entries) -> bytes:
     text, _ = cells.decoded(table.path, export.content, export.encoding)
     mark, codec = _encoding(export, text)
     spliced = _spliced(text, table.delimiter, table.header_row, column, entries)
-    rows = dict(enumerate(cells.delimited_rows(table.path, spliced, table.delimiter), 1))
+    rows = enumerate(cells.delimited_rows(table.path, spliced, table.delimiter), 1)
+    written = {number: row[column.place : column.place + 1] for number, row in rows if number in entries}
     for number in entries.keys() - {table.header_row}:
-        if rows[number][column.place : column.place + 1] != [entries[number]]:
+        if written.get(number) != [entries[number]]:
             raise DrillsError(f"{table.path}, row {number}: a quote is never closed. Export the gradebook again.")
     try:
         return mark + spliced.encode(codec)
@@ -79,7 +85,7 @@ def _spliced(text: str, delimiter: str, header_row: int, column: Column, entries
 def _records(text: str, delimiter: str) -> Iterator[tuple[list[str], str]]:
     """Each record's fields as they are spelt, and its line end. The csv module forgets both."""
     fields = []
-    for found in re.finditer(rf'((?: *"(?:[^"]|"")*+"?)?[^{delimiter}\r\n]*)({delimiter}|\r\n?|\n|\Z)', text):
+    for found in re.finditer(rf'((?: *+"(?:[^"]++|"")*+"?)?[^{delimiter}\r\n]*)({delimiter}|\r\n?|\n|\Z)', text):
         fields.append(found[1])
         if found[2] != delimiter:
             yield fields, found[2]
@@ -95,6 +101,8 @@ def _edited_workbook(export: Export, column: Column, entries: Entries) -> bytes:
 
     table, book = export.table, load_workbook(io.BytesIO(export.content), rich_text=True)
     sheet, place = book[table.worksheet], column.place + 1
+    if (reach := sheet.max_row * sheet.max_column) > MOST_CELLS:
+        raise DrillsError(f"{table.path} has {reach:,} formatted cells; the limit is {MOST_CELLS:,}. Write a .csv.")
     moves = column.is_new and place <= sheet.max_column
     affected = sheet.iter_rows() if moves else sheet.iter_rows(table.header_row, None, place, place)
     for cell in (cell for row in affected for cell in row if cell.data_type == "f" and (moves or cell.row in entries)):

@@ -57,8 +57,9 @@ def fill(results: Results, export: Export, column: Column, out_of: Fraction) -> 
     if not matches.rows and not matches.doubts:
         raise DrillsError(_nobody(results, export))
     filler = _Filler(export, matches, Filled(column, out_of))
+    scale = out_of / results.total
     for script in results.scripts:
-        filler.enter(script, round_half_away(script.score * out_of / results.total, PLACES))
+        filler.enter(script, round_half_away(script.score * scale, PLACES))
     return filler.finished()
 
 

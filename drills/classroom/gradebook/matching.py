@@ -43,6 +43,7 @@ class _Matcher:
         self._export, self._register, self._rows = export, register, export.students
         self._indexes = {_MAIN: register.main_ids, **{kind or " ": ids for kind, ids in register.other_ids.items()}}
         self._names = {row.number: export.identity.name(row) for row in self._rows}
+        self._likenesses: dict[tuple[int, str], Likeness] = {}
         self._readings = [self._read(column) for column in export.identity.ids]
         # Where a roster or an answer sheet had no ids, the full name is the id.
         named = [(id, id) for id, student in register.students.items() if _goes_by_name(student)]
@@ -108,7 +109,10 @@ class _Matcher:
         return sum(any(self._likeness(row, id) is not Likeness.OTHER for id in ids) for row, ids in found)
 
     def _likeness(self, row: Row, id: str) -> Likeness:
-        return likeness(self._names[row.number], self._register.students[id], self._register)
+        if (row.number, id) not in self._likenesses:
+            student = self._register.students[id]
+            self._likenesses[row.number, id] = likeness(self._names[row.number], student, self._register)
+        return self._likenesses[row.number, id]
 
     def _doubt(self, id: str, rows: list[Row], claims: dict[int, Found], broad: list[_Reading]) -> str:
         row = rows[0]

@@ -1,12 +1,13 @@
 """Whether the name in a gradebook's row is that of a student."""
 
 import re
-from difflib import SequenceMatcher
+from difflib import get_close_matches
 from enum import Enum, auto
 
 from drills.papers.students import Register, Student, name_words
 
 _ALIKE = 0.8
+_MOST_WORDS, _LONGEST_WORD = 8, 24  # in which a slip is looked for, since that is slow
 
 
 class Likeness(Enum):
@@ -37,14 +38,14 @@ def is_in_full(name: str, student: Student) -> bool:
 
 
 def _words(name: str) -> list[str]:
-    return name_words(re.sub(r"[-‐()]", " ", re.sub("['’]", "", name[:200])))
+    return name_words(re.sub(r"[-‐()]", " ", re.sub("['’]", "", name)))
 
 
 def _shared(shorter: list[str], longer: list[str]) -> int:
     """Each word is used once, and whole words are paired first."""
-    rest, shared = list(longer), 0
+    rest, shared, is_short = list(longer), 0, len(longer) <= _MOST_WORDS
     for word in sorted(shorter, key=lambda word: word not in longer):
-        partners = [other for other in rest if other == word] or [other for other in rest if _is_like(word, other)]
+        partners = [word] if word in rest else [other for other in rest if is_short and _is_like(word, other)]
         if partners:
             rest.remove(partners[0])
             shared += 1
@@ -54,4 +55,6 @@ def _shared(shorter: list[str], longer: list[str]) -> int:
 def _is_like(word: str, other: str) -> bool:
     if not (word + other).isalpha():
         return False
-    return word.startswith(other) or other.startswith(word) or SequenceMatcher(None, word, other).ratio() >= _ALIKE
+    if word.startswith(other) or other.startswith(word):
+        return True
+    return len(word) <= _LONGEST_WORD and bool(get_close_matches(other, [word], cutoff=_ALIKE))

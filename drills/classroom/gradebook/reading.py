@@ -9,7 +9,7 @@ from pathlib import Path
 
 from drills.classroom import cells, headings
 from drills.classroom.attendance import is_no_student
-from drills.classroom.gradebook.systems import Moodle, System, system_of
+from drills.classroom.gradebook.systems import Item, Moodle, System, system_of
 from drills.classroom.identity import Identity, identity_of
 from drills.classroom.tables import LARGEST_TABLE_MB, Row, Source, Table, table_in
 from drills.support.errors import DrillsError
@@ -24,6 +24,7 @@ class Export:
     encoding: str | None  # the user's, where it applies
     table: Table
     system: System
+    items: list[Item | None]  # for each heading of the system's own form
     identity: Identity
     students: list[Row]
 
@@ -32,8 +33,8 @@ class Export:
         is_moodle = isinstance(self.system, Moodle)
         if self.table.worksheet or (is_moodle and column is None):  # Moodle reads no comma in a new item
             return "."
-        others = [place for place in range(len(self.table.titles)) if self.system.item(self.table.titles[place])]
-        for places in ([column], others or range(len(self.table.titles))):
+        others = [place for place, item in enumerate(self.items) if item]
+        for places in ([column], others or self.table.filled):
             numbers = (_DECIMAL.fullmatch(row[place]) for row in self.table.rows for place in places)
             if marks := Counter(found[1] for found in numbers if found):
                 return marks.most_common(1)[0][0]
@@ -47,11 +48,12 @@ def read_export(path: Path, encoding: str | None) -> Export:
     table = table_in(content, Source(path, encoding=encoding), _rate, wanted)
     system = system_of(table)
     rows = [row for row in table.rows if not is_no_student(table, row)]
-    identity = identity_of(table, rows, None, [c for c, title in enumerate(table.titles) if system.item(title)])
+    items = [*map(system.item, table.titles)]
+    identity = identity_of(table, rows, None, {place for place, item in enumerate(items) if item})
     students = [row for row in rows if identity.id_column(row) is not None or identity.name(row)]
     if not students:
         raise DrillsError(f"{path} lists no student.")
-    return Export(content, encoding, table, system, identity, students)
+    return Export(content, encoding, table, system, items, identity, students)
 
 
 def _is_unicode(path: Path, content: bytes) -> bool:

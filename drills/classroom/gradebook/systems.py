@@ -9,7 +9,9 @@ from drills.classroom.tables import Row, Table
 _NUMBER = re.compile(r"(-?\d{1,9})(?:[.,](\d{1,20}))?")
 _THOUSANDS = re.compile(r"(?<=\d)[,. \xa0\u202f](?=\d{3}[.,]\d)")
 _MAXIMA = re.compile(r"points possible|(?:max(?:imum)?\.?|full) (?:marks?|points|score)|out of", re.IGNORECASE)
+_LONGEST_HEADING, _LONGEST_NOTE = 400, 40  # characters that are read
 _A_TOTAL = "is a total, which the gradebook works out"
+_NOTED_MAXIMUM = re.compile(r"(?i)\W*+(?:(?:out of|max\w*?)\W*+)?(\d[\d.,]*) ?(?:marks|points|pts)?[)\]]?")
 _CANVAS_TOTAL = re.compile(r"(?:Current|Final) (?:Score|Points|Grade)|Override (?:Score|Grade)")
 
 
@@ -47,13 +49,17 @@ class System:
 
     def item(self, title: str) -> Item | None:
         """If the heading has the system's own form."""
+        return self._item(title[:_LONGEST_HEADING])
+
+    def _item(self, title: str) -> Item | None:
         return None
 
     def plain_item(self, title: str) -> Item:
         """For any other heading, such as `Midterm (20 marks)` or `Midterm /20`."""
+        title = title[:_LONGEST_HEADING]
         name = re.sub(r"(?<=\S) ?(?:[(\[][^(\[]*[)\]]|/ ?[\d.,]+)$", "", title)
         note = title.removeprefix(name)
-        maximum = re.fullmatch(r"(?i)\W*(?:out of|max\w*)?\W*([\d.,]+) ?(?:marks|points|pts)?[)\]]?", note)
+        maximum = _NOTED_MAXIMUM.fullmatch(note) if len(note) <= _LONGEST_NOTE else None
         if re.search(r"(?i)%|percent|letter", note) or title.endswith("%"):
             return Item((name,), refusal="holds percentages or letters")
         total = re.fullmatch(r"(?i)(?:grand |course |weighted )?total|average", name)
@@ -78,7 +84,7 @@ class System:
 class Canvas(System):
     name = "Canvas"
 
-    def item(self, title: str) -> Item | None:
+    def _item(self, title: str) -> Item | None:
         found = re.fullmatch(r"(.+) \(\d+\)", title)
         if _CANVAS_TOTAL.search(title):
             refusal = "has the words of a total in its name, so Canvas does not import it" if found else _A_TOTAL
@@ -97,7 +103,7 @@ class Canvas(System):
 class Moodle(System):
     name, has_views, blank, last = "Moodle", True, "-", "lastdownloadedfromthiscourse"
 
-    def item(self, title: str) -> Item | None:
+    def _item(self, title: str) -> Item | None:
         found = re.fullmatch(r"(.+) \((Real|Percentage|Letter|Feedback)\)", title)
         if found is None:
             return None
@@ -116,10 +122,10 @@ class Moodle(System):
 class Brightspace(System):
     name, has_views, last = "Brightspace", True, "endoflineindicator"
 
-    def item(self, title: str) -> Item | None:
+    def _item(self, title: str) -> Item | None:
         if re.search(r"(?:Subtotal|(?:Calculated|Adjusted) Final Grade) (?:Numerator|Denominator|Scheme)", title):
             return Item((re.sub(r" (?:Numerator|Denominator|Scheme).*", "", title),), refusal=_A_TOTAL)
-        found = re.fullmatch(r"(.+) ((?:Points|Weighted|Text) Grade|(?:Scheme|Grade) Symbol)(?: <(\w*)(.*)>)?", title)
+        found = re.fullmatch(r"(.+) ((?:Points|Weighted|Text) Grade|(?:Scheme|Grade) Symbol)(?: <(\w*+)(.*)>)?", title)
         if found is None:
             return None
         name, view, kind, details = found.groups("")
@@ -138,7 +144,7 @@ class Brightspace(System):
 class Blackboard(System):
     name = "Blackboard"
 
-    def item(self, title: str) -> Item | None:
+    def _item(self, title: str) -> Item | None:
         found = re.fullmatch(r"(.+) \[Total Pts: (up to )?([\d.,]+) ?([^\]]*)\](?: ?\|\d+)?", title)
         if found is None:
             return None

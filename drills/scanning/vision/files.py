@@ -5,18 +5,24 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import PIL.Image
+import PIL.ImageSequence
 import pypdfium2 as pdfium
+from PIL import JpegImagePlugin, PngImagePlugin, TiffImagePlugin
 
 from drills.scanning.vision.pixels import Image
+from drills.support.confined import confined
 from drills.support.errors import DrillsError
 from drills.support.files import explained
 
 LARGEST_SCAN_MB, MOST_PAGES, MOST_PIXELS = 2000, 5000, 80_000_000
-_FORMATS = ["JPEG", "PNG", "TIFF"]
+_SECONDS_TO_OPEN, _SECONDS_TO_DRAW, _MEMORY_MB = 60, 20, 2048  # for a file, and for a page
+_READERS = (JpegImagePlugin.JpegImageFile, PngImagePlugin.PngImageFile, TiffImagePlugin.TiffImageFile)
+_FORMATS = [reader.format for reader in _READERS]
 _LONG_SIDE = 3000  # pixels, to which a PDF's page is drawn; a picture of twice that is reduced
 
 
@@ -40,8 +46,8 @@ class Leaf:
 
     def image(self) -> tuple[Image, bool]:
         """And whether it was scanned in black and white, with no greys."""
-        with _reading(self.path):
-            return self._drawn() if self.is_pdf else self._decoded()
+        read = _reading(self.path)(self._drawn if self.is_pdf else self._decoded)
+        return confined(read, self, seconds=_SECONDS_TO_DRAW, megabytes=_MEMORY_MB)
 
     def _drawn(self) -> tuple[Image, bool]:
         """With what a student drew on a tablet, which a PDF holds as annotations."""
@@ -54,8 +60,7 @@ class Leaf:
     def _decoded(self) -> tuple[Image, bool]:
         with PIL.Image.open(self.path, formats=_FORMATS) as picture:
             picture.seek(self.index)
-            _require_few_pixels(self.path, *picture.size)
-            picture.draft("L", (_LONG_SIDE * picture.width // max(picture.size),) * 2)
+            picture.draft("L", (max(_LONG_SIDE * picture.width // max(picture.size), 1),) * 2)
             grey = _grey(picture)
             return np.array(grey.reduce(max(max(grey.size) // _LONG_SIDE, 1))), grey.getcolors(2) is not None
 
@@ -64,10 +69,10 @@ def leaves_of(path: Path) -> list[Leaf]:
     """Reads no pixel, so that a refusal is quick."""
     with explained("read", path), path.open("rb") as file:
         if path.stat().st_size > LARGEST_SCAN_MB << 20:
-            raise DrillsError(f"{path} is larger than the limit of {LARGEST_SCAN_MB:,} MB.")
+            raise DrillsError(f"{path} is too large; the limit is {LARGEST_SCAN_MB:,} MB.")
         is_pdf = b"%PDF-" in file.read(1024)
-        with _reading(path):
-            count = _pages_of_pdf(path) if is_pdf else _pages_of_picture(path)
+        pages_in = _reading(path)(_pages_of_pdf if is_pdf else _pages_of_picture)
+        count = confined(lambda: pages_in(path), path, seconds=_SECONDS_TO_OPEN, megabytes=_MEMORY_MB)
         file.seek(0)
         digest = hashlib.file_digest(file, "sha256").hexdigest()
     return [Leaf(path, index, count, digest, is_pdf) for index in range(count)]
@@ -75,9 +80,7 @@ def leaves_of(path: Path) -> list[Leaf]:
 
 def require_few_pages(count: int, where: str) -> None:
     if count > MOST_PAGES:
-        raise DrillsError(
-            f"there are {count:,} pages in {where}, past the limit of {MOST_PAGES:,}. Scan them in turns."
-        )
+        raise DrillsError(f"there are too many pages in {where}; the limit is {MOST_PAGES:,}. Scan them in turns.")
 
 
 def _pages_of_pdf(path: Path) -> int:
@@ -95,8 +98,12 @@ def _pictures_on(page: pdfium.PdfPage) -> Iterator[pdfium.PdfImage]:
 def _pages_of_picture(path: Path) -> int:
     """A phone's JPEG may hold further pictures, which are no pages."""
     with PIL.Image.open(path, formats=_FORMATS) as picture:
-        _require_few_pixels(path, *picture.size)
-        return getattr(picture, "n_frames", 1) if picture.format == "TIFF" else 1
+        most = MOST_PAGES + 1 if picture.format == "TIFF" else 1
+        sizes = [frame.size for frame in islice(PIL.ImageSequence.Iterator(picture), most)]
+    require_few_pages(len(sizes), str(path))
+    for size in sizes:
+        _require_few_pixels(path, *size)
+    return len(sizes)
 
 
 def _grey(picture: PIL.Image.Image) -> PIL.Image.Image:
@@ -113,7 +120,7 @@ def _require_few_pixels(path: Path, width: int, height: int) -> None:
 
 
 def _too_many_pixels(path: Path) -> DrillsError:
-    return DrillsError(f"{path} has a page of more than the limit of {MOST_PIXELS:,} pixels. Scan it at 300 dpi.")
+    return DrillsError(f"{path} has a page with too many pixels; the limit is {MOST_PIXELS:,}. Scan it at 300 dpi.")
 
 
 @contextmanager

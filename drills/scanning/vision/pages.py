@@ -18,9 +18,11 @@ from drills.scanning.vision.ink import Ink
 from drills.scanning.vision.marks import readings_of
 from drills.scanning.vision.pixels import MARGIN, Image, pixels
 from drills.scanning.vision.tone import Tone, tone_of
+from drills.support.confined import TooHeavyError
 from drills.support.errors import DrillsError
 
 _WIDEST_MARK, _AROUND_A_CROP = 8, MARGIN  # mm
+_NARROWEST_PAGE = 100  # pixels
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,12 @@ def read_leaf(leaf: Leaf, paper: Paper, pages: Sequence[Page]) -> Sighting:
     cv2.setNumThreads(1)  # pages are spread over the cores already
     try:
         image, two_tone = leaf.image()
+    except TooHeavyError:  # each further page could take as long
+        raise
     except DrillsError:
         return Sighting(fault="the picture is damaged")
+    if min(image.shape) < _NARROWEST_PAGE:
+        return Sighting(fault="it is too small or too narrow to be a page")
     stamps = locating.stamps_in(image)
     answering = [stamp for stamp in stamps if stamp.page != QUESTIONS]
     if len(answering) != 1:
