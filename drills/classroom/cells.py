@@ -11,6 +11,7 @@ from drills.support.errors import DrillsError, UsageError
 MOST_COLUMNS = 2000  # that are read
 LONGEST_CELL = 131_072  # as the csv module has it
 _MOST_LINES = 2_000_000  # Excel may save a million empty ones
+_INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
@@ -58,8 +59,8 @@ def too_long(path: Path, place: str, advice: str = "") -> DrillsError:
 
 
 def tidy(text: str) -> str:
-    """Less invisible marks and a spreadsheet's ways of guarding text: `'007` and `="007"`."""
+    """Less invisible marks, no-break spaces and a spreadsheet's ways of guarding text: `'007` and `="007"`."""
     if isinstance(text, DateText):
         return text
-    text = (text if text.isascii() else re.sub("[\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]", "", text)).strip()
+    text = (text if text.isascii() else _INVISIBLE.sub("", text).replace("\xa0", " ")).strip()
     return re.sub(r"""^'(?=[-+=@.\d])|^="(.*)"$""", r"\1", text) if text.startswith(("'", "=")) else text

@@ -1,6 +1,7 @@
 """Which columns of a table say whose a row is, by their headings and by what they hold."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -22,7 +23,8 @@ class Identity:
     names: list[int]
 
     def name(self, row: Row) -> str:
-        return " ".join(" ".join(row[column] for column in self.names).split())[: LONGEST_ID + 1]
+        name = " ".join(word for column in self.names for word in row[column].split())[: 2 * LONGEST_ID]
+        return unicodedata.normalize("NFC", name)[: LONGEST_ID + 1]
 
     def id_column(self, row: Row) -> int | None:
         """The best that this row fills."""

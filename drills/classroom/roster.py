@@ -96,8 +96,11 @@ def _problem(row: Row, student: Student, identity: Identity, rows_by_id: dict[st
         return f"the spreadsheet has turned the id into {student.id}; format the column as text and enter it again"
     if id_key(student.id) in rows_by_id:
         return f"the id {student.id!r} is also in row {rows_by_id[id_key(student.id)]}, in {identity.described()}"
-    if not (_is_a_line(student.id) and _is_a_line(student.name)):
-        return f"the id or the name holds a control character, or is too long; the limit is {LONGEST_ID} characters"
+    for what, text in (("id", student.id), ("name", student.name)):
+        if len(text) > LONGEST_ID:
+            return f"the {what} is too long; the limit is {LONGEST_ID} characters"
+        if not _is_a_line(text):
+            return f"the {what} holds a control character"
     return None
 
 

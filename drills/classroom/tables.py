@@ -94,6 +94,8 @@ def read_table(source: Source, rate: Rating, wanted: str) -> Table:
 
 
 def table_in(content: bytes, source: Source, rate: Rating, wanted: str) -> Table:
+    if not content:
+        raise DrillsError(f"{source.path} is empty.")
     if cells.is_workbook(content):
         from drills.classroom.workbooks import within_limits
 

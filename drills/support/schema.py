@@ -90,6 +90,12 @@ def _cause(fault: Mapping[str, Any], suggest: bool) -> str:
             return "is missing"
         case "string_pattern_mismatch":
             return _PATTERN_CAUSES.get(fault["ctx"]["pattern"], cause)
+        case "int_type":
+            return "must be a whole number, with no quotes or decimals"
+        case "string_type":
+            return "must be text, in quotes"
+        case "model_type" | "dict_type":
+            return "must be a table"
         case "tuple_type":
             return "must be a list (in TOML, a list of tables is written with [[double brackets]])"
         case "literal_error":

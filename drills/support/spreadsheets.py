@@ -74,4 +74,4 @@ def _csv_cell(cell: Cell) -> str | int | None:
 def _xlsx_value(cell: Cell) -> str | int | float | None:
     if isinstance(cell, Fraction):
         return float(trimmed(cell, _PLACES))
-    return without_controls(cell) or None if isinstance(cell, str) else cell
+    return (without_controls(cell) or None) if isinstance(cell, str) else cell

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -48,7 +49,15 @@ def _parsed(text: str, path: Path) -> dict[str, Any]:
     except RecursionError as error:
         raise DrillsError(f"{path} nests too deeply.") from error
     except ValueError as error:
-        raise DrillsError(f"{path} is not valid TOML: {error}.") from error
+        raise DrillsError(f"{path} is not valid TOML: {error}.{_look_alike(text, str(error))}") from error
+
+
+def _look_alike(text: str, fault: str) -> str:
+    """A word processor's quotes and a web page's spaces cannot be told from the plain ones on a screen."""
+    place = re.search(r"line (\d+), column (\d+)\)$", fault)
+    found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+    name = "" if found.isascii() else unicodedata.name(found, "").lower()
+    return f" Type a plain character in place of the {name} there." if name else ""
 
 
 def validated(fields: dict[str, Any], model: type[M], path: Path) -> M:

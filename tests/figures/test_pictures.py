@@ -111,7 +111,7 @@ def bomb():
         ("absent.png", None, "No such file"),
         ("fig.png", b"GIF89a", "not a PNG, a JPEG or an SVG"),
         ("fig.png", bomb(), "limit of 50,000,000 pixels"),
-        ("fig.png", bytes(11 << 20), "limit of 10 MB"),
+        ("fig.png", bytes(11 << 20), "limit is 10 MB"),
         ("fig.svg", b"<svg", "cannot use the picture"),
         ("fig.svg", (SVG % '<image href="../p.png" width="9" height="9"/>').encode(), "cannot use the picture"),
     ],

@@ -218,7 +218,7 @@ def test_too_many_pages_are_refused():
     for _ in range(files.MOST_PAGES + 1):
         writer.add_blank_page(10, 10)
     writer.write("many.pdf")
-    assert "limit of 5,000" in scan("many.pdf", status=1)
+    assert "limit is 5,000" in scan("many.pdf", status=1)
 
 
 def test_without_the_extra_the_command_to_install_it_is_named(monkeypatch):

@@ -120,7 +120,7 @@ def _require_few_pixels(path: Path, width: int, height: int) -> None:
 
 
 def _too_many_pixels(path: Path) -> DrillsError:
-    return DrillsError(f"{path} has a page with too many pixels; the limit is {MOST_PIXELS:,}. Scan it at 300 dpi.")
+    return DrillsError(f"{path} has too large a page; the limit is {MOST_PIXELS:,} pixels. Scan it at 300 dpi.")
 
 
 @contextmanager
