@@ -129,7 +129,7 @@ def test_decisions_on_one_question_are_limited_and_none_are_not_announced():
 def test_a_picture_that_variants_share_is_still_checked():
     fields = json.loads(Path("p.json").read_bytes())
     saved(json.dumps(fields | {"images": dict.fromkeys(fields["images"], "<svg>")}), "p.json")
-    with pytest.raises(DrillsError, match="is damaged: .* figures 1, image"):
+    with pytest.raises(DrillsError, match=r"is damaged: .* figures 1, image"):
         load_paper("p.json")
 
 

@@ -50,9 +50,12 @@ def is_absent(answers: list[Marked]) -> bool:
     if all(marked.pending and not marked.typed for marked in answers):
         return False  # a paper of written questions alone, not yet marked
     filled = (marked for marked in answers if marked.verdict != "blank" and (marked.typed or not marked.pending))
-    written = [marked for marked in filled if not _ABSENT.fullmatch(marked.typed[:80])]
-    letters = {marked.typed.lower() for marked in written}
-    repeated = len(letters) == 1 and letters <= {*_ABSENT_OR_LETTERS}
+    written = []
+    for marked in (marked for marked in filled if not _ABSENT.fullmatch(marked.typed[:80])):
+        if marked.typed.lower() not in _ABSENT_OR_LETTERS:
+            return False
+        written.append(marked)
+    repeated = len({marked.typed.lower() for marked in written}) == 1
     return not written or (repeated and any(marked.verdict == "unreadable" for marked in written))
 
 

@@ -26,9 +26,9 @@ _PATTERN_CAUSES = {
 
 
 def _signed_marks(value: object) -> Fraction:
-    if isinstance(value, bool) or not isinstance(value, int | float | Fraction) or not abs(value) <= MOST_MARKS:
-        raise ValueError(f"must be a number, at most {MOST_MARKS:,}")
-    return _as_written(value)
+    if isinstance(value, (int, float, Fraction)) and type(value) is not bool and -MOST_MARKS <= value <= MOST_MARKS:
+        return _as_written(value)
+    raise ValueError(f"must be a number, at most {MOST_MARKS:,}")
 
 
 @lru_cache(maxsize=256, typed=True)

@@ -25,6 +25,7 @@ def deliver(
     force: bool,
     as_json: bool,
 ) -> None:
+    _never_free(results)
     classes.check_names(results, marks, report)
     further = {}
     if marks and gradebook:
@@ -42,6 +43,12 @@ def deliver(
             _save_feedback(results, feedback, force=force)
     finally:
         _show_results(results, further, as_json=as_json, listed=marks is None)
+
+
+def _never_free(results: Results) -> None:
+    """Freeing a large class takes a tenth of the run. A cycle leaves it to the collector, which skips the exit."""
+    cycle: list[object] = [results]
+    cycle.append(cycle)
 
 
 def _save_feedback(results: Results, folder: Path, *, force: bool) -> None:
