@@ -1,11 +1,18 @@
 """A finished question: all that taking, grading and exporting need, with no template behind it."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from contextlib import suppress
 from fractions import Fraction
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
+from pydantic import (
+    Field,
+    SerializerFunctionWrapHandler,
+    ValidationInfo,
+    WrapValidator,
+    model_serializer,
+    model_validator,
+)
 
 from drills.answers.decorations import Wording
 from drills.answers.key import Key, KindName, KnownMistake
@@ -21,6 +28,24 @@ MOST_FIGURES = 8
 LONGEST_FORMULA, MOST_CASES, MOST_CONDITIONS = 2000, 100, 200
 
 Formula = Annotated[Text, Field(max_length=LONGEST_FORMULA)]
+
+
+def _with_its_picture_checked_once(fields: Any, validate: Callable[[Any], Figure], info: ValidationInfo) -> Figure:
+    """Every variant of a paper may name the same one, of megabytes."""
+    name = fields.get("image") if isinstance(fields, dict) else None
+    if not isinstance(name, str) or info.context is None:
+        return validate(fields)
+    checked = info.context.setdefault("checked pictures", {})
+    if name in checked:
+        return validate(fields | {"image": ""}).model_copy(update={"image": checked[name]})
+    figure = validate(fields)
+    checked[name] = figure.image
+    return figure
+
+
+Figures = Annotated[
+    tuple[Annotated[Figure, WrapValidator(_with_its_picture_checked_once)], ...], Field(max_length=MOST_FIGURES)
+]
 
 
 class Case(Model):
@@ -67,9 +92,9 @@ class Question(Model):
     section: Line = ""
     stem: Text
     preamble: Text = ""  # how the stem begins, where other questions begin alike; a sheet prints it once
-    figures: Annotated[tuple[Figure, ...], Field(max_length=MOST_FIGURES)] = ()  # they follow the stem
-    solution_figures: Annotated[tuple[Figure, ...], Field(max_length=MOST_FIGURES)] = Field(default=(), repr=False)
-    parts: Annotated[tuple[Part, ...], Field(min_length=1, max_length=len(PART_LABELS))]
+    figures: Figures = ()  # they follow the stem
+    solution_figures: Figures = Field(default=(), repr=False)
+    parts: Annotated[tuple[Part, ...], Field(min_length=1, max_length=len(PART_LABELS), fail_fast=True)]
     givens: dict[Line, Text] = Field(default_factory=dict)
     statements: tuple[Id, ...] = Field(default=(), repr=False)  # of a concept question: FACT-true or FACT-false
     check: Literal["witness", "source", "author", "none"] = "witness"  # what the key rests on
@@ -86,12 +111,13 @@ class Question(Model):
             _require_agreeing_summary(fields)
             return {name: value for name, value in fields.items() if name not in ("type", "marks", "key")}
         part = fields | {"key": ""} if fields.get("type") == "written" and fields.get("key") is None else dict(fields)
-        return {name: part.pop(name) for name in _OWN_FIELDS.intersection(fields)} | {"parts": (part,)}
+        own = {name: part.pop(name) for name in _OWN_FIELDS if name in part}
+        own["parts"] = (part,)
+        return own
 
     @model_validator(mode="after")
     def _parts_are_lettered(self) -> Self:
-        labels = [part.label for part in self.parts]
-        if labels != ([*PART_LABELS[: len(labels)]] if len(labels) > 1 else [""]):
+        if [part.label for part in self.parts] != _LABELS[len(self.parts)]:
             raise ValueError("its parts are not lettered in order from a")
         return self
 
@@ -206,7 +232,8 @@ class Question(Model):
         return frozenset({self.identity, *self.facts, *exposure(self.hinges_on, self.reveals)})
 
 
-_OWN_FIELDS = frozenset(Question.model_fields)
+_OWN_FIELDS = tuple(Question.model_fields)
+_LABELS = {1: [""]} | {count: [*PART_LABELS[:count]] for count in range(2, len(PART_LABELS) + 1)}
 _OF_SOME_KINDS = {"variables", "points", "rubric", "rule", "solution_figures", "preamble", "in_order", "reworded"}
 _ONLY_IF_SET = _OF_SOME_KINDS | {"label", "prompt", "follows", "rulings", "low", "high", "least", "most", "nature"}
 _ONLY_IF_SET |= {"reveals", "hinges_on"}

@@ -2,11 +2,12 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
+from contextlib import suppress
 
 from drills.authoring.skills import ExhaustedError, Task, time_needed
 from drills.authoring.solved import Solved, Verify
-from drills.model.question import Question
+from drills.model.question import Question, exposure
 from drills.papers.blueprint import Blueprint, Heading
 from drills.papers.catalogue import Catalogue
 from drills.papers.code import code_for
@@ -27,6 +28,7 @@ from drills.support.schema import refuse_lost_backslash
 from drills.support.tracking import Tracker, untracked
 
 _MOST_REPLANS = 40
+_REORDERINGS = 5
 
 Takers = int | Sequence[Student]  # a number of unnamed variants, or a roster
 
@@ -170,17 +172,36 @@ class _Setter:
         yield from in_parallel(self._draft, ids[1:], track, "Setting papers", chunk=5)
 
     def _draft(self, variant: str) -> list[Question]:
+        """The first variant shows that the plan can be met. Where a later one is stuck, that place goes first."""
+        order = self._order
+        for _ in range(_REORDERINGS if self._models else 0):
+            try:
+                return self._in_order(variant, order)
+            except _StuckError as stuck:
+                order = [*dict.fromkeys([stuck.suspects[0], *order])]
+        return self._in_order(variant, order)
+
+    def _in_order(self, variant: str, order: Sequence[int]) -> list[Question]:
         questions: dict[int, Question] = {}
         ruled_out: set[str] = set()
-        for number in self._order:
+        for number in order:
             try:
                 questions[number] = self._question(number, (variant,), ruled_out, frozenset())
             except ExhaustedError as error:
                 stuck = _StuckError(str(error))
-                stuck.suspects = [number, *(n for n, q in reversed(questions.items()) if q.reveals or q.hinges_on)]
+                stuck.suspects = [number, *self._in_the_way(number, variant, questions)]
                 raise stuck from error
             ruled_out |= questions[number].rules_out
         return [questions[number] for number in range(len(questions))]
+
+    def _in_the_way(self, number: int, variant: str, drawn: Mapping[int, Question]) -> list[int]:
+        """The places that print or ask a named fact; first those that clash with what this one would be alone."""
+        facts: set[str] = set()
+        with suppress(ExhaustedError):
+            alone = self._question(number, (variant,), frozenset(), frozenset())
+            facts = exposure(alone.reveals, alone.hinges_on)
+        suspects = (place for place, question in reversed([*drawn.items()]) if question.reveals or question.hinges_on)
+        return sorted(suspects, key=lambda place: drawn[place].rules_out.isdisjoint(facts))
 
     def _distinct(self, variant: str, draft: list[Question]) -> tuple[Question, ...]:
         """Draws again whatever another student already has."""
@@ -189,8 +210,9 @@ class _Setter:
             # After several long searches in a row have found nothing new, the item has run out.
             if question.identity in self._taken and question.is_drawn and self._misses[number] < 3:
                 others = {mark for other in draft if other is not question for mark in other.rules_out}
-                draft[number] = again = self._question(number, (variant, "again"), others, self._taken)
-                self._misses[number] = self._misses[number] + 1 if again.identity in self._taken else 0
+                with suppress(ExhaustedError):  # the others leave it no choice, so the repeat stands
+                    draft[number] = self._question(number, (variant, "again"), others, self._taken)
+                self._misses[number] = self._misses[number] + 1 if draft[number].identity in self._taken else 0
             self._taken.add(draft[number].identity)
         return tuple(draft)
 

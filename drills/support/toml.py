@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,6 +15,9 @@ from drills.support.schema import Model, describe
 M = TypeVar("M", bound=Model)
 
 LARGEST_TOML_MB = 2
+_SECONDS, _MEMORY_MB = 5, 256
+# A key of many dots takes tomllib quadratic time and memory. A text may look like one, so that alone refuses nothing.
+_DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){8}""")
 
 
 class _Written(float):
@@ -31,12 +35,29 @@ def load_toml(path: Path, model: type[M]) -> M:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path, LARGEST_TOML_MB)
+    if not _DEEP_KEY.search(text):
+        return _parsed(text, path)
+    from drills.support.confined import confined
+
+    return confined(lambda: _parsed(text, path), path, seconds=_SECONDS, megabytes=_MEMORY_MB)
+
+
+def _parsed(text: str, path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(read_text(path, LARGEST_TOML_MB), parse_float=_Written)
+        return tomllib.loads(text, parse_float=_Written)
     except RecursionError as error:
         raise DrillsError(f"{path} nests too deeply.") from error
     except ValueError as error:
-        raise DrillsError(f"{path} is not valid TOML: {error}.") from error
+        raise DrillsError(f"{path} is not valid TOML: {error}.{_look_alike(text, str(error))}") from error
+
+
+def _look_alike(text: str, fault: str) -> str:
+    """A word processor's quotes and a web page's spaces cannot be told from the plain ones on a screen."""
+    place = re.search(r"line (\d+), column (\d+)\)$", fault)
+    found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+    name = "" if found.isascii() else unicodedata.name(found, "").lower()
+    return f" Type a plain character in place of the {name} there." if name else ""
 
 
 def validated(fields: dict[str, Any], model: type[M], path: Path) -> M:

@@ -25,6 +25,7 @@ def deliver(
     force: bool,
     as_json: bool,
 ) -> None:
+    _never_free(results)
     classes.check_names(results, marks, report)
     further = {}
     if marks and gradebook:
@@ -42,6 +43,12 @@ def deliver(
             _save_feedback(results, feedback, force=force)
     finally:
         _show_results(results, further, as_json=as_json, listed=marks is None)
+
+
+def _never_free(results: Results) -> None:
+    """Freeing a large class takes a tenth of the run. A cycle leaves it to the collector, which skips the exit."""
+    cycle: list[object] = [results]
+    cycle.append(cycle)
 
 
 def _save_feedback(results: Results, folder: Path, *, force: bool) -> None:
@@ -69,8 +76,8 @@ def _show_results(results: Results, further: dict[str, Any], *, as_json: bool, l
         console().print(table)
     for warning in filter(None, (version.warning for version in compare_versions(results))):
         say(warning)
-    for problem in results.problems:
+    for problem in (problems := results.problems):
         say(f"To review: {problem}")
     marked, provisional = (sum(getattr(s, name) for s in results.scripts) for name in ("is_marked", "provisional"))
-    verdict = "The lines above need a look." if results.problems else "All final."
+    verdict = "The lines above need a look." if problems else "All final."
     say(f"Graded {counted(marked, 'student')}. " + (f"Provisional totals: {provisional}." if provisional else verdict))
