@@ -1,5 +1,6 @@
 """What became of one typed answer."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
@@ -7,6 +8,12 @@ from typing import Literal
 from drills.answers.key import KnownMistake
 
 Verdict = Literal["correct", "carried", "partial", "wrong", "blank", "unreadable", "pending"]
+
+
+def diagnoses(mistakes: Sequence[KnownMistake]) -> dict[str, str]:
+    """By the answer. Mistakes that lead to one and the same are named as alternatives."""
+    keys = dict.fromkeys(mistake.key for mistake in mistakes)
+    return {key: " Or: ".join(mistake.message for mistake in mistakes if mistake.key == key) for key in keys}
 
 
 @dataclass(frozen=True)
@@ -25,8 +32,4 @@ class Judgement:
 
     @property
     def diagnosis(self) -> str | None:
-        """Mistakes that lead to one and the same answer are named as alternatives."""
-        by_key: dict[str, list[str]] = {}
-        for mistake in self.mistakes:
-            by_key.setdefault(mistake.key, []).append(mistake.message)
-        return " ".join(" Or: ".join(messages) for messages in by_key.values()) or None
+        return " ".join(diagnoses(self.mistakes).values()) or None

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from drills.answers.judgement import diagnoses
 from drills.answers.key import LETTERS
 from drills.answers.kinds import KINDS
 from drills.export.bubbles.pages import Page, pages_of
@@ -229,8 +230,7 @@ class Space:
         """Markdown. A concept question's solution already says why each option fails."""
         if self.question.statements:
             return []
-        keys, mistakes = dict.fromkeys(mistake.key for mistake in self.part.mistakes), self.part.mistakes
-        return [f"{self._named(key)} {' Or: '.join(m.message for m in mistakes if m.key == key)}" for key in keys]
+        return [f"{self._named(key)} {message}" for key, message in diagnoses(self.part.mistakes).items()]
 
     def _named(self, key: str) -> str:
         if self.part.type == "formula":

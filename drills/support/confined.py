@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import NoReturn, TypeVar
 
 from drills.support.errors import DrillsError
+from drills.support.parallel import may_fork
 
 T = TypeVar("T")
-
-_THREADS = Path("/proc/self/task")
 
 
 class TooHeavyError(DrillsError):
@@ -21,7 +20,7 @@ class TooHeavyError(DrillsError):
 
 def confined(read: Callable[[], T], what: object, *, seconds: int, megabytes: int) -> T:
     """Its result or its error, which must pickle. Where no process can be forked for it, it has no limits."""
-    if not _may_fork():
+    if not may_fork(idle_threads=1 if multiprocessing.parent_process() else 0):  # a worker's waits for its parent
         return read()
     reader, writer = os.pipe()
     if not (child := os.fork()):
@@ -41,11 +40,6 @@ def confined(read: Callable[[], T], what: object, *, seconds: int, megabytes: in
     if error:
         raise error
     return result
-
-
-def _may_fork() -> bool:
-    """Only Linux lets us see that no other thread may hold a lock. A worker has one that only waits for its parent."""
-    return _THREADS.is_dir() and len(list(_THREADS.iterdir())) <= (2 if multiprocessing.parent_process() else 1)
 
 
 def _answer(read: Callable[[], object], writer: int, seconds: int, megabytes: int) -> NoReturn:

@@ -68,11 +68,13 @@ def _forked(workers: int, job: Callable[[int], Any]) -> ProcessPoolExecutor:
     return ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start, (job,))
 
 
+def may_fork(idle_threads: int = 0) -> bool:
+    """Only where no other thread may hold a lock, and only Linux lets us count those that libraries start."""
+    return _THREADS.is_dir() and len(list(_THREADS.iterdir())) <= 1 + idle_threads
+
+
 def _usable_cores() -> int:
-    """A fork is safe only from a single thread, and only Linux lets us count those that libraries start."""
-    if not _THREADS.is_dir() or len(list(_THREADS.iterdir())) > 1:
-        return 1
-    return len(os.sched_getaffinity(0))
+    return len(os.sched_getaffinity(0)) if may_fork() else 1
 
 
 def _start(job: Callable[[int], Any]) -> None:

@@ -63,7 +63,7 @@ class Program:
         if file not in self._modules:
             return set()
         values = (vars(self._modules[file]).get(name) for name in code.co_names)
-        named = (Path(value.__file__ or "") for value in values if isinstance(value, ModuleType))
+        named = (Path(vars(value).get("__file__") or "") for value in values if isinstance(value, ModuleType))
         return {self._source((each, name)) for each in (file, *named) for name in code.co_names}
 
     def _source(self, constant: Constant) -> Constant:

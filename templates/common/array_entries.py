@@ -16,7 +16,7 @@ def _readers() -> tuple[TypeAdapter[Any], TypeAdapter[Any]]:
 
 def _read(value: Any) -> Any:
     number, row = _readers()
-    if not (isinstance(value, tuple | list) or (isinstance(value, str) and {*value} & {*",;[("})):
+    if not (isinstance(value, tuple | list) or (isinstance(value, str) and {*value.strip()} & {*",;[( "})):
         return number.validate_python(value)
     items = tuple(map(_read, row.validate_python(value)))
     require(len({sizes_of(item) for item in items}) == 1, "must have rows of one length")

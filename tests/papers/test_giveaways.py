@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from drills import make_paper
 from drills.authoring.skills import Request
 from drills.support.rng import Rng
 from tests.support import CATALOGUE, made_from, run, solve
@@ -60,3 +61,13 @@ def test_the_bank_does_not_state_the_result_of_a_written_question():
 
 def test_only_the_givens_that_a_fact_answers_rule_it_out():
     assert is_printed("deep-rl", r"r + \gamma \max", solve("td-target-formula method=sarsa")[0].rules_out)
+
+
+def test_a_later_student_s_clash_is_settled_within_their_own_variant():
+    alone, among_others = (make_paper("gan-quiz", seed=10, variants=count) for count in (1, 6))
+    assert alone.variants[0].questions == among_others.variants[0].questions
+
+
+def test_planning_again_moves_what_is_in_the_way():
+    """With this seed the training loop is stuck, and many other questions reveal something that it does not need."""
+    assert "code-gan-loop" in [question.template for question in make_paper("gan-quiz", seed=15).variants[0].questions]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from html import escape
 
+from drills.answers import judgement
 from drills.answers.key import MOST_PLACES, Key
 from drills.answers.kinds import KINDS
 from drills.export.contents import Document
@@ -101,8 +102,7 @@ def _solution(question: Question, part: Part) -> str:
 
 def diagnoses(part: Part) -> dict[str, str]:
     """HTML for each wrong answer or letter that a named mistake explains."""
-    keys = dict.fromkeys(mistake.key for mistake in part.mistakes)
-    return {key: to_mathjax(" Or: ".join(m.message for m in part.mistakes if m.key == key)) for key in keys}
+    return {key: to_mathjax(message) for key, message in judgement.diagnoses(part.mistakes).items()}
 
 
 def mistakes_html(part: Part) -> str:
