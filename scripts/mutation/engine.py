@@ -23,6 +23,8 @@ _CODE = """
 """
 _TESTS = ("grading", "questions", "classroom", "authoring", "test_numbers.py", "templates/test_published.py")
 
+_OPTIONS = ("-qq", "--tb=no", "--capture=sys", "-p", "no:cacheprovider")  # forks would share a captured descriptor
+
 
 @click.command(help=__doc__)
 @click.argument("files", nargs=-1, type=click.Path(exists=True, resolve_path=True, path_type=Path))
@@ -32,10 +34,8 @@ def main(files: tuple[Path, ...], seconds: float) -> None:
     files = files or tuple(file for pattern in _CODE.split() for file in sorted((HOME / "drills").glob(pattern)))
     faults = [fault for file in files for fault in faults_in(file)]
     suite = Suite(faults, seconds)
-    pytest.main([*(str(HOME / "tests" / name) for name in _TESTS), "-qq", "--tb=no", "-p", "no:cacheprovider"], [suite])
-    print(*suite.survivors, sep="\n")
-    stopped = len(faults) - len(suite.survivors)
-    print(f"The tests stop {stopped:,} of {len(faults):,} faults, or {stopped / len(faults):.1%}.")
+    pytest.main([*(str(HOME / "tests" / name) for name in _TESTS), *_OPTIONS], [suite])
+    print(f"The tests stop {suite.stopped:,} of {len(faults):,} faults, or {suite.stopped / len(faults):.1%}.")
 
 
 if __name__ == "__main__":

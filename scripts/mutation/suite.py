@@ -5,6 +5,7 @@ import gc
 import multiprocessing
 import os
 import signal
+import sys
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -31,13 +32,13 @@ _HANGS = -1  # in place of a test's number
 
 
 class Suite:
-    """`seconds` of tests are tried on a fault at most, so some of the `survivors` may fail a later one."""
+    """Prints the survivors. Only `seconds` of tests are tried on a fault, so some might have failed a later one."""
 
     def __init__(self, faults: Sequence[Fault], seconds: float) -> None:
         self._faults, self._budget = faults, seconds
         self._files = {fault.file for fault in faults}
         self._catches: Counter[int] = Counter()
-        self.survivors: list[Fault] = []
+        self.stopped = 0
 
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         self._tests = session.items
@@ -46,7 +47,10 @@ class Suite:
         gc.freeze()
         self._seconds, self._reaching = _in_a_fork(self._surveyed)
         caught = in_parallel(self._is_caught, self._faults, tracked, "Planting faults", chunk=20)
-        self.survivors = [fault for fault, is_caught in zip(self._faults, caught, strict=True) if not is_caught]
+        for fault, is_caught in zip(self._faults, caught, strict=True):
+            self.stopped += is_caught
+            if not is_caught:
+                print(fault, file=sys.__stdout__, flush=True)
         return True
 
     def _surveyed(self) -> tuple[dict[int, float], dict[Line, set[int]]]:
