@@ -37,4 +37,8 @@ def sample(mu: Vector, sigma: Spread, var: Spread, log_var: Spread, noise: Vecto
     (slopes,) = torch.autograd.grad(z.sum(), leaves, retain_graph=True)
     (chained,) = torch.autograd.grad(z.square().sum(), leaves)
     own = {"scales": code.stddev, "z": z, "answer": z[place], "slope": slopes[place]}
-    return own | {"other_z": z.roll(-1)[place], "chained": chained.roll(-1)[place]}
+    return own | {
+        "other": torch.arange(1, len(mu) + 1).roll(-1)[place],
+        "other_z": z.roll(-1)[place],
+        "chained": chained.roll(-1)[place],
+    }

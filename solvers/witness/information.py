@@ -20,6 +20,7 @@ def uncertainty(p: Vector, base: str) -> dict[str, float]:
     return {
         "answer": most - kl(masses, uniform, base),
         "most": most,
+        "likeliest": int(masses.argmax()) + 1,
         "surprise": kl(chosen.double(), masses, base),
         "coarse": entropy(torch.stack([masses[chosen].sum(), masses[~chosen].sum()]), base),
         "remaining": -kl(masses, torch.where(chosen, masses, masses[~chosen].sum()), base),

@@ -64,7 +64,7 @@ class W1(Template):
         "surpluses": Ask(
             kind=Array(Decimal(-1, 1)),
             question="""Let $F_P(t)$ and $F_Q(t)$ be the masses of $P$ and $Q$ at or to the left of $t$. What is
-                $F_P(t) - F_Q(t)$ at each of $t = << between.starts | join(', ') >>$?""",
+                $F_P(t) - F_Q(t)$ at each of $t = << cuts | join(', ') >>$?""",
         ),
         "answer": Ask("the Wasserstein-1 (earth mover's) distance $W_1(P, Q)$"),
         "mean_gap": Ask(
@@ -158,6 +158,7 @@ class W1(Template):
     def solve(self) -> Working:
         w = self.working()
         w.between = stretches(self.p, self.xs, self.q, self.ys)
+        w.cuts = w.between.starts
         w.surpluses = w.between.surpluses or None
         w.gaps = [abs(surplus) for surplus in w.surpluses or ()]
         w.answer = dot(w.gaps, w.between.widths)
@@ -198,12 +199,14 @@ class W1(Template):
         return plot
 
     def witness(self) -> Quantities:
+        from solvers.witness.numerics import tensor
         from solvers.witness.second_runs import alike, scaled
         from solvers.witness.transport_plans import earth_moved
 
         x, y = self.x or range(len(self.p)), self.y or self.x or range(len(self.q))
         found, back = earth_moved(self.p, x, self.q, y), earth_moved(self.q, y, self.p, x)["answer"]
         mixed = earth_moved(self.p, x, scaled(self.p + self.q, Fraction(1, 2)), [*map(Fraction, (*x, *y))])["answer"]
+        found["cuts"] = tensor([*x, *y]).unique()[:-1]
         return {**found, "symmetric": alike(back, found["answer"]), "mixing_halves": alike(2 * mixed, found["answer"])}
 
     def mistakes(self) -> Iterator[Mistake]:
