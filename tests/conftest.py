@@ -1,21 +1,60 @@
+import gc
 import os
 import random
 import secrets
+import tempfile
+from functools import cache
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from drills.papers import discovery, index
+
 os.environ["OMP_NUM_THREADS"] = "1"  # as the command sets it; with a worker on each core, torch's threads only wait
+gc.set_threshold(2_000_000, 50)  # likewise, since torch and the templates make a million objects and no garbage
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="run the whole of each large sweep, not a seeded part")
+
+
+@pytest.fixture(scope="session")
+def thorough(pytestconfig):
+    return pytestconfig.getoption("thorough")
+
+
+@pytest.fixture
+def swept(request, thorough):
+    """Picks so many of the cases, the same ones in every run; with --thorough, all."""
+    stream = random.Random(request.node.name)
+    return lambda cases, count: cases if thorough else stream.sample(cases, min(count, len(cases)))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def index_read_once():
+    """Thousands of commands run in this process, and reading the built-in profiles is most of a short one's time."""
+
+    @cache
+    def index_in(file):
+        read = index.Index()
+        read.profiles_in = cache(read.profiles_in)
+        return read
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(discovery, "Index", lambda: index_in(index.INDEX.absolute()))
+        yield
+
+
 @pytest.fixture(autouse=True)
-def own_folder(tmp_path, monkeypatch):
+def own_folder(tmp_path_factory, monkeypatch):
     """Each test works in an empty folder, on an 80-column screen, with data of its own."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("DRILLS_HOME", str(tmp_path / ".home"))
+    folder = Path(tempfile.mkdtemp(dir=tmp_path_factory.getbasetemp()))  # `tmp_path` lists every earlier test's folder
+    monkeypatch.chdir(folder)
+    monkeypatch.setenv("DRILLS_HOME", str(folder / ".home"))
     stream = random.Random(0)  # so that a paper made with no seed is the same in every run
     monkeypatch.setattr(secrets, "token_hex", lambda size=32: stream.randbytes(size).hex())
     monkeypatch.setenv("COLUMNS", "80")

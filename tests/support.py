@@ -102,7 +102,7 @@ def pdf_pages(pdf):
     return [" ".join(page.extract_text().split()) for page in PdfReader(io.BytesIO(content)).pages]
 
 
-def pdflatex(tex, passes=1):
+def pdflatex(tex, passes=1, read=pdf_pages):
     """The pages of the compiled file, which must leave nothing in the margin."""
     tex = Path(tex).resolve()
     for _ in range(passes):
@@ -112,7 +112,7 @@ def pdflatex(tex, passes=1):
     log = tex.with_suffix(".log").read_text(errors="replace")
     assert "Missing character" not in log
     assert "Overfull \\hbox" not in log, log[log.find("Overfull \\hbox") :][:600]
-    return pdf_pages(tex.with_suffix(".pdf"))
+    return read(tex.with_suffix(".pdf"))
 
 
 def made_from(slots, options="", name="p.json"):

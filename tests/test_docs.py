@@ -85,10 +85,10 @@ def test_the_gallery_is_current():
 
 
 @pytest.mark.parametrize("page", GALLERY, ids=lambda page: page.stem)
-def test_the_gallery_s_commands_give_each_form_and_the_answer_shown(page):
+def test_the_gallery_s_commands_give_each_form_and_the_answer_shown(page, swept):
     entries = page.read_text(encoding="utf-8").split("\n### ")[1:]
     assert len(entries) == sum(CATALOGUE.skill(id).profile.topic == page.stem for id in TEMPLATE_IDS)
-    for entry in entries:
+    for entry in swept(entries, 4):
         commands = [shlex.split(command) for command in re.findall(r"(?m)^drills solve (.*)", entry)]
         solved = [questions.solve(id, givens, None, "", ()) for id, *givens in commands]
         forms = CATALOGUE.skill(commands[0][0]).profile.forms

@@ -54,8 +54,8 @@ def test_every_sentence_renders_and_the_source_is_named(skill):
 
 
 @each_group
-def test_blind_guessing_stays_near_chance(skill):
-    assert review(skill, FULL_DRAWS).faults == []
+def test_blind_guessing_stays_near_chance(skill, thorough):
+    assert review(skill, FULL_DRAWS if thorough else 100).faults == []
 
 
 def test_no_statement_stands_twice_in_the_bank():

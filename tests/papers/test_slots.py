@@ -6,6 +6,7 @@ import pytest
 
 from drills import grade, load_paper
 from drills.authoring.outlines import outline_of
+from drills.papers.blueprint import Blueprint
 from drills.papers.generate import generate
 from tests.support import CATALOGUE, TEMPLATE_IDS, made_from, run
 
@@ -22,8 +23,10 @@ def work(question):
 
 
 @pytest.mark.parametrize("id", TEMPLATE_IDS)
-def test_everyone_gets_one_form_and_the_same_amount_of_work(id):
-    first, *others = column(made_from([f'{{ template = "{id}" }}'], "--variants 5"))
+def test_everyone_gets_one_form_and_the_same_amount_of_work(id, thorough):
+    first, *others = column(
+        generate(Blueprint(section=[{"slot": [{"template": id}]}]), CATALOGUE, "1", 5 if thorough else 3)
+    )
     assert all(work(question) == work(first) for question in others)
 
 
@@ -93,10 +96,10 @@ def test_parts_come_unasked_only_in_a_paper_about_everything():
         assert ("multi" in {q.type for q in load_paper("q.json").variants[0].questions}) == expected
 
 
-def test_no_question_prints_what_another_asks():
+def test_no_question_prints_what_another_asks(swept):
     slots = [{"template": "variational-bound", "count": 3}, {"template": "f-conjugate", "count": 2}]
     blueprint = CATALOGUE.blueprint("gan-quiz").model_validate({"section": [{"slot": slots}]})
-    for variant in (v for seed in "12345" for v in generate(blueprint, CATALOGUE, seed, 3).variants):
+    for variant in (v for seed in swept("12345", 2) for v in generate(blueprint, CATALOGUE, seed, 3).variants):
         printed, asked = ({q.givens["f"] for q in part} for part in (variant.questions[:3], variant.questions[3:]))
         assert not printed & asked
 

@@ -41,9 +41,10 @@ def test_a_student_who_rounds_on_the_way_passes(id):
 
 
 @pytest.mark.parametrize("id", TEMPLATE_IDS)
-def test_a_range_is_at_least_one_unit_at_most_two_per_cent_and_holds_no_mistake(id):
+def test_a_range_is_at_least_one_unit_at_most_two_per_cent_and_holds_no_mistake(id, thorough):
     types = [type for type in CATALOGUE.skill(id).profile.types if type in ("nat", "multi")]
-    for part in (part for type in types for seed in range(3) for part in sample(id, type, seed).parts if part.low):
+    seeds = range(3 if thorough else 1)
+    for part in (part for type in types for seed in seeds for part in sample(id, type, seed).parts if part.low):
         assert part.unit <= min(part.margins) <= max(part.margins) <= max(part.unit, max(map(abs, part.values)) / 50)
         assert not any(part.accepts(part.rival(mistake.key).values) for mistake in part.mistakes)
 

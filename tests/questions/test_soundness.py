@@ -9,10 +9,8 @@ import pytest
 import drills
 from drills import Claim, Decimal, Exact, Mistake, Template
 from drills.authoring.asked import Asked
-from drills.authoring.skills import Request
 from drills.authoring.solved import Solved
 from drills.render.plain import to_plain
-from drills.support.rng import Rng
 from tests.support import CATALOGUE, TEMPLATE_IDS, run, run_json, sample, solve
 
 
@@ -60,8 +58,8 @@ def test_an_msq_s_key_is_exactly_its_true_statements(seed):
 
 
 @pytest.mark.parametrize("id", [id for id in TEMPLATE_IDS if "msq" in CATALOGUE.skill(id).profile.types])
-def test_every_template_s_msq_key_follows_its_witness(id):
-    for seed in range(3):
+def test_every_template_s_msq_key_follows_its_witness(id, thorough):
+    for seed in range(3 if thorough else 1):
         question = sample(id, "msq", seed)
         solved = Solved(CATALOGUE.template(id)(**question.givens))
         true, places = set(), re.search(r"rounded to (\d) decimal", question.stem)
@@ -182,7 +180,7 @@ def test_a_narrow_layer_is_still_a_layer():
 
 @pytest.mark.parametrize("id", [id for id in TEMPLATE_IDS if "nat" in CATALOGUE.skill(id).profile.types])
 def test_the_symbol_that_is_asked_for_may_label_the_answer(id):
-    question = CATALOGUE.skill(id).question(Rng("labels"), Request("nat", verify=lambda solved: None))
+    question = sample(id, "nat")
     symbol = re.search(r"What is (\$[^$]*\$)", question.stem)
     label = to_plain(symbol[1]) if symbol else "Answer"
     assert drills.grade(question, f"{label} = {question.key}").verdict == "correct"

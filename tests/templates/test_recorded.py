@@ -21,8 +21,8 @@ def meaning(text, kind):
 
 
 @pytest.mark.parametrize("id", RECORDED)
-def test_keys_and_mistakes_are_as_recorded(id):
-    for givens, key, mistakes in RECORDED[id]:
+def test_keys_and_mistakes_are_as_recorded(id, swept):
+    for givens, key, mistakes in swept(RECORDED[id], 15):
         asked = Asked(Solved(CATALOGUE.template(id)(**read_assignments(givens.split()))))
         kind = asked.kind
         found = {mistake.id: meaning(kind.key(mistake.value), kind) for mistake in asked.mistakes}

@@ -3,6 +3,7 @@
 from fractions import Fraction
 from pathlib import Path
 
+import pypdfium2
 import pytest
 
 from drills import grade
@@ -20,16 +21,28 @@ from drills.render.plain import to_plain
 from drills.support.errors import DisagreementError, UsageError
 from drills.support.rng import Rng
 from drills.support.values import plain
-from tests.support import CATALOGUE, TEMPLATE_IDS, drawn, needs_tex, paper_of, pdf_pages, pdflatex, sample
+from tests.support import CATALOGUE, TEMPLATE_IDS, drawn, needs_tex, paper_of, pdflatex, sample
 
 each_template = pytest.mark.parametrize("id", TEMPLATE_IDS)
-each_topic = pytest.mark.parametrize("topic", CATALOGUE.topics)
+VOLUMES = 5
 
 
 @each_template
-def test_review_finds_no_fault(id):
+def test_review_finds_no_fault_and_the_witness_runs_no_exact_solver(id, monkeypatch, thorough):
     """Solver equals witness, keys and mistakes grade as they should, all text renders, no given is hidden."""
-    assert review(CATALOGUE.skill(id), draws=12).faults == []
+    skill, roads = CATALOGUE.skill(id), []
+
+    def noted(solved):
+        roads.append(code_of_both(solved))
+        return roads[-1]
+
+    monkeypatch.setattr("drills.audit.review.code_of_both", noted)
+    draws = max(len(skill.profile.forms), 12 if thorough else 1)  # the forms take turns
+    assert review(skill, draws).faults == []
+    assert len(roads) == draws
+    for solver, witness in roads:
+        assert solver and witness and not solver & witness
+        assert not [code for code in witness if Path(code.co_filename).parent.name == "exact"]
 
 
 @each_template
@@ -82,16 +95,6 @@ def test_a_planted_fault_in_the_solver_stops_the_draw(id, monkeypatch):
 
 
 @each_template
-def test_the_witness_runs_none_of_the_solver_s_code_and_no_exact_solver(id):
-    skill = CATALOGUE.skill(id)
-    for form in skill.profile.forms:
-        givens = skill.question(Rng("roads"), Request(form.types[0], form.id)).givens
-        solver, witness = code_of_both(Solved(skill.template(**givens)))
-        assert solver and witness and not solver & witness
-        assert not [code for code in witness if Path(code.co_filename).parent.name == "exact"]
-
-
-@each_template
 def test_every_ask_can_be_solved_for(id):
     question = sample(id, CATALOGUE.skill(id).profile.types[0])
     for name in Solved(CATALOGUE.template(id)(**question.givens)).asks:
@@ -121,11 +124,11 @@ def edge_values(value):
 
 
 @each_template
-def test_edge_givens_are_solved_or_refused_but_never_crash_or_disagree(id):
+def test_edge_givens_are_solved_or_refused_but_never_crash_or_disagree(id, swept):
     template, (start,) = CATALOGUE.template(id), drawn(id, 1)
     changes = [{name: as_text(edge)} for name, value in start for edge in edge_values(value)]
     outcomes = set()
-    for change in [{}, *changes]:
+    for change in [{}, *swept(changes, 4)]:
         try:
             outcomes.add(solving.solve(template, start.givens() | change, None)[0].key)
         except UsageError:
@@ -133,24 +136,28 @@ def test_edge_givens_are_solved_or_refused_but_never_crash_or_disagree(id):
     assert outcomes - {"refused"}
 
 
-def document(topic, part):
-    skills = CATALOGUE.select([topic])
-    questions = [sample(skill.profile.id, type) for skill in skills for type in skill.profile.types]
-    return Document(paper_of(questions), part)
+@pytest.fixture(params=range(VOLUMES))
+def solutions(request, swept):
+    """Of every skill, in a few volumes, since pdflatex is slow to start."""
+    profiles = [skill.profile for skill in CATALOGUE.skills.values()][request.param :: VOLUMES]
+    questions = [sample(profile.id, type) for profile in profiles for type in swept(profile.types, 1)]
+    return Document(paper_of(questions), "solutions")
 
 
-@each_topic
-def test_solutions_compile_to_pdf(topic):
-    solutions = document(topic, "solutions")
-    text = " ".join(pdf_pages(exported(solutions, Path("all.pdf"))))
+def long_text(pdf):
+    """By PDFium, since pypdf takes longer to read these pages than it took to set them."""
+    with pypdfium2.PdfDocument(pdf) as document:
+        return " ".join(word for page in document for word in page.get_textpage().get_text_bounded().split())
+
+
+def test_solutions_compile_to_pdf(solutions):
+    text = long_text(exported(solutions, Path("all.pdf")))
     assert text.count("Answer:") + text.count("Model answer:") == len(solutions.paper.boxes)
     assert "\\" not in text
 
 
 @needs_tex
-@each_topic
-def test_solutions_compile_with_pdflatex(topic):
-    solutions = document(topic, "solutions")
+def test_solutions_compile_with_pdflatex(solutions):
     Path("all.tex").write_bytes(exported(solutions, Path("all.tex")))
-    text = " ".join(pdflatex("all.tex"))
+    text = pdflatex("all.tex", read=long_text)
     assert text.count("Answer:") + text.count("Model answer:") == len(solutions.paper.boxes)

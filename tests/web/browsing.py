@@ -10,6 +10,12 @@ from playwright.sync_api import expect
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+# Chromium heeds only the last list of features, so the first two lines repeat those that Playwright needs turned off.
+UNWANTED = """AvoidUnnecessaryBeforeUnloadCheckSync DestroyProfileOnBrowserClose HttpsUpgrades LensOverlay MediaRouter
+    PaintHolding OptimizationHints NetworkTimeServiceQuerying AimEnabled PreconnectToSearch
+    RenderDocument InitialWebUI WebUIReloadButton WebUIOmniboxPopup WebUIOmniboxAimPopup"""
+# Its own toolbar, an emulated GPU and a new frame for each page take a third of the time.
+LEAN = ["--disable-gpu", "--disable-software-rasterizer", f"--disable-features={','.join(UNWANTED.split())}"]
 DEVICES = {
     "phone": {"viewport": {"width": 360, "height": 720}, "is_mobile": True, "has_touch": True, "color_scheme": "dark"},
     "desktop": {"viewport": {"width": 1280, "height": 800}, "color_scheme": "light"},

@@ -10,6 +10,8 @@ from tests.scanning.helpers import filled, rows, saved
 from tests.support import pdf_pages, run_json
 from tests.web.serving import ROSTER, class_paper, serving
 
+USUAL_DEVICE = "desktop"
+
 
 def test_building_editing_and_printing_a_paper(visit):
     Path("roster.csv").write_text(ROSTER)
