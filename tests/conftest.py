@@ -22,6 +22,16 @@ def pytest_addoption(parser):
     parser.addoption("--thorough", action="store_true", help="run the whole of each large sweep, not a seeded part")
 
 
+def pytest_collection_modifyitems(items):
+    """A template's tests run together, so that one worker draws its samples, and its compiled texts stay cached."""
+
+    def place_of(item):
+        params = item.callspec.params if hasattr(item, "callspec") else {}
+        return (0, params["id"]) if params.keys() == {"id"} else (1, "")
+
+    items.sort(key=place_of)
+
+
 @pytest.fixture(scope="session")
 def thorough(pytestconfig):
     return pytestconfig.getoption("thorough")

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -33,9 +34,9 @@ def served(line):
     """Until it says that it is serving, on loopback whatever the page says."""
     words = shlex.split(re.sub(r"--host \S+", "", line))[1:]
     command, environment = [*DRILLS, *words, "--port", "0", "--no-browser"], os.environ | {"PYTHONPATH": str(ROOT)}
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True, process_group=0) as server:
         first = server.stdout.readline()
-        server.terminate()
+        os.killpg(server.pid, signal.SIGKILL)  # with its helper, which would go on loading torch
     assert first.startswith("Serving at http")
     return first
 

@@ -2,7 +2,6 @@
 
 import random
 
-import pytest
 import sympy
 
 from drills import Decimal, Whole
@@ -54,8 +53,12 @@ def differs(one, other, rng):
     return any(not abs(gap(*point)) < 1e-9 for point in points)
 
 
-@pytest.mark.parametrize("batch", range(5))
-def test_the_judge_agrees_with_sympy(batch):
+def test_the_judge_agrees_with_sympy(swept):
+    for batch in swept(range(5), 1):
+        compare(batch)
+
+
+def compare(batch):
     rng, judged = random.Random(batch), {"correct": 0, "wrong": 0}
     for formula in (real(rng, rng.randint(1, 3)) for _ in range(FORMULAS_A_BATCH)):
         question = asking(formula, VARIABLES)

@@ -259,7 +259,7 @@ def test_a_new_link_ends_the_old_one_and_keeps_the_answers(hall):
 def started(command):
     environment = os.environ | {"PYTHONPATH": str(ROOT)}
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "env": environment}
-    server, said = subprocess.Popen([*DRILLS, *command.split()], **options), ""
+    server, said = subprocess.Popen([*DRILLS, *command.split()], **options, process_group=0), ""
     while "Serving at" not in said and server.poll() is None:
         said += server.stdout.readline()
     return server, Address("", int(re.search(r"127\.0\.0\.1:(\d+)", said)[1])), said
@@ -274,7 +274,7 @@ def test_an_acknowledged_answer_outlasts_a_kill_and_no_token_is_logged():
     instructor.post(f"{CONTROL}/open", minutes=10)
     student.post(f"{EXAM}/start")
     before = student.save(EXAM, 1, "0.25")
-    server.kill()
+    os.killpg(server.pid, signal.SIGKILL)  # with its helper, which would go on loading torch
     log += server.communicate()[0]
     server, _, said = started(f"serve --roster roster.csv --port {address.port} --no-browser")
     after = student.post(f"{EXAM}/sync").json
@@ -296,6 +296,6 @@ def test_the_browser_is_opened_by_a_private_file_and_not_by_the_link(monkeypatch
     assert (opened.split()[1], page.stat().st_mode & 0o077) == (page.as_uri(), 0)
     assert re.search(r"http\S+", said)[0] in page.read_text()
     assert "cannot listen" in run(f"serve --port {address.port}", status=1).stderr
-    server.send_signal(signal.SIGINT)
+    os.killpg(server.pid, signal.SIGINT)  # as Ctrl-C does
     server.communicate()
     assert not page.exists()
