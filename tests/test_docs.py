@@ -6,6 +6,7 @@ import shlex
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from markdown_it import MarkdownIt
 
 import cli
 from drills.app import questions
+from drills.authoring.skills import Request
 from scripts import gallery
 from tests.support import CATALOGUE, DRILLS, ROOT, TEMPLATE_IDS, judge, run, sample, solve
 
@@ -79,7 +81,9 @@ def test_the_examples_run(page):
         follow(block)
 
 
-def test_the_gallery_is_current():
+def test_the_gallery_is_current(monkeypatch):
+    # The pages are the same with no witness, and the next test witnesses their commands.
+    monkeypatch.setattr("drills.app.gallery.Request", partial(Request, verify=lambda solved: None))
     stored = [PAGES["gallery.md"], *GALLERY]
     assert gallery.pages() == {page: page.read_text(encoding="utf-8") for page in stored}, "run scripts/gallery.py"
     assert run("gallery --topic pca").stdout == (gallery.DOCS / "gallery" / "pca.md").read_text(encoding="utf-8")

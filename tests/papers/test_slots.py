@@ -24,9 +24,8 @@ def work(question):
 
 @pytest.mark.parametrize("id", TEMPLATE_IDS)
 def test_everyone_gets_one_form_and_the_same_amount_of_work(id, thorough):
-    first, *others = column(
-        generate(Blueprint(section=[{"slot": [{"template": id}]}]), CATALOGUE, "1", 5 if thorough else 3)
-    )
+    blueprint = Blueprint(section=[{"slot": [{"template": id}]}])
+    first, *others = column(generate(blueprint, CATALOGUE, "1", 5 if thorough else 3))
     assert all(work(question) == work(first) for question in others)
 
 
