@@ -3,8 +3,10 @@
 import os
 import re
 import shlex
+import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -12,6 +14,7 @@ from markdown_it import MarkdownIt
 
 import cli
 from drills.app.solving import Solver
+from drills.authoring.skills import Request
 from scripts import gallery
 from tests.support import CATALOGUE, DRILLS, ROOT, TEMPLATE_IDS, judge, run, sample, solve
 
@@ -33,9 +36,9 @@ def served(line):
     """Until it says that it is serving, on loopback whatever the page says."""
     words = shlex.split(re.sub(r"--host \S+", "", line))[1:]
     command, environment = [*DRILLS, *words, "--port", "0", "--no-browser"], os.environ | {"PYTHONPATH": str(ROOT)}
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True, process_group=0) as server:
         first = server.stdout.readline()
-        server.terminate()
+        os.killpg(server.pid, signal.SIGKILL)  # with its helper, which would go on loading torch
     assert first.startswith("Serving at http")
     return first
 
@@ -78,17 +81,19 @@ def test_the_examples_run(page):
         follow(block)
 
 
-def test_the_gallery_is_current():
+def test_the_gallery_is_current(monkeypatch):
+    # The pages are the same with no witness, and the next test witnesses their commands.
+    monkeypatch.setattr("drills.app.gallery.Request", partial(Request, verify=lambda solved: None))
     stored = [PAGES["gallery.md"], *GALLERY]
     assert gallery.pages() == {page: page.read_text(encoding="utf-8") for page in stored}, "run scripts/gallery.py"
     assert run("gallery --topic pca").stdout == (gallery.DOCS / "gallery" / "pca.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("page", GALLERY, ids=lambda page: page.stem)
-def test_the_gallery_s_commands_give_each_form_and_the_answer_shown(page):
+def test_the_gallery_s_commands_give_each_form_and_the_answer_shown(page, swept):
     entries = page.read_text(encoding="utf-8").split("\n### ")[1:]
     assert len(entries) == sum(CATALOGUE.skill(id).profile.topic == page.stem for id in TEMPLATE_IDS)
-    for entry in entries:
+    for entry in swept(entries, 4):
         commands = [shlex.split(command) for command in re.findall(r"(?m)^drills solve (.*)", entry)]
         solved = [(solver := Solver(id)).solve(solver.read(givens)) for id, *givens in commands]
         forms = CATALOGUE.skill(commands[0][0]).profile.forms

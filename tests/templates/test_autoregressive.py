@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from drills import grade
-from drills.authoring.chosen_givens import read_assignments
+from drills.authoring.assignments import read_assignments
 from drills.authoring.chosen_givens import solve as compose
 from drills.support.errors import UsageError
 from solvers.witness.numerics import tensor

@@ -2,7 +2,7 @@
 
 import pytest
 
-from drills.authoring.chosen_givens import read_assignments
+from drills.authoring.assignments import read_assignments
 from drills.authoring.solved import Solved
 from tests.support import CATALOGUE
 

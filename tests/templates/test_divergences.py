@@ -11,7 +11,7 @@ from scipy.spatial import distance
 
 from drills import grade
 from drills.audit.sharing import code_of_both
-from drills.authoring.chosen_givens import read_assignments
+from drills.authoring.assignments import read_assignments
 from drills.authoring.chosen_givens import solve as compose
 from drills.authoring.outlines import outline_of
 from drills.authoring.skills import Request

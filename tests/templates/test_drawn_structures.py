@@ -2,7 +2,7 @@
 
 import pytest
 
-from drills.authoring.chosen_givens import read_assignments
+from drills.authoring.assignments import read_assignments
 from drills.support.errors import UsageError
 from drills.support.values import plain
 from tests.support import CATALOGUE, solve

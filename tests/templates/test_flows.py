@@ -7,7 +7,7 @@ import torch
 from scipy import stats
 
 from drills import grade
-from drills.authoring.chosen_givens import read_assignments
+from drills.authoring.assignments import read_assignments
 from drills.authoring.chosen_givens import solve as compose
 from drills.support.errors import DisagreementError, UsageError
 from solvers.witness.flow_densities import Coupling

@@ -9,7 +9,7 @@ import torch
 from scipy import linalg, spatial
 
 from drills import grade
-from drills.authoring.chosen_givens import read_assignments
+from drills.authoring.assignments import read_assignments
 from drills.authoring.chosen_givens import solve as compose
 from drills.model.marking import judge
 from drills.support.errors import UsageError

@@ -8,7 +8,7 @@ from scipy.cluster.hierarchy import linkage
 from sklearn.decomposition import PCA
 
 from drills.audit.sharing import code_of_both
-from drills.authoring.chosen_givens import read_assignments
+from drills.authoring.assignments import read_assignments
 from drills.authoring.solved import Solved
 from drills.support.errors import UsageError
 from tests.support import CATALOGUE, solve

@@ -3,7 +3,7 @@
 import pytest
 
 from drills import grade
-from drills.authoring.chosen_givens import read_assignments
+from drills.authoring.assignments import read_assignments
 from drills.authoring.chosen_givens import solve as compose
 from drills.support.errors import UsageError
 from tests.support import CATALOGUE, judge, solve

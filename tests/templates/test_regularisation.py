@@ -8,7 +8,7 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.svm import SVC
 
 from drills import grade
-from drills.authoring.chosen_givens import read_assignments
+from drills.authoring.assignments import read_assignments
 from drills.authoring.chosen_givens import solve as compose
 from drills.support.errors import DisagreementError, UsageError
 from tests.support import CATALOGUE, sample, solve, value

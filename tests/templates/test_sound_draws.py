@@ -8,7 +8,7 @@ from itertools import combinations, islice
 import pytest
 
 from drills.authoring.asked import Asked
-from drills.authoring.chosen_givens import read_assignments
+from drills.authoring.assignments import read_assignments
 from drills.authoring.declaration import forms_of
 from drills.authoring.givens import UnsuitableError
 from drills.authoring.solved import Solved

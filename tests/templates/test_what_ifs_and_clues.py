@@ -4,7 +4,7 @@ from math import exp, sqrt
 
 import pytest
 
-from drills.authoring.chosen_givens import read_assignments
+from drills.authoring.assignments import read_assignments
 from drills.authoring.solved import Solved
 from drills.support.errors import UsageError
 from tests.support import CATALOGUE, solve, value
