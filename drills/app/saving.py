@@ -8,7 +8,8 @@ from pathlib import Path
 
 from drills.app.exports import printed
 from drills.app.watching import LOGGED, Watcher
-from drills.export.contents import Entry, PageSize, entries
+from drills.export.contents import PageSize
+from drills.export.entries import Entry, entries
 from drills.papers.paper import LARGEST_PAPER_MB, Paper, Variant, load_paper
 from drills.support.errors import DrillsError, UsageError
 from drills.support.files import explained, read_bytes

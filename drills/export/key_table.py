@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from drills.export.contents import Document, spaces
+from drills.export.contents import Document
+from drills.export.entries import spaces
 from drills.support.spreadsheets import Cell, csv_bytes
 
 

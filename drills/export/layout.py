@@ -6,7 +6,7 @@ from typing import Any
 import jinja2
 
 from drills.export.bubbles import blocks, keyed, pages
-from drills.export.contents import KEY_COLUMNS, entries, spaces
+from drills.export.entries import KEY_COLUMNS, entries, spaces
 
 _BUBBLES = {
     name: getattr(pages, name) for name in ("CORNERS", "GREY", "GREY_PATCH", "HEIGHT", "MARK", "STAMP", "WIDTH")

@@ -14,7 +14,7 @@ from drills.app.editing import edit_paper, is_an_edit, surveys
 from drills.app.models import ModelQuestions
 from drills.app.saving import Destination
 from drills.authoring.assignments import read_assignments
-from drills.export.contents import Entry
+from drills.export.entries import Entry
 from drills.papers.editing.survey import Survey
 from drills.papers.paper import Paper, load_paper
 from drills.render.terminal import labelled, to_terminal

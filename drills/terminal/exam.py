@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table
 
 from drills.answers.calculator import Calculator, is_a_sum
-from drills.export.contents import entries
+from drills.export.entries import entries
 from drills.papers.paper import Box
 from drills.practice.sitting import Sitting
 from drills.support.numbers import counted

@@ -11,7 +11,7 @@ from drills.answers.spelling import printable
 from drills.app.classes import grade_class
 from drills.app.mocks import finished_mock
 from drills.classroom.results import Results
-from drills.export.contents import entries
+from drills.export.entries import entries
 from drills.model.marking import Graded, pending
 from drills.papers.paper import Paper, Variant, load_paper
 from drills.papers.students import Register

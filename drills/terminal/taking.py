@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from drills.app.mocks import hand_in, open_mock
-from drills.export.contents import entries
+from drills.export.entries import entries
 from drills.model.marking import Graded, by_topic, pending, score, stated_score
 from drills.papers.paper import Paper, Variant
 from drills.practice.finished import Finished

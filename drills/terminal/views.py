@@ -10,7 +10,8 @@ from rich.text import Text
 
 from drills.answers.judgement import Judgement, Verdict
 from drills.answers.key import LETTERS
-from drills.export.contents import Document, Entry, entries
+from drills.export.contents import Document
+from drills.export.entries import Entry, entries
 from drills.model.marking import Graded, Marked
 from drills.model.question import Part, Question
 from drills.papers.paper import Paper, Variant

@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from drills.answers.key import LETTERS
 from drills.answers.spelling import LONGEST_ANSWER, LONGEST_WRITTEN, in_lines
-from drills.export.contents import Space
+from drills.export.entries import Space
 from drills.model.posed import posed
 from drills.render.figures.images import alt_text, data_address, screen_width
 from drills.render.page import to_page

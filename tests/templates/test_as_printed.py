@@ -13,7 +13,7 @@ from drills.app.slips import examine
 from drills.authoring import chosen_givens
 from drills.authoring.solved import Solved
 from drills.authoring.wording import fill
-from drills.export.contents import spaces
+from drills.export.entries import spaces
 from drills.support.numbers import round_half_away
 from tests.support import CATALOGUE, TEMPLATE_IDS, paper_of, sample, solve
 
