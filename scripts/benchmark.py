@@ -2,7 +2,7 @@
 
 It ends with a class against `drills serve`.
 
-Run it with the Python that drills is installed in: python scripts/benchmark.py [--runs N] [--scale]
+Usage: python -m scripts.benchmark [--runs N] [--scale]
 """
 
 import csv
@@ -26,11 +26,16 @@ from drills.papers.discovery import load_catalogue
 from drills.practice.history import COLUMNS, open_history
 from drills.practice.schema import database_path
 
+from .load.clients import DRILLS
+from .load.printing import served_paper
+
 ROOT = Path(__file__).resolve().parent.parent
-DRILLS = str(Path(sys.executable).with_name("drills"))
 CORE = """mlp-params conv-params conv-output tconv-output cnn-shape cnn-params kl jsd w1 fid-1d optimal-discriminator
     gan-value q-learning sarsa expected-sarsa naive-bayes coin-mle coin-posterior-mean coin-map"""
 CORE_PAPER = "paper --force -o p.json " + " ".join(f"--template {id}" for id in CORE.split())
+# A form of each of eight topics that comes in parts, with a figure to read.
+DRAWN = """cnn-shape/downsampling mlp-forward/two-hidden-layers kmeans-step/in-the-plane roc-auc/from-the-curve
+    bayes-net/diagnosis gan-value/partial-overlap value-iteration/one-state graph-search/uniform-cost"""
 
 Job = Callable[[int], float]  # from the run's number, which seeds it, to seconds
 
@@ -95,6 +100,12 @@ def later_question(run: int) -> float:
         return max(waits)
 
 
+def prepare_problems() -> None:
+    pairs = (each.split("/") for each in DRAWN.split())
+    slots = (f'{{ template = "{id}", form = "{form}", type = "multi" }}' for id, form in pairs)
+    Path("problems.toml").write_text(f"[[section]]\nslot = [{', '.join(slots)}]\n")
+
+
 def prepare_class() -> None:
     spawn([DRILLS, *f"{CORE_PAPER} -n 30 --variants 1000 --seed 1 -o class.json".split()])
     with Path("answers.csv").open("w", newline="") as file:
@@ -125,16 +136,21 @@ JOBS: list[tuple[str, float, Job]] = [
     ("`drills list`", 0.3, timed("list")),
     ("first question of `take`", 0.35, first_prompt("take one.json --restart")),
     ("first question of `practice`", 0.75, first_prompt("practice --seed {run}")),
-    ("10 questions, sheet and solutions as PDF", 1.75, timed("paper --force -o p.json --pdf --seed {run}")),
+    ("10 questions, sheet and solutions as PDF", 1.25, timed("paper --force -o p.json --pdf --seed {run}")),
     (
         "100 variants of 10 core questions, then Moodle XML",
-        3.5,
+        2.75,
         timed(f"{CORE_PAPER} -n 10 --variants 100 --seed {{run}}", "export p.json -o p.xml --force"),
     ),
     (
         "120 variants of 8 core questions, with both PDFs",
-        7,
+        5,
         timed(f"{CORE_PAPER} -n 8 --variants 120 --pdf --seed {{run}}"),
+    ),
+    (
+        "120 variants of 8 problems with parts and figures, with both PDFs",
+        9,
+        timed("paper problems.toml --force -o p.json --variants 120 --pdf --seed {run}"),
     ),
     ("grading 1,000 students on 30 questions", 2, timed("grade class.json answers.csv -o marks.csv --force")),
 ]
@@ -146,20 +162,26 @@ def median(job: Job, runs: int) -> float:
 
 def report_jobs(runs: int) -> None:
     spawn([DRILLS, "paper", "-o", "one.json"])
+    prepare_problems()
     prepare_class()
+    with served_paper() as served:
+        report_ratios([*JOBS, ("10 questions with both PDFs, from a running `serve`", 0.3, served)], runs)
+    print(f"\nA later practice question: at most {1000 * median(later_question, min(runs, 3)):.0f} ms.")
+
+
+def report_ratios(jobs: list[tuple[str, float, Job]], runs: int) -> None:
     floors: list[float] = []
-    times: dict[str, list[float]] = {name: [] for name, _, _ in JOBS}
+    times: dict[str, list[float]] = {name: [] for name, _, _ in jobs}
     for run in range(runs):  # in turns, so that a machine's changing load falls on F and on the jobs alike
-        for name, _, job in JOBS:
+        for name, _, job in jobs:
             floors.append(spawn([sys.executable, "-c", "import torch"]))
             times[name].append(job(run))
     floor = statistics.median(floors)
     print(f"F = {floor:.2f} s, on {os.cpu_count()} cores; medians of {runs} runs.\n")
     print("| Job | Seconds | Ratio to F | Target |\n| --- | --- | --- | --- |")
-    for name, target, _ in JOBS:
+    for name, target, _ in jobs:
         seconds = statistics.median(times[name])
         print(f"| {name} | {seconds:.2f} | {seconds / floor:.2f} | {target} |", flush=True)
-    print(f"\nA later practice question: at most {1000 * median(later_question, min(runs, 3)):.0f} ms.")
 
 
 def report_scale(runs: int) -> None:
