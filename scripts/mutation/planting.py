@@ -36,6 +36,7 @@ class Program:
         }
         self._replacements = lru_cache(maxsize=1)(self._replacements_for)
         self._functions: dict[object, list[FunctionType]] = defaultdict(list)
+        gc.unfreeze()  # or they would not be listed
         for function in gc.get_objects():
             if type(function) is FunctionType and Path(function.__code__.co_filename) in self._modules:
                 self._functions[_place(function.__code__)].append(function)
