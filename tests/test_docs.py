@@ -21,7 +21,12 @@ from tests.support import CATALOGUE, DRILLS, ROOT, TEMPLATE_IDS, judge, run, sam
 PAGES = {path.name: path for path in (ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md")))}
 GALLERY = sorted((ROOT / "docs" / "gallery").glob("*.md"))
 # These install the project, run these tests or take minutes, so .ci/run takes them from the pages and runs them.
-RUN_BY_CI = ("python3 -m venv", ".venv/bin/pip install", "python -m scripts.benchmark", "python -m scripts.mutation.keys")
+RUN_BY_CI = (
+    "python3 -m venv",
+    ".venv/bin/pip install",
+    "python -m scripts.benchmark",
+    "python -m scripts.mutation.keys",
+)
 
 
 def text(page):

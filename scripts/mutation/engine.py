@@ -28,13 +28,18 @@ _OPTIONS = ("-qq", "--tb=no", "--capture=sys", "-p", "no:cacheprovider")  # fork
 
 @click.command(help=__doc__)
 @click.argument("files", nargs=-1, type=click.Path(exists=True, resolve_path=True, path_type=Path))
-@click.option("--seconds", default=2.0, show_default=True, help="Of tests, for one fault at most.")
-def main(files: tuple[Path, ...], seconds: float) -> None:
+@click.option("--seconds", default=1.5, show_default=True, help="Of tests, for one fault at most.")
+@click.option("--tests", multiple=True, help="A file or folder of tests to try (repeatable).  [default: the engine's]")
+@click.option("--only", type=click.Path(exists=True, path_type=Path), help="The faults that an earlier run printed.")
+def main(files: tuple[Path, ...], seconds: float, tests: tuple[str, ...], only: Path | None) -> None:
     confine()
     files = files or tuple(file for pattern in _CODE.split() for file in sorted((HOME / "drills").glob(pattern)))
     faults = [fault for file in files for fault in faults_in(file)]
+    if only:
+        listed = set(only.read_text().splitlines())
+        faults = [fault for fault in faults if str(fault) in listed]
     suite = Suite(faults, seconds)
-    pytest.main([*(str(HOME / "tests" / name) for name in _TESTS), *_OPTIONS], [suite])
+    pytest.main([*(tests or (str(HOME / "tests" / name) for name in _TESTS)), *_OPTIONS], [suite])
     print(f"The tests stop {suite.stopped:,} of {len(faults):,} faults, or {suite.stopped / len(faults):.1%}.")
 
 
