@@ -38,7 +38,7 @@ _SYMBOLS = {
 }
 # Signs that tell one event or product from another, as typed and in LaTeX.
 _SIGNS = {"to": "->|→", "ge": r">=|≥|\\geq", "le": r"<=|≤|\\leq", "gt": ">", "lt": "<", "cap": "∩", "cup": "∪"}
-_SIGNS |= {"'": "′", "": r"\\cdot\b"}
+_SIGNS |= {"'": "′", "": r"\\cdot\b|\\var(?=epsilon|theta|phi|rho)", "l": r"\\ell\b", "epsilon": r"\beps\b"}
 _NATURAL_LOGS = re.compile(r"\bnats?\b|natural log|\\ln\b")
 
 

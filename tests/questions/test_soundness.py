@@ -198,3 +198,13 @@ def test_solve_names_the_givens_and_suggests_no_opposite():
 def test_a_label_must_name_the_event_that_is_asked_for(label, verdict):
     question, _ = solve("named-distribution family=binomial n=4 p=0.5 at_least=2")
     assert drills.grade(question, f"{label} = {question.key}").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("symbol", "label"),
+    [*((r"\varepsilon", label) for label in ("ε", "ϵ", "epsilon", "eps")), (r"\ell(w)", "ℓ(w)"), (r"\varphi", "φ")],
+)
+def test_a_letter_s_other_shapes_label_the_answer_too(symbol, label):
+    question = sample("kl", "nat").model_copy(update={"stem": f"What is ${symbol}$?"})
+    assert drills.grade(question, f"{label} = {question.key}").verdict == "correct"
+    assert drills.grade(question, f"δ = {question.key}").verdict == "unreadable"

@@ -9,6 +9,7 @@ from xml.etree.ElementTree import fromstring
 import pytest
 
 from drills import grade, load_paper
+from drills.answers.algebra import TALLEST_FORMULA
 from drills.app import slates
 from drills.model.posed import posed, reading
 from drills.practice.history import open_history
@@ -215,8 +216,8 @@ def test_the_time_follows_the_questions_and_an_edit_can_be_gone_back_on():
 def test_a_deeply_nested_formula_is_read_at_once():
     question = sample("f-conjugate", "formula")
     (part,) = question.parts
-    read = reading(question, part, "ln(" * 28 + part.variables[0] + ")" * 28)
-    assert render("reading.html", reading=read).count(">ln<") == 28
+    read = reading(question, part, "ln(" * TALLEST_FORMULA + part.variables[0] + ")" * TALLEST_FORMULA)
+    assert render("reading.html", reading=read).count(">ln<") == TALLEST_FORMULA
 
 
 def test_correcting_a_repeated_id_gives_no_page_to_the_other_student():
