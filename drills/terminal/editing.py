@@ -18,6 +18,7 @@ from drills.export.entries import Entry
 from drills.papers.editing.survey import Survey
 from drills.papers.paper import Paper, load_paper
 from drills.render.terminal import labelled, to_terminal
+from drills.support.errors import UsageError
 from drills.support.numbers import counted, trimmed
 from drills.terminal import views
 from drills.terminal.making import report
@@ -40,6 +41,8 @@ def edit(
     wanted["givens"] = read_assignments(givens) or None
     if is_an_edit(wanted):
         _save(path, lambda old: edit_paper(old, question, **wanted, model=model, watcher=WATCHER), to, quiet=quiet)
+    elif to.path or to.pdf or wanted["variants"] or wanted["students"]:
+        raise UsageError("-o, --pdf, --variant and --student go with an edit. `drills export` prints a paper as it is.")
     else:
         _show_slots(load_paper(path), path, question)
 

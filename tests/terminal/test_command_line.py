@@ -63,3 +63,9 @@ def test_wrong_usage_is_refused_in_one_line(command, message):
 def test_completion_refuses_nothing(words, start, found):
     completions = ShellComplete(cli.main, {}, "drills", "").get_completions(words, start)
     assert [each.value for each in completions] == found
+
+
+@pytest.mark.parametrize("option", ["--pdf", "-o copy.json", "--variant A"])
+def test_what_goes_with_an_edit_is_not_passed_over_in_silence(option):
+    run("paper --template kl -n 1 -o p.json")
+    assert "go with an edit" in run(f"edit p.json -q 1 {option}", status=2).stderr
