@@ -23,6 +23,7 @@ class SingularError(UnreadableError):
 class Number:
     value: Fraction
     exact: bool = True
+    zeros: int = 0  # that end its decimals as typed, so that 2.30 has three digits
 
     def __post_init__(self) -> None:
         if max(self.value.numerator.bit_length(), self.value.denominator.bit_length()) > _MOST_BITS:

@@ -1,10 +1,10 @@
 """Whether two formulas are the same function, as far as their values at some points tell."""
 
-import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
+from statistics import mean
 from typing import NamedTuple
 
 from drills.answers.arithmetic import Number, SingularError
@@ -62,18 +62,24 @@ def agrees_when_rounded(key: Tree, typed: Tree, points: Sequence[Point], digits:
     neighbours = list(_with_one_decimal_moved(typed, digits))
     if not 0 < len(neighbours) <= _MOST_DECIMALS:
         return False
-    for point in points:
+    sizes: list[Fraction] = [abs(value_at(key, point) or Fraction()) for point in points]
+    usual = mean(sizes)
+    for point, size in zip(points, sizes, strict=True):
         value, *nearby = (value_at(tree, point) for tree in (typed, *neighbours))
         reach = sum((abs(other - (value or 0)) for other in nearby if other is not None), _ABSOLUTE)
-        if value is None or not are_close(value_at(key, point), value, reach):
+        limit = max(size, usual) * Fraction(50, 10**digits)  # or `1000(10.1 - 10.2)` would reach any key
+        if value is None or not are_close(value_at(key, point), value, min(Fraction(reach), limit)):
             return False
     return True
 
 
 def _with_one_decimal_moved(tree: Tree, digits: int) -> Iterator[Tree]:
-    for number in {node for node in nodes_of(tree) if isinstance(node, Number)}:
-        places = places_needed(number.value)
-        if places and math.log10(number.value * 10**places) >= digits - 1:
+    """None that is under a floor or a ceiling, where the least move can make a whole step."""
+    steps = (node for node in nodes_of(tree) if isinstance(node, Applied) and node.name in ("floor", "ceil"))
+    exact = {node for step in steps for node in nodes_of(step)}
+    for number in {node for node in nodes_of(tree) if isinstance(node, Number) and node not in exact}:
+        places = (places_needed(number.value) or 0) + number.zeros
+        if places and number.value * 10**places >= 10 ** (digits - 1):
             yield swapped(tree, number, Number(number.value + _HALF_A_UNIT / 10**places))
 
 

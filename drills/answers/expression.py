@@ -17,6 +17,7 @@ _SYNONYMS = {"**": "^", "x": "*", "·": "*", "√": "sqrt"}
 _WORD = r"[a-z]_\d+|[a-z]+"
 # `log2(3)` and `log_2 3` name a base; a bare `log2` is the logarithm of 2.
 _TOKEN = re.compile(rf"log_(?:\d+|e)|log(?:\d+|e)(?= ?[(\[{{]| [\d.])|{NUMERAL}|x(?=l|s)|{_WORD}|\*\*|\S")
+_LAST_ZEROS = re.compile(r"\.\d*?(0+)(?!\d)")
 _ONE_NUMERAL = re.compile(rf"[-+(\s]*{NUMERAL}[)%\s]*")
 
 
@@ -89,9 +90,9 @@ class Parser:
         return self._peek() in BRACKETS or self._peek() in CONSTANTS or self._is_function(self._peek())
 
     def _signed(self) -> Tree:
-        self._depth += 1
         if self._depth > DEEPEST_NESTING:
             raise UnreadableError(f"it nests deeper than the limit of {DEEPEST_NESTING}")
+        self._depth += 1
         sign = self._take() if self._peek() in ("+", "-") else ""
         tree = self._signed() if sign else self._power()
         self._depth -= 1
@@ -120,7 +121,7 @@ class Parser:
             return self._applied(token)
         if not is_numeral(token):
             raise self._unexpected(token)
-        return Number(self._numeral(token))
+        return Number(self._numeral(token), zeros=len(found[1]) if (found := _LAST_ZEROS.search(token)) else 0)
 
     def _numeral(self, token: str) -> Fraction:
         return read_numeral(token, Expectation(whole=False), alone=False, scaled=False)

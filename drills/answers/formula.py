@@ -116,7 +116,7 @@ class Formula(Kind[str]):
         if are_equivalent(right, tree, points) or agrees_when_rounded(right, tree, points, _ENOUGH_DIGITS):
             return Judgement("correct", read)
         for text, doubt in second_readings(typed):
-            if (other := _read_if_possible(text, key.variables)) and are_equivalent(right, other, points):
+            if (other := _read_if_possible(text, key.variables, key.log_base)) and are_equivalent(right, other, points):
                 return Judgement("unreadable", read, doubt)
         mistakes = tuple(m for m in key.mistakes if are_equivalent(read_written(m.key), tree, points))
         if not mistakes and agrees_when_rounded(right, tree, points, _ENOUGH_DIGITS - 1):
@@ -143,20 +143,20 @@ def is_substantial(key: Key, judgement: Judgement) -> bool:
 
 def is_stated_in(key: Key, markdown: str) -> bool:
     """Whether a student could earn the marks by copying some maths out of this text."""
-    return _is_stated(key.key, tuple(points_of(key)), markdown)
+    return _is_stated(key.key, tuple(points_of(key)), key.log_base, markdown)
 
 
 @lru_cache(maxsize=1024)
-def _is_stated(key: str, points: Sequence[Point], markdown: str) -> bool:
+def _is_stated(key: str, points: Sequence[Point], log_base: str, markdown: str) -> bool:
     pieces = (piece for maths in _MATHS.findall(markdown) for piece in re.split(r"=|\\approx|\\q?quad", maths))
-    trees = (_read_if_possible(piece.strip(" ,.;"), points[0].variables) for piece in pieces)
+    trees = (_read_if_possible(piece.strip(" ,.;"), points[0].variables, log_base) for piece in pieces)
     working = (tree for tree in trees if isinstance(tree, Applied | Chain) and variables_of(tree))
     return any(are_equivalent(read_written(key), tree, points) for tree in working)
 
 
-def _read_if_possible(text: str, variables: Sequence[str]) -> Tree | None:
+def _read_if_possible(text: str, variables: Sequence[str], log_base: str) -> Tree | None:
     with suppress(UnreadableError):
-        return read_typed(text, variables)
+        return read_typed(text, variables, log_base)
     return None
 
 
