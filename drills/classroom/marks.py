@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from drills.classroom.results import Results, Script
-from drills.classroom.versions import has_shared_versions
 from drills.papers.students import Student
 from drills.support.errors import UsageError
 from drills.support.numbers import json_number
@@ -37,15 +36,13 @@ def marks_file(results: Results, path: Path) -> bytes:
 
 
 def _further_columns(results: Results) -> Iterator[tuple[str, list[str]]]:
-    """The roster's other ids, the section and the version, each only where there is one."""
+    """The roster's other ids and the section, each only where there is one."""
     roster = results.paper.register.students
     students = [roster.get(script.student.id, Student("")) for script in results.scripts]
     for title in dict.fromkeys(title for student in students for title in student.ids):
         yield title, [student.ids.get(title, "") for student in students]
     if any(student.section for student in students):
         yield "section", [student.section for student in students]
-    if has_shared_versions(results):
-        yield "version", [script.variant.source if script.variant else "" for script in results.scripts]
 
 
 def status(script: Script) -> str:
@@ -62,8 +59,8 @@ def _marks_row(script: Script, results: Results, out_of: Fraction) -> list[Cell]
     given: list[Cell] = ["pending" if marked.pending else marked.marks for marked in script.parts]
     earned = given if script.is_marked else [None] * len(boxes)
     marks = [None if box in results.dropped else marks for box, marks in zip(boxes, earned, strict=True)]
-    variant, total = script.variant.id if script.variant else "", script.score if script.is_marked else None
-    return [script.student.id, script.student.name, variant, *marks, total, out_of, status(script)]
+    total = script.score if script.is_marked else None
+    return [script.student.id, script.student.name, script.letter, *marks, total, out_of, status(script)]
 
 
 def marks_record(results: Results) -> dict[str, Any]:
@@ -73,7 +70,7 @@ def marks_record(results: Results) -> dict[str, Any]:
             {
                 "student": script.student.id,
                 "name": script.student.name,
-                "variant": script.variant.id if script.variant else None,
+                "variant": script.letter or None,
                 "score": json_number(script.score),
                 "pending": json_number(script.pending),
                 "provisional": script.provisional,

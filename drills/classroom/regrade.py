@@ -138,11 +138,11 @@ def _marked(scripts: Iterable[Script], decision: Decision) -> list[tuple[Script,
 
 def _accept(results: Results, decision: Accept) -> None:
     variants = results.paper.chosen([decision.variant] if decision.variant else [])
-    if decision.answer is not None and len(variants) > 1:
+    questions = {variant.source: variant.questions[decision.question - 1] for variant in variants}
+    if decision.answer is not None and len(questions) > 1:
         raise UsageError("the variants have other numbers and options, so name the `variant`, or accept a `mistake`.")
-    questions = {variant.id: variant.questions[decision.question - 1] for variant in variants}
     _require_acceptable(list(questions.values()), decision)
-    for script, marked in _marked((s for id in questions for s in results.by_variant.get(id, ())), decision):
+    for script, marked in _marked((s for id in questions for s in results.by_version.get(id, ())), decision):
         marks = decision.marks or marked.part.marks
         may_gain = marked.marks < marks
         judgement = _judged_anew(script.answers[decision.question - 1], marked, decision) if may_gain else None

@@ -60,6 +60,11 @@ class Script:
         return bool(self.problems) or (self.sheet_in_doubt and not self.left)
 
     @property
+    def letter(self) -> str:
+        """Of its variant, as printed."""
+        return self.variant.source if self.variant else ""
+
+    @property
     def provisional(self) -> bool:
         return self.is_in_doubt or bool(self.pending)
 
@@ -120,10 +125,11 @@ class Results:
         return Register(script.student for script in self._by_id.values())
 
     @cached_property
-    def by_variant(self) -> dict[str, list[Script]]:
+    def by_version(self) -> dict[str, list[Script]]:
+        """By the letter on their papers, which all who were dealt one version share."""
         scripts = defaultdict(list)
         for script in self._by_id.values():
-            scripts[script.variant.id if script.variant else ""].append(script)
+            scripts[script.letter].append(script)
         return dict(scripts)
 
     def outcome(self, script: Script) -> str:

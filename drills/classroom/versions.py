@@ -58,7 +58,7 @@ class Version:
         return f"{total} Most to blame is {question}" if total else f"{start} on {question}"
 
 
-def has_shared_versions(results: Results) -> bool:
+def _has_shared_versions(results: Results) -> bool:
     """With a roster the paper says so, and a student who wrote down another's variant does not make it so."""
     paper = results.paper
     sat = paper.by_student.values() or [script.variant for script in results.scripts if script.variant]
@@ -67,7 +67,7 @@ def has_shared_versions(results: Results) -> bool:
 
 def compare_versions(results: Results) -> list[Version]:
     """Empty unless several were shared and sat."""
-    worth = _settled_questions(results) if has_shared_versions(results) else {}
+    worth = _settled_questions(results) if _has_shared_versions(results) else {}
     marks: dict[str, list[list[float]]] = {}
     for script in results.scripts if worth else ():
         if script.is_marked and script.variant:

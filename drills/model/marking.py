@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import repeat
@@ -57,6 +58,14 @@ class Marked:
     def award(self) -> str:
         """What its marker entered, if it has had one."""
         return self.judgement.read_as if self.part.rubric and not self.pending else ""
+
+    @property
+    def typed_as(self) -> str:
+        """Whose words `typed` is. On paper, a written answer's cell holds its marker's."""
+        with suppress(UnreadableError):
+            if self.award and read_award(self.part, self.typed) is not None:
+                return "Marker's entry"
+        return "Your answer"
 
     @property
     def outcome(self) -> str:

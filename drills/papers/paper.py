@@ -173,7 +173,7 @@ class Paper(Heading):
 
     def _variant_id(self, typed: str) -> str:
         if (id := id_key(typed).upper()) not in self._places:
-            raise UsageError(unknown("variant", typed, self._places))
+            raise UsageError(unknown("variant", typed, [version.id for version in self.versions]))
         return id
 
     @cached_property

@@ -18,6 +18,7 @@ _TEXT = r"^[^\x00-\x08\x0b-\x1f\x7f-\x9f]*$"
 _LINE = r"^[^\x00-\x1f\x7f-\x9f]*$"
 _ID = r"^[a-z0-9][a-z0-9-]*$"
 _LOST_BACKSLASH = re.compile(r"[\a\b\f\v\r][a-zA-Z]|[^\t\n]\t[a-z]|\n(?:abla|e[qg]?|ot|otin|u)[ $_{\\]")
+_LOST = "a LaTeX command has lost its backslash; write r\"...\" in Python, and '...' in TOML"
 _PATTERN_CAUSES = {
     _TEXT: "holds a control character",
     _LINE: "holds a control character or a line break",
@@ -46,7 +47,7 @@ def _marks(value: object) -> Fraction:
 def refuse_lost_backslash(text: str) -> str:
     """In a plain Python or TOML string, `\\frac` begins with a form feed, and would print as `rac`."""
     if _LOST_BACKSLASH.search(text):
-        raise ValueError("a LaTeX command has lost its backslash; write r\"...\" in Python, and '...' in TOML")
+        raise ValueError(_LOST)
     return text
 
 
@@ -89,7 +90,9 @@ def _cause(fault: Mapping[str, Any], suggest: bool) -> str:
         case "missing":
             return "is missing"
         case "string_pattern_mismatch":
-            return _PATTERN_CAUSES.get(fault["ctx"]["pattern"], cause)
+            return (
+                _LOST if _LOST_BACKSLASH.search(fault["input"]) else _PATTERN_CAUSES.get(fault["ctx"]["pattern"], cause)
+            )
         case "int_type":
             return "must be a whole number, with no quotes or decimals"
         case "string_type":

@@ -49,11 +49,13 @@ def _parsed(text: str, path: Path) -> dict[str, Any]:
     except RecursionError as error:
         raise DrillsError(f"{path} nests too deeply.") from error
     except ValueError as error:
-        raise DrillsError(f"{path} is not valid TOML: {error}.{_look_alike(text, str(error))}") from error
+        raise DrillsError(f"{path} is not valid TOML: {error}.{_advice(text, str(error))}") from error
 
 
-def _look_alike(text: str, fault: str) -> str:
+def _advice(text: str, fault: str) -> str:
     """A word processor's quotes and a web page's spaces cannot be told from the plain ones on a screen."""
+    if fault.startswith(("Unescaped '\\'", "Invalid hex value")):
+        return " Put text with LaTeX in single quotes, '...'."
     place = re.search(r"line (\d+), column (\d+)\)$", fault)
     found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
     name = "" if found.isascii() else unicodedata.name(found, "").lower()

@@ -70,7 +70,7 @@ def _save(source: Path, change: Callable[[Paper], Paper], to: Destination, *, qu
         console().print(Text(f"\n{variant.label}", style="bold"), _question_view(entry))
     say(f"\nSaved {path}: {_sizes(paper)}. Its code is now {paper.code}.")
     if saved.earlier:
-        say(f"The paper as it was, with its PDFs, is {saved.earlier}. Scripts with its code are graded against that.")
+        say(f"The paper as it was is {saved.earlier}. Scripts with its code are graded against that.")
     say_moves(saved.moves)
     report(paper, path, to)
     if not to.pdf:

@@ -17,6 +17,7 @@ def export(path: Path, output: Path, *, key: bool, solutions: bool, **how: Any) 
     exported = export_paper(load_paper(path), output, part, watcher=WATCHER, **how)
     say_moves(exported.moves)
     first, *others = exported.paths
-    say(f"Wrote the {exported.holds} to {first}{f' and {len(others)} more' if others else ''}.")
+    holds = exported.holds + "," * ("," in exported.holds)
+    say(f"Wrote the {holds} to {first}{f' and {len(others)} more' if others else ''}.")
     for difference in exported.differences:
         say(f"Note: {difference}")

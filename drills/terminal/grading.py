@@ -70,7 +70,7 @@ def _show_results(results: Results, further: dict[str, Any], *, as_json: bool, l
             who = (
                 printable(script.student.id),
                 printable(script.student.name),
-                script.variant.source if script.variant else "",
+                script.letter,
             )
             table.add_row(*who, trimmed(script.score, 2) if script.is_marked else "", status(script))
         console().print(table)

@@ -50,7 +50,7 @@ def _show_script(results: Results, student: str, numbers: Sequence[int]) -> None
     screen.print(printable(f"{id} {script.student.name}".strip()), style="bold")
     screen.print(*_answers(script.answers, numbers))
     screen.print("", *(f"To review: {problem}" for problem in (*results.doubts, *script.problems)), sep="\n")
-    screen.print(f"Variant {script.variant.source if script.variant else 'unknown'} · Score: {results.outcome(script)}")
+    screen.print(f"{script.variant.title if script.variant else 'Variant unknown'} · Score: {results.outcome(script)}")
 
 
 def _show_mock(history: History, paper: Paper, mock: Finished, numbers: Sequence[int]) -> None:

@@ -8,6 +8,7 @@ from drills.authoring.fixed.reading import fixed_skills
 from drills.authoring.skills import Request
 from drills.support.errors import DrillsError
 from drills.support.rng import Rng
+from tests.support import run
 
 
 def skill(**fields):
@@ -35,3 +36,9 @@ def test_the_decimals_that_a_text_asks_for_are_found_whatever_its_spaces(space):
 def test_a_refusal_names_its_cause(fields, cause):
     with pytest.raises(DrillsError, match=cause):
         skill(**fields)
+
+
+@pytest.mark.parametrize(("maths", "advice"), [(r"\frac{1}{2}", "lost its backslash"), (r"\ln 2", "single quotes")])
+def test_latex_in_double_quotes_is_told_what_to_do(maths, advice):
+    Path("mine.toml").write_text(f'[[question]]\nid = "mine"\ntext = "What is ${maths}$?"\nkey = "0.5"\n')
+    assert advice in run("list --from mine.toml", status=1).stderr

@@ -99,7 +99,7 @@ def test_versions_dealt_to_a_roster():
     ]
     paper = type(paper)(**{name: getattr(paper, name) for name in type(paper).model_fields} | {"variants": dealt})
     Path("p.json").write_bytes(paper.to_bytes())
-    assert [row[11:] for row in marks(save_csv(perfect_rows(paper)))] == [["version"], *map(list, "ABABA")]
+    assert [row[2] for row in marks(save_csv(perfect_rows(paper)))] == ["variant", *"ABABA"]
     assert [(v.id, v.students) for v in compare_versions(grade_class("p.json", "a.csv"))] == [("A", 3), ("B", 2)]
 
 

@@ -114,8 +114,8 @@
   if long { context placed(measure(whole, width: page.width - 4cm).height > page.height - 5cm) } else { placed(false) }
 }
 
-#let remark(typed, verdict, outcome, note, diagnosis) = block(width: 100%, sticky: true, fill: luma(238), inset: 8pt)[
-  *Your answer:* #typed #h(1fr) *#verdict, #outcome*
+#let remark(title, typed, verdict, outcome, note, diagnosis) = block(width: 100%, sticky: true, fill: luma(238), inset: 8pt)[
+  *#title:* #typed #h(1fr) *#verdict, #outcome*
 
   #if note != "" [#note \ ]#diagnosis
 ]

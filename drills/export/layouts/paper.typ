@@ -83,7 +83,7 @@
 <% endif %>
 <% if document.marked %>
 <% set marked = document.marked[entry.number - 1].parts[loop.index0] %>
-#remark(<< marked.typed | legible >>, <<marked.verdict>>, <<marked.outcome>>, << marked.remark | legible >>)[<< (marked.mistake or "") | markup >>]
+#remark(<<marked.typed_as>>, << marked.typed | legible >>, <<marked.verdict>>, <<marked.outcome>>, << marked.remark | legible >>)[<< (marked.mistake or "") | markup >>]
 <% endif %>
 #solution(<<space.key_title>>, <% if space.typeset_key %>[<< space.typeset_key | markup >>]<% else %><<space.stated_key>><% endif %>)[
 <% if space.rubric %>
