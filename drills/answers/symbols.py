@@ -29,7 +29,8 @@ def parted(run: str, variables: Sequence[str]) -> Sequence[str]:
     is_a_stranger = run.lower() in GREEK and run.lower() not in loose
     names = None if is_a_stranger else _fewest(run, exact) or _fewest(run.lower(), loose)
     if names is None:
-        known = f"the variables are {', '.join(variables)}" if variables else "no variable is wanted"
+        listed = f"the {'variables are' if variables[1:] else 'variable is'} {', '.join(variables)}"
+        known = listed if variables else "no variable is wanted"
         raise UnreadableError(f"{quoted(unicodedata.normalize('NFC', run))} is not a variable or a function; {known}")
     return names
 

@@ -84,7 +84,9 @@ def _require_known(name: str, catalogue: Catalogue) -> None:
         return
     nearest = get_close_matches(name[:100].lower(), catalogue.names, n=1, cutoff=0.8)
     if nearest and nearest[0] not in catalogue.skills:
-        raise UsageError(unknown("skill, topic or blueprint", name, catalogue.names))
+        refusal = UsageError(unknown("skill, topic or blueprint", name, catalogue.names))
+        refusal.add_note("`drills list WORDS` finds skills.")
+        raise refusal
     catalogue.skill(name)  # which refuses it with the skills that its words find
 
 

@@ -51,7 +51,7 @@ class Keyboard:
         was_staying, self._is_staying = self._is_staying, False
         typed = {key: command for key, command in keys.items() if free_text and len(key) == 1}
         pressed = {key: command for key, command in keys.items() if key not in typed}
-        note = " · Enter after a key" * bool(typed)
+        note = " · keys need Enter" * bool(typed)
 
         def message() -> StyleAndTextTuples:
             return [("" if "NO_COLOR" in os.environ else "ansibrightblack", f"{status()}{note}\n"), ("bold", label)]

@@ -61,7 +61,7 @@ def _show_hits(catalogue: Catalogue, text: str, hits: Sequence[Hit], *, as_json:
         screen, widths = console(), [max(map(len, column)) for column in zip(_HIT_HEADINGS, *rows, strict=True)][:-1]
         screen.out(_row(_HIT_HEADINGS, widths, screen.width), style="bold")
         screen.out("\n".join(_row(row, widths, screen.width) for row in rows))
-        say(f"\n{_ON_SOLVE} `drills practice --template ID` drills it.")
+        say(f"\n{_ON_SOLVE}\n`drills practice --template ID` drills it.")
 
 
 def _hit_cells(hit: Hit) -> tuple[str, str, str]:

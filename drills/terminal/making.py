@@ -29,7 +29,7 @@ def make(to: Destination, model: ModelQuestions | None, *, quiet: bool | None, *
         console().print(views.paper_view(paper, paper.variants[0]))
         say("")
     variants = _variants(paper, shown=not quiet)
-    say(f"Saved {path}{variants}. Its code is {paper.code}. It holds the keys, so hand out only a sheet.")
+    say(f"Saved {path}{variants}. Its code is {paper.code}.\nIt holds the keys, so hand out only a sheet.")
     say_moves(saved.moves)
     report(paper, path, to)
     _suggest(paper, path, to)

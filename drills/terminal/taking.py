@@ -11,7 +11,7 @@ from drills.app.mocks import hand_in, open_mock
 from drills.export.entries import entries
 from drills.model.marking import Graded, by_topic, pending, score, stated_score
 from drills.papers.paper import Paper, Variant
-from drills.practice.finished import Finished
+from drills.practice.finished import Finished, latest_finished
 from drills.practice.history import History
 from drills.practice.sitting import Sitting
 from drills.support.numbers import json_number, trimmed
@@ -25,6 +25,8 @@ def take(
     screen = console(stderr=as_json)
     screen.print(views.heading(paper))
     if replies.at_a_terminal():
+        if latest_finished(history.database, paper):
+            say(f"You have sat this paper before. For that result:  drills show {typed(path)}")
         results = _at_the_keyboard(history, open_mock(history, paper, variant, timed=timed, restart=restart), screen)
     else:
         results = _from_a_pipe(history, paper, variant, screen)

@@ -11,6 +11,7 @@ from drills.audit.report import FULL_DRAWS
 from drills.audit.review import review
 from drills.audit.style import style_of
 from drills.authoring.concepts.assembly import CATCH_ALLS
+from drills.authoring.concepts.bank import Fact
 from drills.authoring.concepts.skill import ConceptSkill
 from drills.authoring.skills import Request
 from drills.papers.paper import load_paper
@@ -117,3 +118,10 @@ def test_a_plan_whose_questions_would_give_each_other_away_is_made_again():
 @each_group
 def test_every_group_is_large_enough_that_facts_seldom_come_again(skill):
     assert len(skill.group.fact) >= 20 and skill.group.why and skill.group.written
+
+
+def test_an_option_s_reason_quotes_the_other_option_that_it_speaks_of():
+    fact = Fact(true="Add a layer.", false="Train for longer.", reason="Only a layer bends the boundary.")
+    assert fact.statement(False, "What helps?").reason.startswith("Compare “Add a layer”, which is right. Only")
+    assert fact.statement(True, "What helps?").reason.startswith("Compare “Train for longer”, which is wrong. Only")
+    assert fact.statement(True).reason == fact.reason

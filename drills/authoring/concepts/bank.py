@@ -64,9 +64,11 @@ class Fact(Model):
 
     def statement(self, true: bool, context: str = "") -> Statement | None:
         """`context` is the stem that a why-question's options depend on."""
-        text = self.true if true else self.false
+        text, twin = (self.true, self.false) if true else (self.false, self.true)
         name = name_of(f"{context}{self.true or self.false}")
-        return Statement(name, text, true, self.reason, self.states) if text else None
+        # Two such options do not contradict each other, and their one reason speaks of both.
+        beside = f"Compare “{twin.rstrip('.')}”, which is {'wrong' if true else 'right'}. " if context and twin else ""
+        return Statement(name, text, true, beside + self.reason, self.states) if text else None
 
 
 class Why(Model):
