@@ -150,8 +150,9 @@ class Trail:
         growth = max(scale / (max(map(abs, part.values)) or 1), Fraction(1))
         margins = [part.unit + (margin - part.unit) * growth for margin in part.margins]
         for name in {name for formula in case.values for name in _VARIABLE.findall(formula) if self._rounding[name]}:
-            nudged = values_of(case, {**self._variables, name: self._variables[name] + self._rounding[name]}) or values
-            margins = [margin + abs(a - b) for margin, a, b in zip(margins, nudged, values, strict=True)]
+            ends = (self._variables[name] + side * self._rounding[name] for side in (-1, 1))
+            nudged = (values_of(case, self._variables | {name: end}) or values for end in ends)
+            margins = [m + max(abs(a - v), abs(b - v)) for m, v, a, b in zip(margins, values, *nudged, strict=True)]
         return [min(margin, max(own, WIDEST_SHARE * scale)) for margin, own in zip(margins, part.margins, strict=True)]
 
 
