@@ -91,6 +91,9 @@ class Regrade(Model):
 def apply_regrade(results: Results, path: Path, regrade: Regrade | None = None) -> int:
     """Returns how many decisions the file holds. `regrade` tries others in their place."""
     regrade = regrade or load_toml(path, Regrade)
+    for number, override in enumerate(regrade.override, 1):  # whoever is given a mark also gets what everyone gets
+        with _located(f"{path}: override {number}"):
+            results.script_of(override.student).absent = False
     for kind, decisions in regrade:
         for number, decision in enumerate(decisions, 1):
             with _located(f"{path}: {kind} {number}"):
@@ -218,7 +221,7 @@ def _override(results: Results, decision: Override) -> None:
     worth = sum((marked.part.marks for marked in parts), Fraction())
     if abs(decision.marks) > worth:
         raise UsageError(f"question {decision.question}{decision.part} is worth only {counted(worth, 'mark')}.")
-    script.absent, script.overridden = False, True
+    script.overridden = True
     change = decision.marks - sum(marked.marks for marked in parts)
     for marked in reversed(parts):
         fewest = -marked.part.marks if decision.marks < 0 else min(marked.marks, Fraction())
