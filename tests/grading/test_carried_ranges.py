@@ -1,12 +1,13 @@
-"""Follow-through on parts written out as a paper stores them, so that each range can be worked out by eye."""
+"""What is carried and how far, mostly on parts written out as a paper stores them."""
 
 from fractions import Fraction
 
 import pytest
 
-from drills import grade
+from drills import Ask, grade, make_question
 from drills.answers.key import numbers_in
 from drills.model.question import Case, Part, Question
+from tests.problems import Boost, Layer, boost
 
 
 def exact(key, *routes, answer="whole", **fields):
@@ -108,3 +109,45 @@ def test_an_impossible_value_spoils_a_blank_part_but_not_a_fresh_start(second, t
 
 def test_a_stored_case_counts_an_array_s_entries_from_one():
     assert last([ranged("[2,3]", answer="array"), ranged("8", "a_1+2*a_2")], "2 5", "12").verdict == "carried"
+
+
+@pytest.mark.parametrize(("vector", "total"), [("-5 3 2", "5"), ("5 -3 2", "7"), ("5 3 -2", "8")])
+def test_a_slip_of_any_one_sign_is_carried_on_to_its_branch(vector, total):
+    question = make_question(Layer, "multi", givens={"x": [3, 2, 1.5]})
+    assert grade(question, [vector, total]).parts[1].verdict == "carried"
+
+
+class Branching(Boost):
+    """Its keys are 0.2, 2 and 3."""
+
+    asks = {name: Ask(name) for name in ("error", "odds", "answer")}
+
+    def solve(self):
+        q = self.working()
+        q.error = sum(self.weights)
+        step = 1 if 100 > q.error > Fraction("0.15") else -1
+        q.odds = 10 * q.error
+        q.answer = q.odds + step
+        return q
+
+    def witness(self):
+        return {"error": 0.2, "odds": 2, "answer": 3}
+
+
+@pytest.mark.parametrize(
+    ("answers", "verdict"), [("0.12 5 4", "carried"), ("0.12 5 6", "wrong"), ("200 2000", "carried")]
+)
+def test_a_branch_counts_for_the_parts_that_it_changes(answers, verdict):
+    assert grade(boost(Branching), answers.split()).parts[answers.count(" ")].verdict == verdict
+
+
+def test_a_formula_that_misses_hidden_arithmetic_carries_nothing_false():
+    class Hidden(Branching):
+        def solve(self):
+            q = self.working()
+            q.error = sum(self.weights)
+            q.odds = 10 * q.error
+            q.answer = q.odds / 2 + Fraction(q.odds.numerator, q.odds.denominator)
+            return q
+
+    assert grade(boost(Hidden), ["0.2", "5", "4.5"]).parts[2].verdict == "wrong"

@@ -20,6 +20,7 @@ from drills import (
     Step,
     Template,
     Whole,
+    grade,
     make_question,
     require,
 )
@@ -147,9 +148,13 @@ def broken(*_):
 @pytest.mark.parametrize(
     ("fields", "part"),
     [
-        *(({name: broken}, f"{name}()") for name in ("witness", "mistakes", "claims", "preamble", "solution_figure")),
+        *(
+            ({name: broken}, f"{name}()")
+            for name in ("solve", "witness", "mistakes", "claims", "preamble", "solution_figure")
+        ),
         ({"figure": broken}, "figure()"),
         ({"hinges_on": broken}, "reveals() or hinges_on()"),
+        ({"asks": {}, "ask": property(broken)}, "the ask"),
         ({"steps": broken}, "the steps"),
         ({"steps": "<< 1 / 0 >>"}, "the steps"),
         ({"setup": property(broken)}, "the setup"),
@@ -229,6 +234,7 @@ def test_a_choice_has_four_options_where_there_are_more():
     [
         ({"answer": "0.01"}, None, "0.010"),
         ({"answer": "0.0099"}, 4, "0.0099"),
+        ({"answer": "0.000412"}, None, "0.000412"),
         ({"answer": "0.00912"}, None, "0.00912"),
         ({"answer": "0.00912"}, 3, "0.009"),  # places that are asked for may show one digit
         ({"answer": "0.00112"}, 3, "0.00112"),  # but never accept 0
@@ -240,3 +246,35 @@ def test_a_choice_has_four_options_where_there_are_more():
 def test_a_vague_key_gets_more_places(values, decimals, key):
     template = giving({name: Fraction(text) for name, text in values.items()})
     assert solve(template, {"n": 10}, decimals)[0].key == key
+
+
+@pytest.mark.parametrize(("witnessed", "key"), [("1.234e-6", "0.00000123"), ("1.237e-6", "0.0000012")])
+def test_places_are_added_only_as_far_as_the_witness_confirms_them(witnessed, key):
+    template = changed(solve=lambda self: Fraction("1.23e-6"), witness=lambda self: Fraction(witnessed))
+    assert made(template).key == key
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_false_statement_is_possible_and_clear_of_the_true_value(seed):
+    slips = [Mistake("near", "Near.", Fraction("4.335")), Mistake("below", "Below.", -4)]
+    question = made(changed(answer=Decimal(0), mistakes=lambda self: slips), "msq", seed)
+    assert not {Fraction("4.335"), -4} & {value for _, value in stated(question).values()}
+
+
+def test_a_witness_gets_options_only_if_it_takes_them():
+    template = changed(
+        solve=lambda self: "a", witness=lambda self: "a", answer=Choice(["a", "b"]), mistakes=Template.mistakes
+    )
+    assert made(template, "mcq").check == "witness"
+
+
+def test_a_part_that_no_step_gives_states_its_value():
+    parts = made(changed(steps=("Before.", Step("Found.", "answer"), "After.")), "multi").parts
+    assert [parts[0].solution, parts[3].solution] == [("Double is $20$.",), ("Before.", "Found.")]
+
+
+def test_a_rule_may_name_a_given():
+    asks = Thirds.asks | {"more": Ask("more", Whole(), follows="{double} - {n} + 3")}
+    assert grade(made(changed(asks=asks), "multi"), ["30", "23"]).parts[1].verdict == "carried"
+    with pytest.raises(DrillsError, match="the rule by which 'more' follows raised"):
+        made(changed(asks=asks | {"more": Ask("more", follows="{nothing}")}), "multi")

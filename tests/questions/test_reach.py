@@ -8,14 +8,16 @@ import pytest
 from drills import Array, Decimal, Exact, Mistake, Template, either, exp, greatest, least, log, make_question, sqrt
 from drills.authoring.asked import Asked
 from drills.authoring.precision import UnfairError, fair_range, require_a_steady_value
+from drills.authoring.rounding import Student
 from drills.authoring.solved import Solved
+from drills.support.observed import bare
 
 X, Y = 10 / 3, 10 / 7
 
 
-def template_for(formula, kind=None, slips=()):
+def template_for(formula, kind=None, slips=(), first=lambda n: n / 3):
     class Worked(Template):
-        """Of n = 10, and of x = n/3, which is written down."""
+        """Of n = 10, and of x, which is written down."""
 
         id, topic, answer = "worked", "tests", kind or Decimal()
         setup, ask, steps = "$n = <<n>>$.", "What is it?", "So."
@@ -23,7 +25,7 @@ def template_for(formula, kind=None, slips=()):
 
         def solve(self):
             q = self.working()
-            q.x = self.n / 3
+            q.x = first(self.n)
             q.answer = formula(self.n, q.x)
             return q
 
@@ -45,6 +47,9 @@ def asked(formula, *more, chosen=False):
         (lambda n, x: x * (n / 7), X + Y),
         (lambda n, x: x / (n / 7), 1 / Y + X / Y**2),
         (lambda n, x: x**3, 3 * X**2),
+        (lambda n, x: n / 3 / ((n + 3) / 3), 1 / (X + 1) ** 2),
+        (lambda n, x: (n - 8) ** (3 * x), 4 * 1024 * math.log(2)),
+        (lambda n, x: sqrt(x - x) + x, 1),
         (lambda n, x: log(x), 1 / X),
         (lambda n, x: exp(x), math.exp(X)),
         (lambda n, x: sqrt(x), 1 / (2 * math.sqrt(X))),
@@ -58,6 +63,9 @@ def asked(formula, *more, chosen=False):
         (lambda n, x: n / 64 * 100, 50),  # everyone takes 0.15625 for 0.156
         (lambda n, x: n / 64 * 100 + x, 52),  # and then rounds both terms
         (lambda n, x: sum((n + k) / 13 for k in range(4, 16)), 6),  # three standard deviations of twelve
+        (lambda n, x: sum((n + k) / 32 for k in (0, 20, 40, 60)), 4),  # known errors add up in full
+        (lambda n, x: x + n / 200 + n / 7, 2),
+        (lambda n, x: x + n / 160 + n / 7, 3),  # 0.0625 gives the running sum a fourth decimal to lose
         (lambda n, x: (x + n / 7) * 10, 30),  # the sum is rounded in its turn
         (lambda n, x: x * 3 * 10, 40),  # 10 is short, but the student's 9.999 may not be
         (lambda n, x: 1 * (0 + (n / 7 * 1 + 0)) / 1, 0),  # nobody writes these steps down
@@ -72,6 +80,34 @@ def asked(formula, *more, chosen=False):
 )
 def test_each_rounding_counts_by_its_slope(formula, halves):
     assert [float(reach) * 2000 for reach in asked(formula).reach] == pytest.approx([halves], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("n", "first", "halves"),
+    [("1/3", lambda n: n, 100), ("10", lambda n: n / 3 + n / 7, 300)],
+)
+def test_a_recurring_given_is_rounded_and_so_is_a_sum_that_is_written_down(n, first, halves):
+    template = template_for(lambda n, x: 100 * x, first=first)(n=n)
+    assert Asked(Solved(template)).reach == pytest.approx([halves / 2000])
+
+
+@pytest.mark.parametrize(
+    ("formula", "rounds", "route", "found"),
+    [
+        (lambda n, x: 100 * x + 100 * (n / 7), (), 0, 333.3 + 100 * Y),
+        (lambda n, x: 100 * x + 100 * (n / 7), ("/",), 0, 333.3 + 142.9),
+        (lambda n, x: 1000 * (n / 300), ("/",), 1, 33.3),
+        (lambda n, x: log(x, 2), ("/",), 2, math.log2(3.333)),
+        (lambda n, x: log(x, 2), ("/",), 1, 1.204 / 0.693),
+        (lambda n, x: either(n, 3 * x), ("/",), 1, 9.999),
+    ],
+)
+def test_a_simulated_student_rounds_what_they_write_down(formula, rounds, route, found):
+    assert float(bare(Student(rounds, route).work(template_for(formula)())["answer"])) == pytest.approx(found, 1e-12)
+
+
+def test_a_given_that_ends_is_copied_in_full():
+    assert Asked(Solved(template_for(lambda n, x: 100 * n)(n="0.12345"))).reach == [0]
 
 
 def test_a_student_keeps_as_many_places_as_are_asked_for():
