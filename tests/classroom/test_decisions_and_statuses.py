@@ -7,11 +7,11 @@ import pytest
 
 from drills import DrillsError, grade_class, make_question
 from drills.classroom.marks import status
+from drills.model.question import Part, Question
 from drills.papers.paper import Variant
 from tests.classroom.helpers import save_csv
 from tests.problems import Boost, boost, layer
 from tests.support import paper_of, run
-from tests.writing import essay_paper
 
 RIGHT = "0.2 4 0.693"
 
@@ -127,15 +127,22 @@ def test_a_decision_shows_in_the_verdict_and_the_note(row, regrade, verdict, not
     assert (record["verdict"], record["note"]) == (verdict, note)
 
 
+def with_an_essay():
+    rubric = [{"text": "A point.", "marks": 3}]
+    essay = Part(type="written", answer="rubric", key="", marks=3, rubric=rubric, solution=["So."])
+    error = make_question(Boost, givens={"weights": [0.05, 0.15]}, ask="error")
+    return paper_of([error, Question(template="t", topic="t", stem="Why?", parts=[essay])])
+
+
 def test_a_written_answer_s_verdict_follows_its_override():
     Path("r.toml").write_text(override(2, question=2))
-    graded = grade_class(essay_paper(), save_csv([["student", "Q1", "Q2"], ["s1", "1", ""]]), regrade="r.toml")
+    graded = grade_class(with_an_essay(), save_csv([["student", "Q1", "Q2"], ["s1", "1", ""]]), regrade="r.toml")
     assert graded.scripts[0].answers[1].verdict == "partial"
 
 
 @pytest.mark.parametrize(("cell", "attempted"), [("It has memorised.", True), ("", False)])
 def test_prose_that_awaits_a_marker_shows_an_attempt(cell, attempted):
-    graded = grade_class(essay_paper(), save_csv([["student", "Q1", "Q2"], ["s1", "0", cell]]))
+    graded = grade_class(with_an_essay(), save_csv([["student", "Q1", "Q2"], ["s1", "0", cell]]))
     assert graded.scripts[0].attempted == attempted
 
 

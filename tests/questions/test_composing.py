@@ -27,6 +27,7 @@ from drills import (
 from drills.authoring.chosen_givens import solve
 from drills.authoring.claims import truth_pattern
 from drills.support.rng import Rng
+from tests.derivations import asking
 
 
 class Thirds(Template):
@@ -278,3 +279,8 @@ def test_a_rule_may_name_a_given():
     assert grade(made(changed(asks=asks), "multi"), ["30", "23"]).parts[1].verdict == "carried"
     with pytest.raises(DrillsError, match="the rule by which 'more' follows raised"):
         made(changed(asks=asks | {"more": Ask("more", follows="{nothing}")}), "multi")
+
+
+def test_mistakes_that_give_equal_formulas_share_a_key():
+    first, second, third = (m.key for m in asking("x^2", {"x": Decimal(1, 2)}, "2*(x+1)", "x^3", "2*x+2").mistakes)
+    assert first == third != second

@@ -76,6 +76,7 @@ def asked(formula, *more, chosen=False):
         (lambda n, x: either(100 * n / 3, 100 * x), 100),
         (lambda n, x: math.floor(x) * n, 0),
         (lambda n, x: 100 * float(x), 200 / 3),  # hidden from the engine, so x is really rounded
+        (lambda n, x: 300 * float(x), 200),
     ],
 )
 def test_each_rounding_counts_by_its_slope(formula, halves):
