@@ -116,6 +116,8 @@ def test_an_msq_prefers_the_answer_ideas_and_values_that_differ(seed):
     template = giving({"even": True, "big": True, "double": 4, "more": -4, "answer": 4}, claims=lambda self: claims)
     subjects = {option.split()[0].strip(".") for option in made(template, "msq", seed).options}
     assert subjects == {"Answer", "Even", "Big", "Third"}
+    distinct = made(giving({"even": True, "big": True}, claims=lambda self: claims), "msq", seed)
+    assert {"Answer", "Even", "Big"} < {option.split()[0].strip(".") for option in distinct.options}
 
 
 @pytest.mark.parametrize(
@@ -272,6 +274,11 @@ def test_a_witness_gets_options_only_if_it_takes_them():
 def test_a_part_that_no_step_gives_states_its_value():
     parts = made(changed(steps=("Before.", Step("Found.", "answer"), "After.")), "multi").parts
     assert [parts[0].solution, parts[3].solution] == [("Double is $20$.",), ("Before.", "Found.")]
+
+
+def test_the_first_part_shows_the_steps_from_the_start():
+    template = changed(steps=("Before.", Step("Found.", "double"), "Last."))
+    assert made(template, "multi").parts[0].solution == ("Before.", "Found.")
 
 
 def test_a_rule_may_name_a_given():

@@ -56,7 +56,7 @@ def asked(formula, *more, chosen=False):
         (lambda n, x: log(x, 2), (1 / X + 1 + math.log2(X)) / math.log(2)),  # as ln x / ln 2
         (lambda n, x: log(n - 2, 2) * 100, 0),
         (lambda n, x: (n + 3) / 3 + x, 2),
-        (lambda n, x: (n + 3) / 3 - n / 3, 0),  # both lose the same digits
+        (lambda n, x: (n + Fraction("0.003")) / 3 - n / 3, 0),  # both lose the same digits
         (lambda n, x: -n / 3 + (n + 3) / 3, 0),
         (lambda n, x: n / 300 * 1000, 100),  # 0.0333 keeps three digits
         (lambda n, x: n / 160 * 1000, 0),
@@ -105,6 +105,11 @@ def test_a_recurring_given_is_rounded_and_so_is_a_sum_that_is_written_down(n, fi
 )
 def test_a_simulated_student_rounds_what_they_write_down(formula, rounds, route, found):
     assert float(bare(Student(rounds, route).work(template_for(formula)())["answer"])) == pytest.approx(found, 1e-12)
+
+
+def test_a_sum_that_is_written_down_is_rounded_before_more_is_added():
+    template = template_for(lambda n, x: x + n / 11, first=lambda n: n / 3 + n / 7)
+    assert Asked(Solved(template())).reach == pytest.approx([math.sqrt(3 * 4) / 2000])
 
 
 def test_a_given_that_ends_is_copied_in_full():
