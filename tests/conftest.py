@@ -3,13 +3,10 @@ import os
 import random
 import secrets
 import tempfile
-from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
-
-from drills.papers import discovery, index
 
 os.environ["OMP_NUM_THREADS"] = "1"  # as the command sets it; with a worker on each core, torch's threads only wait
 gc.set_threshold(2_000_000, 50)  # likewise, since torch and the templates make a million objects and no garbage
@@ -42,21 +39,6 @@ def swept(request, thorough):
     """Picks so many of the cases, the same ones in every run; with --thorough, all."""
     stream = random.Random(request.node.name)
     return lambda cases, count: cases if thorough else stream.sample(cases, min(count, len(cases)))
-
-
-@pytest.fixture(scope="session", autouse=True)
-def index_read_once():
-    """Thousands of commands run in this process, and reading the built-in profiles is most of a short one's time."""
-
-    @cache
-    def index_in(file):
-        read = index.Index()
-        read.profiles_in = cache(read.profiles_in)
-        return read
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(discovery, "Index", lambda: index_in(index.INDEX.absolute()))
-        yield
 
 
 @pytest.fixture(autouse=True)

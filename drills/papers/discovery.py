@@ -4,7 +4,7 @@ import importlib
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
 from typing import TypeVar
@@ -29,8 +29,7 @@ def load_catalogue(folders: Iterable[str | Path] = (), blueprint: str | Path | N
     """The built-in questions, with those in `folders`, in DRILLS_PATH and in the blueprint's own file."""
     named = [*filter(None, os.environ.get("DRILLS_PATH", "").split(os.pathsep)), *folders]
     files = list(dict.fromkeys(file for place in named for file in files_in(Path(place))))
-    index = Index()
-    skills = [skill for file in _built_in_files() for skill in _built_in_skills(file, index.profiles_in(file))]
+    skills = [skill for file, profiles in _indexed().items() for skill in _built_in_skills(file, profiles)]
     modules = [import_file(file) for file in files if file.suffix.lower() == ".py"]
     skills += [TemplateSkill(template) for module in modules for template in _templates_in(module)]
     blueprints = {file.stem: file for file in files_in(HOME / "bank" / "blueprints")}
@@ -43,6 +42,13 @@ def load_catalogue(folders: Iterable[str | Path] = (), blueprint: str | Path | N
 
 def built_in_index() -> str:
     return index_of({file: [skill.profile for skill in _built_in_skills(file, None)] for file in _built_in_files()})
+
+
+@cache
+def _indexed() -> dict[Path, list[Profile] | None]:
+    """Once, since a server loads a catalogue for every job."""
+    index = Index()
+    return {file: index.profiles_in(file) for file in _built_in_files()}
 
 
 def _built_in_files() -> list[Path]:
