@@ -3,6 +3,7 @@ import os
 import random
 import secrets
 import tempfile
+import zlib
 from pathlib import Path
 
 import pytest
@@ -15,12 +16,19 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def is_sampled(id):
+    """The same third of the skills in every sweep, so that they share their draws."""
+    return zlib.crc32(id.encode()) % 3 == 0
+
+
 def pytest_addoption(parser):
     parser.addoption("--thorough", action="store_true", help="run the whole of each large sweep, not a seeded part")
 
 
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     """A template's tests run together, so that one worker draws its samples, and its compiled texts stay cached."""
+    if not config.getoption("thorough"):
+        items[:] = [i for i in items if not i.get_closest_marker("sampled") or is_sampled(i.callspec.params["id"])]
 
     def place_of(item):
         params = item.callspec.params if hasattr(item, "callspec") else {}
@@ -32,6 +40,11 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(scope="session")
 def thorough(pytestconfig):
     return pytestconfig.getoption("thorough")
+
+
+@pytest.fixture(scope="session")
+def sampled(thorough):
+    return lambda ids: [id for id in ids if thorough or is_sampled(id)]
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from drills.papers import discovery
 from drills.papers.discovery import built_in_index, load_catalogue
 from drills.papers.index import INDEX
 from tests.support import ROOT, run
@@ -68,6 +69,7 @@ def test_the_index_gives_the_profiles_that_the_files_do_and_a_changed_file_is_lo
     indexed = {id: skill.profile for id, skill in load_catalogue().skills.items()}
     Path("stale.json").write_text('{"templates/rl/returns.py": [0, []]}')
     monkeypatch.setattr("drills.papers.index.INDEX", Path("stale.json"))
+    monkeypatch.setattr(discovery, "_indexed", discovery._indexed.__wrapped__)
     assert {id: skill.profile for id, skill in load_catalogue().skills.items()} == indexed
 
 

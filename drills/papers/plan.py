@@ -125,7 +125,7 @@ class _Spread:
         for number in range(1, slot.count + 1):
             item = Item(id=f"{id}-{number}", givens=slot.givens, tolerance=slot.tolerance, excluded=excluded)
             open_to_it = self._open_to(item, opening.candidates)
-            skill = min(open_to_it, key=lambda skill: self._skill_rank(item, skill))
+            skill = self._skill(item, open_to_it)
             form, type = self._task(item, skill, open_to_it[skill], dict.fromkeys(types_for(slot, skill)))
             profile = skill.profile
             self._skill_uses[profile.id] += 1
@@ -150,10 +150,16 @@ class _Spread:
             raise ExhaustedError("what was chosen has no further question to give. Ask for fewer, or from more skills.")
         return {skill: forms for skill, forms in left.items() if forms}
 
-    def _skill_rank(self, item: Item, skill: Skill) -> tuple[float, ...]:
+    def _skill(self, item: Item, skills: Iterable[Skill]) -> Skill:
+        """Lots are slow to draw, so only those that tie for the best rank get one."""
+        ranks = {skill: self._skill_rank(skill) for skill in skills}
+        best = min(ranks.values())
+        return min((skill for skill in ranks if ranks[skill] == best), key=lambda s: self._lot(item, s.profile.id))
+
+    def _skill_rank(self, skill: Skill) -> tuple[float, ...]:
         uses = self._skill_uses[skill.profile.id]
         strain = uses / skill.capacity if uses and uses >= skill.capacity else 0
-        return strain, uses, self._uses_in_slot["topic", skill.profile.topic], self._lot(item, skill.profile.id)
+        return strain, uses, self._uses_in_slot["topic", skill.profile.topic]
 
     def _task(
         self, item: Item, skill: Skill, forms: Sequence[Offer], types: Iterable[QuestionType]

@@ -30,9 +30,9 @@ def go_through(trace: Trace, screen: Console, keyboard: "Keyboard") -> None:
 
 def _take_reply(trace: Trace, query: Query, screen: Console, keyboard: "Keyboard") -> bool:
     """False if the student leaves."""
-    label, unknown = ("Your value: ", "if not worked out") if query.checkpoint else ("y or n: ", "if unsure")
+    label, unknown = ("Your value: ", "I did not work that out") if query.checkpoint else ("y or n: ", "I cannot tell")
     while True:
-        reply = keyboard.ask(label, lambda: f"\nEnter {unknown} · q leave", _KEYS)
+        reply = keyboard.ask(label, lambda: f"\nEnter for “{unknown}” · q leave", _KEYS)
         if reply.command == "quit":
             return False
         if reply.command or not reply.text:

@@ -23,6 +23,7 @@ def work(question):
 
 
 @pytest.mark.parametrize("id", TEMPLATE_IDS)
+@pytest.mark.sampled
 def test_everyone_gets_one_form_and_the_same_amount_of_work(id, thorough):
     blueprint = Blueprint(section=[{"slot": [{"template": id}]}])
     first, *others = column(generate(blueprint, CATALOGUE, "1", 5 if thorough else 3))

@@ -14,6 +14,7 @@ def hints_for(question):
 
 
 @pytest.mark.parametrize("id", TEMPLATE_IDS)
+@pytest.mark.sampled
 def test_hints_are_leading_steps_that_never_state_the_key(id):
     question = sample(id, next(t for t in ("mcq", "formula", "nat") if t in CATALOGUE.skill(id).profile.types))
     part, hints = question.parts[0], hints_for(question)

@@ -41,6 +41,7 @@ def test_a_student_who_rounds_on_the_way_passes(id):
 
 
 @pytest.mark.parametrize("id", TEMPLATE_IDS)
+@pytest.mark.sampled
 def test_a_range_is_at_least_one_unit_at_most_two_per_cent_and_holds_no_mistake(id, thorough):
     types = [type for type in CATALOGUE.skill(id).profile.types if type in ("nat", "multi")]
     seeds = range(3 if thorough else 1)

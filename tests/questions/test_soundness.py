@@ -58,6 +58,7 @@ def test_an_msq_s_key_is_exactly_its_true_statements(seed):
 
 
 @pytest.mark.parametrize("id", [id for id in TEMPLATE_IDS if "msq" in CATALOGUE.skill(id).profile.types])
+@pytest.mark.sampled
 def test_every_template_s_msq_key_follows_its_witness(id, thorough):
     for seed in range(3 if thorough else 1):
         question = sample(id, "msq", seed)
@@ -179,6 +180,7 @@ def test_a_narrow_layer_is_still_a_layer():
 
 
 @pytest.mark.parametrize("id", [id for id in TEMPLATE_IDS if "nat" in CATALOGUE.skill(id).profile.types])
+@pytest.mark.sampled
 def test_the_symbol_that_is_asked_for_may_label_the_answer(id):
     question = sample(id, "nat")
     symbol = re.search(r"What is (\$[^$]*\$)", question.stem)

@@ -3,7 +3,6 @@
 import math
 import re
 from fractions import Fraction
-from functools import cache
 from itertools import combinations
 
 import pytest
@@ -22,22 +21,24 @@ CALCULATOR = {"ln": math.log, "sqrt": math.sqrt, "e": math.e}
 VALUES = {"one": 1, "less": -1, "ninth": 1 / 9, "ln9": math.log(9), "near": 0.3314971}
 
 
-@cache
-def questions():
-    return [sample(id, type) for id in TEMPLATE_IDS for type in CATALOGUE.skill(id).profile.types]
+@pytest.fixture(scope="module")
+def questions(sampled):
+    ids = {*sampled(TEMPLATE_IDS), "f-generator-formula"}  # in which two mistakes have one value
+    return [sample(id, type) for id in sorted(ids) for type in CATALOGUE.skill(id).profile.types]
 
 
-@cache
-def texts():
+@pytest.fixture(scope="module")
+def texts(questions):
     def of(part):
         return part.prompt, *part.options, *part.solution, *(mistake.message for mistake in part.mistakes)
 
-    found = ((q.template, text) for q in questions() for part in q.parts for text in (q.stem, *of(part)))
+    found = ((q.template, text) for q in questions for part in q.parts for text in (q.stem, *of(part)))
     return {(id, re.sub(r"(?s)```.*?```|`.*?`", "code", text)) for id, text in found}
 
 
-def maths():
-    return [(id, found[2]) for id, text in texts() for found in MATHS.finditer(text)]
+@pytest.fixture(scope="module")
+def maths(texts):
+    return [(id, found[2]) for id, text in texts for found in MATHS.finditer(text)]
 
 
 def calculated(side):
@@ -53,69 +54,69 @@ def calculated(side):
         return None
 
 
-def links():
-    for id, line in maths():
+def links(maths):
+    for id, line in maths:
         pieces = re.split(r"(=|\\approx)", line)
         for left, sign, right in zip(pieces[::2], pieces[1::2], pieces[2::2], strict=False):
             if None not in (values := (calculated(left), calculated(right))):
                 yield f"{id}: {left}{sign}{right}", sign, right.strip(" .,"), *values
 
 
-def test_every_equals_sign_is_true():
-    equations = [(text, left, right) for text, sign, _, left, right in links() if sign == "="]
-    assert len(equations) > 1000
+def test_every_equals_sign_is_true(maths, questions):
+    equations = [(text, left, right) for text, sign, _, left, right in links(maths) if sign == "="]
+    assert len(equations) > 0.75 * len(questions)
     assert [text for text, left, right in equations if not math.isclose(left, right, abs_tol=1e-12)] == []
 
 
-def test_every_rounded_result_follows_from_its_printed_operands():
-    rough = [link for link in links() if link[1] != "=" and re.fullmatch(r"-?\d+\.\d+", link[2])]
-    assert len(rough) > 400
+def test_every_rounded_result_follows_from_its_printed_operands(maths, questions):
+    rough = [link for link in links(maths) if link[1] != "=" and re.fullmatch(r"-?\d+\.\d+", link[2])]
+    assert len(rough) > 0.3 * len(questions)
     assert [text for text, _, shown, a, b in rough if abs(a - b) * 10 ** len(shown.split(".")[1]) > 0.5001] == []
 
 
-def test_the_last_printed_value_of_a_key_rounds_to_it():
-    for question in questions():
+def test_the_last_printed_value_of_a_key_rounds_to_it(questions):
+    for question in questions:
         for part in (part for part in question.parts if part.type == "nat" and part.answer == "decimal"):
             printed = map(Fraction, re.findall(r"-?\d+\.\d+", part.solution[-1]))
             near = [value for value in printed if abs(value - Fraction(part.key)) * 10**part.places <= 0.5]
             assert not near or round_half_away(near[-1], part.places) == Fraction(part.key), question.template
 
 
-def test_no_count_disagrees_with_its_noun():
+def test_no_count_disagrees_with_its_noun(texts):
     nouns = "bits|nats|bytes|units|steps|layers|tokens|values|points|weights|parameters|examples|entries|rows|pixels"
     fault = re.compile(rf"(?:(?<=[a-z] )1|\$1\$|= 1\$) (?:{nouns})\b|[Tt]here are \$?1\$? |(?:which|and) \$?1\$? are")
-    assert [(id, found[0]) for id, text in texts() if (found := fault.search(text))] == []
+    assert [(id, found[0]) for id, text in texts if (found := fault.search(text))] == []
 
 
 @pytest.mark.parametrize(
     "fault",
     [r"^\s|\s$|\s\s|\n", r"(?<!\\) [,.;]( |$)", r"(?<![_^])[-+] ?[-+]", r"(^|[-+=(] ?)1 ?([a-zA-Z]|\\(theta|lambda))"],
 )
-def test_maths_is_tidy(fault):
-    assert [(id, line) for id, line in maths() if re.search(fault, line)] == []
+def test_maths_is_tidy(fault, maths):
+    assert [(id, line) for id, line in maths if re.search(fault, line)] == []
 
 
-def test_prose_has_no_stray_space():
-    prose = ((id, re.sub(r"(?m)^\|.*", "|", MATHS.sub("x", text))) for id, text in texts())
+def test_prose_has_no_stray_space(texts):
+    prose = ((id, re.sub(r"(?m)^\|.*", "|", MATHS.sub("x", text))) for id, text in texts)
     assert [(id, text) for id, text in prose if re.search(r"  | [,.;:?](\s|$)| \n|\n\n\n", text)] == []
 
 
-def test_a_solution_lists_each_wrong_value_once():
-    papers = (paper_of([question]) for question in questions() if not question.options)
+def test_a_solution_lists_each_wrong_value_once(questions):
+    papers = (paper_of([question]) for question in questions if not question.options)
     listed = [space.pitfalls for paper in papers for space in spaces(paper.variants[0]) if not space.part.options]
     assert any(" Or: " in line for lines in listed for line in lines)
     assert all(len({line.partition(": ")[0] for line in lines}) == len(lines) for lines in listed)
 
 
-def test_mistakes_that_give_equal_formulas_have_one_spelling():
-    for question in (question for question in questions() if question.type == "formula"):
+def test_mistakes_that_give_equal_formulas_have_one_spelling(questions):
+    for question in (question for question in questions if question.type == "formula"):
         solved = Solved(CATALOGUE.template(question.template)(**question.givens))
         spellings = {mistake.key for mistake in question.mistakes}
         assert all(solved.kind_of(solved.sought).apart(*pair) for pair in combinations(spellings, 2)), question.template
 
 
-def test_rounding_goes_unmentioned_only_where_the_key_is_whole():
-    for question in questions():
+def test_rounding_goes_unmentioned_only_where_the_key_is_whole(questions):
+    for question in questions:
         for part in (part for part in question.parts if part.type == "nat" and "." in part.key):
             assert "Round to" in (part.prompt or question.stem), question.template
 

@@ -46,6 +46,7 @@ def test_review_finds_no_fault_and_the_witness_runs_no_exact_solver(id, monkeypa
 
 
 @each_template
+@pytest.mark.sampled
 def test_is_described_and_has_working(id):
     profile = CATALOGUE.skill(id).profile
     assert profile.summary.endswith(".")
@@ -62,6 +63,7 @@ def test_explains_every_given(id):
 
 
 @each_template
+@pytest.mark.sampled
 def test_printed_givens_reproduce_the_question(id):
     question = sample(id, CATALOGUE.skill(id).profile.types[0])
     again, _ = solving.solve(CATALOGUE.template(id), question.givens, None)
@@ -78,6 +80,7 @@ def spoilt(answer):
 
 
 @each_template
+@pytest.mark.sampled
 def test_a_planted_fault_in_the_solver_stops_the_draw(id, monkeypatch):
     template = CATALOGUE.template(id)
     honest = template.solve
@@ -95,6 +98,7 @@ def test_a_planted_fault_in_the_solver_stops_the_draw(id, monkeypatch):
 
 
 @each_template
+@pytest.mark.sampled
 def test_every_ask_can_be_solved_for(id):
     question = sample(id, CATALOGUE.skill(id).profile.types[0])
     for name in Solved(CATALOGUE.template(id)(**question.givens)).asks:
@@ -124,6 +128,7 @@ def edge_values(value):
 
 
 @each_template
+@pytest.mark.sampled
 def test_edge_givens_are_solved_or_refused_but_never_crash_or_disagree(id, swept):
     template, (start,) = CATALOGUE.template(id), drawn(id, 1)
     changes = [{name: as_text(edge)} for name, value in start for edge in edge_values(value)]
@@ -137,9 +142,9 @@ def test_edge_givens_are_solved_or_refused_but_never_crash_or_disagree(id, swept
 
 
 @pytest.fixture(params=range(VOLUMES))
-def solutions(request, swept):
+def solutions(request, swept, sampled):
     """Of every skill, in a few volumes, since pdflatex is slow to start."""
-    profiles = [skill.profile for skill in CATALOGUE.skills.values()][request.param :: VOLUMES]
+    profiles = [CATALOGUE.skill(id).profile for id in sampled(CATALOGUE.skills)][request.param :: VOLUMES]
     questions = [sample(profile.id, type) for profile in profiles for type in swept(profile.types, 1)]
     return Document(paper_of(questions), "solutions")
 
