@@ -1,4 +1,4 @@
-"""Every template joins these tests by existing."""
+"""Every template joins these tests by existing. `drills check ID` reviews one that is not among the sampled."""
 
 from fractions import Fraction
 from pathlib import Path
@@ -28,6 +28,7 @@ VOLUMES = 5
 
 
 @each_template
+@pytest.mark.sampled
 def test_review_finds_no_fault_and_the_witness_runs_no_exact_solver(id, monkeypatch, thorough):
     """Solver equals witness, keys and mistakes grade as they should, all text renders, no given is hidden."""
     skill, roads = CATALOGUE.skill(id), []
