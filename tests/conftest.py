@@ -21,14 +21,20 @@ def is_sampled(id):
     return zlib.crc32(id.encode()) % 3 == 0
 
 
+def is_usual(item):
+    if item.get_closest_marker("sampled"):
+        return is_sampled(item.callspec.params["id"])
+    return not item.get_closest_marker("slow")
+
+
 def pytest_addoption(parser):
-    parser.addoption("--thorough", action="store_true", help="run the whole of each large sweep, not a seeded part")
+    parser.addoption("--thorough", action="store_true", help="run the slow tests, and the whole of each large sweep")
 
 
 def pytest_collection_modifyitems(config, items):
     """A template's tests run together, so that one worker draws its samples, and its compiled texts stay cached."""
     if not config.getoption("thorough"):
-        items[:] = [i for i in items if not i.get_closest_marker("sampled") or is_sampled(i.callspec.params["id"])]
+        items[:] = filter(is_usual, items)
 
     def place_of(item):
         params = item.callspec.params if hasattr(item, "callspec") else {}

@@ -86,6 +86,7 @@ def test_the_examples_run(page):
         follow(block)
 
 
+@pytest.mark.slow
 def test_the_gallery_is_current(monkeypatch):
     # The pages are the same with no witness, and the next test witnesses their commands.
     monkeypatch.setattr("drills.app.gallery.Request", partial(Request, verify=lambda solved: None))

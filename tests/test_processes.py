@@ -102,6 +102,7 @@ def test_a_folder_that_cannot_be_written_gets_one_line(monkeypatch):
     assert run("progress", status=1).stderr == "Error: cannot use file/home: Not a directory.\n"
 
 
+@pytest.mark.slow
 def test_results_do_not_depend_on_the_cores():
     cores = os.sched_getaffinity(0)
     if len(cores) < 2:

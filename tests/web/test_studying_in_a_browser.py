@@ -1,5 +1,6 @@
 from datetime import date, timedelta
 
+import pytest
 from playwright.sync_api import expect
 
 from drills import grade
@@ -144,6 +145,7 @@ def test_finding_a_slip_and_marking_oneself(visit):
         assert history.course.hidden() == []
 
 
+@pytest.mark.slow
 def test_a_timed_mock(visit):
     with serving() as served, visit(served.link()) as tab:
         tab.press("Mocks", "header")

@@ -2,6 +2,7 @@ import io
 import zipfile
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from drills import load_paper
@@ -13,6 +14,7 @@ from tests.web.serving import ROSTER, class_paper, serving
 USUAL_DEVICE = "desktop"
 
 
+@pytest.mark.slow
 def test_building_editing_and_printing_a_paper(visit):
     Path("roster.csv").write_text(ROSTER)
     with serving() as served, visit(served.link()) as tab:
@@ -158,6 +160,7 @@ def test_from_a_sheet_to_the_gradebook(visit):
     assert scores == [float(line.split(",")[2]) for line in book.splitlines()[1:]] == [rest, rest + 1.5, rest - 0.5]
 
 
+@pytest.mark.slow
 def test_an_exam_from_the_links_to_the_release(visit):
     paper = class_paper()
     keys = [part.key for part in paper.by_student["008"].boxes.values()]
