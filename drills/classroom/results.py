@@ -128,7 +128,7 @@ class Results:
     def by_version(self) -> dict[str, list[Script]]:
         """By the letter on their papers, which all who were dealt one version share."""
         scripts = defaultdict(list)
-        for script in self._by_id.values():
+        for script in self.scripts:
             scripts[script.letter].append(script)
         return dict(scripts)
 
